@@ -1,0 +1,14 @@
+//! A Datalog engine for rules loaded at run time, in Soufflé's syntax.
+//!
+//! Internal to lifeworld: nothing here is a stable interface.
+//!
+//! Text is parsed and checked into a [`program::Program`], in which every value is one 64-bit
+//! [`value::Word`]. Two evaluators give that program its meaning: a naive one, kept as the readable
+//! specification, and a fast one that property tests hold against it.
+
+pub mod functor;
+pub mod operator;
+pub mod program;
+pub mod rows;
+pub mod symbols;
+pub mod value;
