@@ -1,0 +1,136 @@
+//! What the belief rules conclude from claims. None of it depends on the clock.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, Name, Time};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Beliefs {
+    pub facts: Vec<Fact>,
+    pub conflicts: Vec<ConflictMember>,
+}
+
+/// A statement over a longest interval in which its standing, confidence and contest are the same.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub subject: Name,
+    pub predicate: Name,
+    pub object: Name,
+    pub negated: bool,
+    pub valid_from: Time,
+    pub valid_to: Time,
+    pub standing: Standing,
+    pub confidence: f64,
+    pub contested: bool,
+    /// The latest `observed_at` among its claims.
+    pub last_observed: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Standing {
+    Believed,
+    /// Beaten by a more recent rival, or overruled by the user.
+    Superseded,
+    /// Much less sure than a rival.
+    Hypothesis,
+    Retracted,
+}
+
+/// How a fact stands, seen from some moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    Current,
+    Past,
+    Upcoming,
+    Superseded,
+    Hypothesis,
+    Retracted,
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Current => "current",
+            Self::Past => "past",
+            Self::Upcoming => "upcoming",
+            Self::Superseded => "superseded",
+            Self::Hypothesis => "hypothesis",
+            Self::Retracted => "retracted",
+        }
+    }
+}
+
+impl Fact {
+    /// The same for every fact about this statement, in every world and snapshot.
+    pub fn statement_id(&self) -> Digest {
+        let names = Digest::default().text(&self.subject).text(&self.predicate).text(&self.object);
+        names.number(self.negated.into())
+    }
+
+    /// Stays the same when later claims end the fact or make it surer.
+    pub fn id(&self) -> Digest {
+        self.statement_id().number(self.valid_from.micros()).number(self.standing as i64)
+    }
+
+    /// Tells apart, and orders, the facts of one world.
+    pub fn sort_key(&self) -> (&str, &str, Time, &str, bool, Standing) {
+        (&self.subject, &self.predicate, self.valid_from, &self.object, self.negated, self.standing)
+    }
+
+    pub fn covers(&self, time: Time) -> bool {
+        self.valid_from <= time && time < self.valid_to
+    }
+
+    pub fn status(&self, now: Time) -> Status {
+        match self.standing {
+            Standing::Believed if now < self.valid_from => Status::Upcoming,
+            Standing::Believed if now < self.valid_to => Status::Current,
+            Standing::Believed => Status::Past,
+            Standing::Superseded => Status::Superseded,
+            Standing::Hypothesis => Status::Hypothesis,
+            Standing::Retracted => Status::Retracted,
+        }
+    }
+}
+
+/// A statement's membership of a group of rivals, while it and another member are both believed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ConflictMember {
+    pub subject: Name,
+    pub predicate: Name,
+    pub valid_from: Time,
+    pub object: Name,
+    pub negated: bool,
+    pub rivalry: Rivalry,
+    pub valid_to: Time,
+    pub high_impact: bool,
+}
+
+/// Which group of rivals, given the member's own statement.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Rivalry {
+    /// The other objects of a predicate that takes one.
+    Values,
+    /// The same statement, affirmed and denied.
+    Denial,
+    /// The same object under this other predicate.
+    Exclusion(Name),
+}
+
+impl ConflictMember {
+    /// The same for every member of one group.
+    pub fn group(&self) -> Digest {
+        let subject = Digest::default().text(&self.subject);
+        match &self.rivalry {
+            Rivalry::Values => subject.text(&self.predicate),
+            Rivalry::Denial => subject.text(&self.predicate).text(&self.object),
+            Rivalry::Exclusion(other) => {
+                let (first, second) = (other.min(&self.predicate), other.max(&self.predicate));
+                subject.text(first).text(&self.object).text(second)
+            }
+        }
+    }
+}

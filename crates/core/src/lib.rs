@@ -1,0 +1,33 @@
+//! The vocabulary that every other crate shares. No disk, clock, SQL or Datalog.
+//!
+//! Internal to lifeworld: only what the `lifeworld` crate exports is a stable interface.
+//!
+//! A ledger holds [`Claim`]s and, for every other kind of input, [`Entry`]s. Rules derive
+//! [`Fact`]s and [`Table`]s from it. The types check themselves when they are made, so a value
+//! that exists is valid.
+
+mod activity;
+mod claim;
+mod digest;
+mod entry;
+mod fact;
+mod name;
+mod ontology;
+mod period;
+mod table;
+mod time;
+mod zone;
+
+pub use activity::{Activity, Observation};
+pub use claim::{
+    Claim, ClaimDraft, ClaimError, ClaimId, Recorded, RecordedClaim, Retraction, SAME_AS,
+};
+pub use digest::Digest;
+pub use entry::{Entry, EntryKind, Envelope, Identity, RecordedEntry};
+pub use fact::{Beliefs, ConflictMember, Fact, Rivalry, Standing, Status};
+pub use name::{Name, NameError};
+pub use ontology::{Cardinality, Impact, Ontology, Predicate};
+pub use period::{Period, TimeError};
+pub use table::{Cell, ColumnType, Table, TableColumn};
+pub use time::Time;
+pub use zone::{UnknownZone, Zone};

@@ -1,0 +1,159 @@
+//! The ontology: how each predicate behaves, and which types of entity there are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, EntryKind, Envelope, Identity, Name};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ontology {
+    /// Keyed by names from [`Name::predicate`].
+    #[serde(default)]
+    pub predicates: BTreeMap<Name, Predicate>,
+    /// Each type of entity, with the type that it is a kind of.
+    #[serde(default)]
+    pub types: BTreeMap<Name, Option<Name>>,
+}
+
+/// A declaration. What it leaves out comes from the ontology that it extends, or is the default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Predicate {
+    pub cardinality: Option<Cardinality>,
+    pub impact: Option<Impact>,
+    pub excludes: Option<Vec<Name>>,
+    pub sensitive: Option<bool>,
+    pub life_area: Option<Name>,
+    pub half_life_days: Option<f64>,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cardinality {
+    #[default]
+    Many,
+    /// One value at a time.
+    One,
+    /// One value for all time.
+    Fixed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Impact {
+    #[default]
+    Low,
+    High,
+}
+
+impl Predicate {
+    pub fn cardinality(&self) -> Cardinality {
+        self.cardinality.unwrap_or_default()
+    }
+
+    pub fn is_high_impact(&self) -> bool {
+        self.impact == Some(Impact::High)
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.sensitive == Some(true)
+    }
+
+    pub fn excludes(&self) -> &[Name] {
+        self.excludes.as_deref().unwrap_or_default()
+    }
+
+    pub fn half_life_days(&self) -> f64 {
+        self.half_life_days.unwrap_or(30.0)
+    }
+}
+
+static UNDECLARED: Predicate = Predicate {
+    cardinality: None,
+    impact: None,
+    excludes: None,
+    sensitive: None,
+    life_area: None,
+    half_life_days: None,
+    description: None,
+};
+
+impl Ontology {
+    pub fn predicate(&self, name: &str) -> &Predicate {
+        self.predicates.get(name).unwrap_or(&UNDECLARED)
+    }
+
+    /// Overrides field by field, so that changing a predicate's impact cannot unmask it.
+    pub fn extend(&mut self, other: Self) {
+        self.types.extend(other.types);
+        for (name, new) in other.predicates {
+            let old = self.predicates.remove(&name).unwrap_or_default();
+            let merged = Predicate {
+                cardinality: new.cardinality.or(old.cardinality),
+                impact: new.impact.or(old.impact),
+                excludes: new.excludes.or(old.excludes),
+                sensitive: new.sensitive.or(old.sensitive),
+                life_area: new.life_area.or(old.life_area),
+                half_life_days: new.half_life_days.or(old.half_life_days),
+                description: new.description.or(old.description),
+            };
+            self.predicates.insert(name, merged);
+        }
+    }
+
+    /// `predicate` and all that a chain of exclusions ties to it, whose claims are judged together.
+    pub fn rival_group(&self, predicate: &Name) -> BTreeSet<Name> {
+        let mut group = BTreeSet::new();
+        let mut pending = vec![predicate];
+        while let Some(next) = pending.pop() {
+            if group.insert(next.clone()) {
+                let excluding =
+                    self.predicates.iter().filter(|(_, it)| it.excludes().contains(next));
+                pending
+                    .extend(excluding.map(|(name, _)| name).chain(self.predicate(next).excludes()));
+            }
+        }
+        group
+    }
+
+    pub fn digest(&self) -> Digest {
+        // Maps keyed by text always serialise.
+        Digest::default().text(&serde_json::to_string(self).unwrap_or_default())
+    }
+}
+
+/// The ledger holds the user's declarations alone, which extend the stock ontology of the day.
+impl EntryKind for Ontology {
+    const KIND: &'static str = "ontology";
+    const IDENTITY: Identity = Identity::Latest;
+
+    fn envelope(&self) -> Envelope {
+        Envelope::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ontology(json: &str) -> Ontology {
+        serde_json::from_str(&format!(r#"{{"predicates": {json}}}"#)).unwrap()
+    }
+
+    #[test]
+    fn an_override_keeps_what_it_does_not_mention() {
+        let mut stock = ontology(r#"{"takes": {"sensitive": true, "impact": "high"}}"#);
+        stock.extend(ontology(r#"{"takes": {"impact": "low"}}"#));
+        assert!(stock.predicate("takes").is_sensitive());
+        assert!(!stock.predicate("takes").is_high_impact());
+    }
+
+    #[test]
+    fn exclusions_group_predicates_both_ways_and_through_chains() {
+        let ontology = ontology(r#"{"a": {"excludes": ["b"]}, "c": {"excludes": ["b"]}, "d": {}}"#);
+        let group = |name: &str| Vec::from_iter(ontology.rival_group(&Name::trusted(name)));
+        assert_eq!(group("a"), ["a", "b", "c"]);
+        assert_eq!(group("d"), ["d"]);
+    }
+}
