@@ -7,6 +7,7 @@
 //! specification, and a fast one that property tests hold against it.
 
 pub mod functor;
+pub mod meaning;
 pub mod operator;
 pub mod program;
 pub mod rows;

@@ -41,6 +41,10 @@ impl Rows {
         &self.words
     }
 
+    pub fn into_words(self) -> Vec<Word> {
+        self.words
+    }
+
     pub fn arity(&self) -> usize {
         self.arity
     }

@@ -60,3 +60,43 @@ impl Type {
         }
     }
 }
+
+impl Type {
+    pub const ALL: [Type; 4] = [Type::Number, Type::Unsigned, Type::Float, Type::Symbol];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Type::Number => "number",
+            Type::Unsigned => "unsigned",
+            Type::Float => "float",
+            Type::Symbol => "symbol",
+        }
+    }
+}
+
+/// The types that an expression could still have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeSet(u8);
+
+impl TypeSet {
+    pub const ANY: Self = Self::of(&Type::ALL);
+    pub const NUMERIC: Self = Self::of(&[Type::Number, Type::Unsigned, Type::Float]);
+    pub const SIGNED: Self = Self::of(&[Type::Number, Type::Float]);
+    pub const WHOLE: Self = Self::of(&[Type::Number, Type::Unsigned]);
+
+    pub const fn of(types: &[Type]) -> Self {
+        match types {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u8 | Self::of(rest).0),
+        }
+    }
+
+    /// `None` if they have no type in common.
+    pub fn meet(self, other: Self) -> Option<Self> {
+        Some(Self(self.0 & other.0)).filter(|common| common.0 != 0)
+    }
+
+    pub fn members(self) -> impl Iterator<Item = Type> {
+        Type::ALL.into_iter().filter(move |&ty| self.0 & 1 << ty as u8 != 0)
+    }
+}
