@@ -1,44 +1,31 @@
 //! Operators: relations computed from whole relations, where rules would be quadratic.
+//!
+//! `.compute output = operator(input, ..., role: column, ...)` is pure and stratified like an
+//! aggregate. Each operator has a definition in `naive`, a kernel that property tests hold against
+//! it, and witnesses for proofs in `explain`. The kernels cost O((input + output) log input).
+//! docs/operators.md is the user's reference.
 
-use crate::program::{Relation, RelationId, Span};
+mod connect;
+mod cover;
+mod explain;
+mod fold;
+mod groups;
+mod keys;
+mod naive;
+mod next;
+mod resolve;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use explain::Obstacle;
+pub use resolve::{Call, Misuse, Name, resolve};
+
+use crate::program::{RelationId, Span};
 use crate::rows::Rows;
 use crate::symbols::Symbols;
-use crate::value::Word;
-
-/// A word of a `.compute` directive, and where it stands.
-#[derive(Clone, Copy, Debug)]
-pub struct Name<'a> {
-    pub text: &'a str,
-    pub span: Span,
-}
-
-/// `.compute output = operator(inputs, roles)` as written, with its relations looked up.
-#[derive(Clone, Debug)]
-pub struct Call<'a> {
-    pub output: &'a Relation,
-    pub operator: Name<'a>,
-    pub inputs: Vec<(RelationId, &'a Relation)>,
-    /// `role: column` is `role: [column]`.
-    pub roles: Vec<(Name<'a>, Vec<Name<'a>>)>,
-    pub span: Span,
-}
-
-/// What is wrong with a [`Call`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Misuse {
-    pub span: Span,
-    pub message: String,
-    pub hint: Option<String>,
-}
-
-/// Checks a call and turns its column names into positions.
-pub fn resolve(call: &Call<'_>) -> Result<Operator, Vec<Misuse>> {
-    Err(vec![Misuse {
-        span: call.operator.span,
-        message: format!("there is no operator `{}`", call.operator.text),
-        hint: None,
-    }])
-}
+use crate::value::{Type, Word};
+use fold::Fold;
 
 /// A checked call. Its methods take the distinct rows of each of `inputs`, in any order.
 #[derive(Clone, Debug)]
@@ -46,45 +33,107 @@ pub struct Operator {
     pub inputs: Vec<RelationId>,
     /// The whole directive.
     pub span: Span,
-    arity: usize,
+    kind: Kind,
+    /// The column types of each input.
+    types: Vec<Vec<Type>>,
+    by: Vec<Pair>,
+    /// What `during`, `after` or `between` names.
+    axis: Vec<Pair>,
+    unlike: Option<Pair>,
+    rank: Rank,
+    folds: Vec<Fold>,
+    output: Vec<Origin>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Fold,
+    Sweep,
+    Coalesce,
+    Intersect,
+    Subtract,
+    Next,
+    Enumerate,
+    Connect,
+}
+
+/// A column of the first input, and its counterpart in the last.
+#[derive(Clone, Copy, Debug)]
+struct Pair {
+    own: usize,
+    other: usize,
+    ty: Type,
+}
+
+/// How another row must compare with a row to count against it. With no columns, every row does.
+#[derive(Clone, Debug, Default)]
+struct Rank {
+    columns: Vec<Pair>,
+    lower_wins: bool,
+    strict: bool,
+}
+
+/// Where an output column comes from.
+#[derive(Clone, Copy, Debug)]
+enum Origin {
+    /// A column of the first input.
+    Carried(usize),
+    /// One of the values that the operator makes: an interval's ends first, if it makes one.
+    Made(usize),
 }
 
 impl Operator {
+    /// The operator's name, as rules spell it.
+    pub fn name(&self) -> &'static str {
+        self.kind.name()
+    }
+
     /// The output, in no particular order and perhaps with repeats.
-    pub fn apply(&self, _inputs: &[&Rows], _symbols: &Symbols) -> Rows {
-        Rows::new(self.arity)
+    pub fn apply(&self, inputs: &[&Rows], symbols: &Symbols) -> Rows {
+        let (rows, others) = ends(inputs);
+        let words = match self.kind {
+            _ if rows.is_empty() => Vec::new(),
+            Kind::Intersect | Kind::Next if others.is_empty() => Vec::new(),
+            Kind::Fold => sweep::fold(self, rows),
+            Kind::Sweep => sweep::sweep(self, rows),
+            Kind::Coalesce => sweep::coalesce(self, rows),
+            Kind::Intersect | Kind::Subtract => cover::cover(self, rows, others, symbols),
+            Kind::Next => next::next(self, rows, others, symbols),
+            Kind::Enumerate => self.enumerate(rows, symbols),
+            Kind::Connect => connect::connect(self, rows, symbols),
+        };
+        Rows::from_words(self.output.len(), words)
     }
 
-    /// The same rows as [`Self::apply`], straight from the definition.
-    pub fn naive(&self, _inputs: &[&Rows], _symbols: &Symbols) -> Rows {
-        Rows::new(self.arity)
+    fn enumerate(&self, rows: &Rows, symbols: &Symbols) -> Vec<Word> {
+        let keys = keys::of(&self.by, rows, None, Some(symbols));
+        let mut out = Vec::with_capacity(rows.len() * self.output.len());
+        let sorted = keys::with_positions(&keys);
+        for (number, equals) in sorted.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            for &(_, index) in equals {
+                self.emit(&mut out, rows.row(index), &[number as Word]);
+            }
+        }
+        out
     }
 
-    /// The input rows that account for `output`.
-    pub fn witnesses(
-        &self,
-        _inputs: &[&Rows],
-        _output: &[Word],
-        _symbols: &Symbols,
-    ) -> Vec<(RelationId, Vec<Word>)> {
-        Vec::new()
+    /// Appends one output row.
+    #[inline]
+    fn emit(&self, out: &mut Vec<Word>, row: &[Word], made: &[Word]) {
+        out.extend(self.output.iter().map(|origin| match *origin {
+            Origin::Carried(column) => row[column],
+            Origin::Made(index) => made[index],
+        }));
     }
 
-    /// For why-not, given the known columns of a missing output: the rows of the first input that
-    /// could have given it, each with the rows of the second that stood in its way.
-    pub fn obstacles(
-        &self,
-        _inputs: &[&Rows],
-        _output: &[Option<Word>],
-        _symbols: &Symbols,
-    ) -> Vec<Obstacle> {
-        Vec::new()
+    /// The word that an axis value's sort key stands for.
+    #[inline]
+    fn axis_word(&self, key: u64) -> Word {
+        keys::word_of(self.axis[0].ty, key)
     }
 }
 
-/// A row of an operator's first input, and the rows of its second that cut into it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Obstacle {
-    pub row: Vec<Word>,
-    pub blockers: Vec<Vec<Word>>,
+/// The first input and the last, which are the same for an operator that takes one.
+fn ends<'a>(inputs: &[&'a Rows]) -> (&'a Rows, &'a Rows) {
+    (inputs[0], inputs[inputs.len() - 1])
 }
