@@ -35,14 +35,14 @@ pub struct Operator {
     pub span: Span,
     kind: Kind,
     /// The column types of each input.
-    types: Vec<Vec<Type>>,
-    by: Vec<Pair>,
+    types: Box<[Vec<Type>]>,
+    by: Box<[Pair]>,
     /// What `during`, `after` or `between` names.
-    axis: Vec<Pair>,
+    axis: Box<[Pair]>,
     unlike: Option<Pair>,
     rank: Rank,
-    folds: Vec<Fold>,
-    output: Vec<Origin>,
+    folds: Box<[Fold]>,
+    output: Box<[Origin]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +74,7 @@ struct Rank {
 }
 
 /// Where an output column comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Origin {
     /// A column of the first input.
     Carried(usize),
@@ -86,6 +86,20 @@ impl Operator {
     /// The operator's name, as rules spell it.
     pub fn name(&self) -> &'static str {
         self.kind.name()
+    }
+
+    /// Whether the output keeps every column that tells its rows apart, and so has no repeats.
+    pub fn gives_distinct_rows(&self) -> bool {
+        let carries = |column| self.output.contains(&Origin::Carried(column));
+        let has_first_result = self.output.contains(&Origin::Made(0));
+        let has_group = self.by.iter().all(|pair| carries(pair.own));
+        let has_row = (0..self.types[0].len()).all(carries);
+        match self.kind {
+            Kind::Fold => has_group,
+            Kind::Sweep | Kind::Coalesce | Kind::Connect => has_group && has_first_result,
+            Kind::Next | Kind::Enumerate => has_row,
+            Kind::Intersect | Kind::Subtract => false,
+        }
     }
 
     /// The output, in no particular order and perhaps with repeats.

@@ -6,7 +6,7 @@
 //! in logarithmic time, gives the very bits that folding the present values afresh would.
 
 use super::keys::word_of;
-use crate::value::{Type, Word, from_float, to_float};
+use crate::value::{Type, Word, from_float, from_number, to_float, to_number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Function {
@@ -54,6 +54,12 @@ impl Fold {
             (Function::Max, _) => high,
             (Function::Sum, Type::Float) => from_float(to_float(low) + to_float(high)),
             (Function::Product, Type::Float) => from_float(to_float(low) * to_float(high)),
+            (Function::Sum, Type::Number) => {
+                from_number(to_number(low).saturating_add(to_number(high)))
+            }
+            (Function::Product, Type::Number) => {
+                from_number(to_number(low).saturating_mul(to_number(high)))
+            }
             (Function::Sum | Function::Count, _) => low.wrapping_add(high),
             (Function::Product, _) => low.wrapping_mul(high),
         }

@@ -165,12 +165,12 @@ impl<'a> Resolver<'a> {
             span: self.call.span,
             kind: self.kind,
             types,
-            by,
-            axis,
+            by: by.into(),
+            axis: axis.into(),
             unlike,
             rank,
-            folds,
-            output,
+            folds: folds.into(),
+            output: output.into(),
         }
     }
 

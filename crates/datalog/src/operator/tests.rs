@@ -111,7 +111,9 @@ proptest! {
         for call in CALLS {
             let operator = operator(call).unwrap();
             let inputs = &[&first, &second][..operator.inputs.len()];
-            prop_assert_eq!(set(&operator.apply(inputs, &symbols())), set(&operator.naive(inputs, &symbols())), "{}", call);
+            let output = operator.apply(inputs, &symbols());
+            prop_assert_eq!(set(&output), set(&operator.naive(inputs, &symbols())), "{}", call);
+            prop_assert!(!operator.gives_distinct_rows() || set(&output).len() == output.len(), "{}", call);
         }
     }
 
