@@ -1,0 +1,183 @@
+//! Stored beliefs: merged names, facts and conflicts.
+
+use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, Rivalry, Standing};
+use rusqlite::types::{FromSqlError, ValueRef};
+use rusqlite::{Row, params_from_iter};
+
+use crate::columns::{self, Reader, boolean, text, time};
+use crate::{Error, Result, Transaction, bulk};
+
+/// A part of the stored beliefs. The subject is a merged name.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scope<'a> {
+    pub subject: Option<&'a str>,
+    pub predicate: Option<&'a str>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn contains(&self, subject: &str, predicate: &str) -> bool {
+        self.subject.is_none_or(|it| it == subject)
+            && self.predicate.is_none_or(|it| it == predicate)
+    }
+
+    fn condition(self) -> (&'static str, impl rusqlite::Params + 'a) {
+        let condition = match (self.subject, self.predicate) {
+            (None, None) => "",
+            (Some(_), None) => "WHERE subject = ?",
+            (None, Some(_)) => "WHERE predicate = ?",
+            (Some(_), Some(_)) => "WHERE subject = ? AND predicate = ?",
+        };
+        (condition, params_from_iter(self.subject.into_iter().chain(self.predicate)))
+    }
+}
+
+/// In the order of their stored codes.
+const STANDINGS: [Standing; 4] =
+    [Standing::Believed, Standing::Superseded, Standing::Hypothesis, Standing::Retracted];
+
+impl Transaction<'_> {
+    /// Each name that another stands for, with that other.
+    pub fn merged_names(&self) -> Result<Vec<(Name, Name)>> {
+        let mut select =
+            self.connection.prepare_cached("SELECT name, canonical FROM merged_names")?;
+        let mut reader = Reader::default();
+        let pairs =
+            select.query_map([], |row| Ok((reader.restart().name(row)?, reader.name(row)?)))?;
+        Ok(pairs.collect::<Result<_, _>>()?)
+    }
+
+    pub fn set_merged_name(&self, name: &str, canonical: &str) -> Result<()> {
+        self.connection
+            .prepare_cached("DELETE FROM merged_names WHERE name = ?")?
+            .execute([name])?;
+        if name != canonical {
+            self.connection
+                .prepare_cached("INSERT INTO merged_names VALUES (?, ?)")?
+                .execute([name, canonical])?;
+        }
+        Ok(())
+    }
+
+    pub fn clear_beliefs(&self, scope: Scope) -> Result<()> {
+        for table in ["facts", "conflict_members"] {
+            let (condition, parameters) = scope.condition();
+            self.connection
+                .prepare_cached(&format!("DELETE FROM {table} {condition}"))?
+                .execute(parameters)?;
+        }
+        Ok(())
+    }
+
+    /// Fastest in the order of [`Fact::sort_key`].
+    pub fn insert_beliefs(&self, beliefs: &Beliefs) -> Result<()> {
+        // OR FAIL spares SQLite a journal for each statement; a failure ends the transaction anyway.
+        bulk::insert(
+            self.connection,
+            "INSERT OR FAIL INTO facts",
+            10,
+            &beliefs.facts,
+            |row, fact| {
+                row.values([
+                    text(&fact.subject),
+                    text(&fact.predicate),
+                    time(fact.valid_from),
+                    text(&fact.object),
+                    boolean(fact.negated),
+                    ValueRef::Integer(fact.standing as i64),
+                    time(fact.valid_to),
+                    ValueRef::Real(fact.confidence),
+                    boolean(fact.contested),
+                    time(fact.last_observed),
+                ])
+            },
+        )?;
+        bulk::insert(
+            self.connection,
+            "INSERT OR FAIL INTO conflict_members",
+            9,
+            &beliefs.conflicts,
+            |row, member| {
+                let (rivalry, excluded) = match &member.rivalry {
+                    Rivalry::Values => ("values", ""),
+                    Rivalry::Denial => ("denial", ""),
+                    Rivalry::Exclusion(other) => ("exclusion", other.as_str()),
+                };
+                row.values([
+                    text(&member.subject),
+                    text(&member.predicate),
+                    time(member.valid_from),
+                    text(&member.object),
+                    boolean(member.negated),
+                    text(rivalry),
+                    text(excluded),
+                    time(member.valid_to),
+                    boolean(member.high_impact),
+                ])
+            },
+        )?;
+        Ok(())
+    }
+
+    /// Visits in the order of [`Fact::sort_key`].
+    pub fn for_each_fact<E: From<Error>>(
+        &self,
+        scope: Scope,
+        visit: impl FnMut(Fact) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (condition, parameters) = scope.condition();
+        let sql = format!("SELECT * FROM facts {condition} ORDER BY 1, 2, 3, 4, 5, 6");
+        columns::for_each(self.connection, &sql, parameters, read_fact, visit)
+    }
+
+    pub fn for_each_conflict_member<E: From<Error>>(
+        &self,
+        scope: Scope,
+        visit: impl FnMut(ConflictMember) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (condition, parameters) = scope.condition();
+        let sql =
+            format!("SELECT * FROM conflict_members {condition} ORDER BY 1, 2, 3, 4, 5, 6, 7");
+        columns::for_each(self.connection, &sql, parameters, read_member, visit)
+    }
+
+    pub fn fact_count(&self) -> Result<usize> {
+        Ok(self
+            .connection
+            .query_row("SELECT count(*) FROM facts", [], |row| row.get::<_, i64>(0))?
+            as usize)
+    }
+}
+
+fn read_fact(reader: &mut Reader, row: &Row) -> rusqlite::Result<Fact> {
+    let standing =
+        |code: i64| STANDINGS.get(code as usize).copied().ok_or(FromSqlError::OutOfRange(code));
+    Ok(Fact {
+        subject: reader.name(row)?,
+        predicate: reader.name(row)?,
+        valid_from: reader.time(row)?,
+        object: reader.name(row)?,
+        negated: reader.boolean(row)?,
+        standing: standing(reader.integer(row)?)?,
+        valid_to: reader.time(row)?,
+        confidence: reader.float(row)?,
+        contested: reader.boolean(row)?,
+        last_observed: reader.time(row)?,
+    })
+}
+
+fn read_member(reader: &mut Reader, row: &Row) -> rusqlite::Result<ConflictMember> {
+    Ok(ConflictMember {
+        subject: reader.name(row)?,
+        predicate: reader.name(row)?,
+        valid_from: reader.time(row)?,
+        object: reader.name(row)?,
+        negated: reader.boolean(row)?,
+        rivalry: match (reader.text(row)?, reader.name(row)?) {
+            ("values", _) => Rivalry::Values,
+            ("denial", _) => Rivalry::Denial,
+            (_, excluded) => Rivalry::Exclusion(excluded),
+        },
+        valid_to: reader.time(row)?,
+        high_impact: reader.boolean(row)?,
+    })
+}

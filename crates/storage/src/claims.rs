@@ -1,0 +1,208 @@
+//! The ledger's claims.
+
+use lifeworld_core::{Claim, ClaimId, Name, Recorded, RecordedClaim, Retraction};
+use rusqlite::types::ValueRef;
+use rusqlite::{Row, params, params_from_iter};
+
+use crate::columns::{self, Reader, boolean, optional_text, text, time};
+use crate::{Error, Result, Transaction, bulk};
+
+const WRITTEN: &str = "subject, predicate, id, object, valid_from, valid_to, observed_at, confidence, source, \
+                       negated, confirmed, event, flags, write, recorded_at, role";
+
+/// Which claims to read. Names are as written, before any merge.
+#[derive(Clone, Copy, Debug)]
+pub enum ClaimFilter<'a> {
+    All,
+    Subject(&'a str),
+    Key {
+        subject: &'a str,
+        predicate: &'a str,
+    },
+    Event(&'a str),
+    SameAs,
+    /// Reads through the whole ledger.
+    Predicate(&'a str),
+}
+
+impl Transaction<'_> {
+    /// Adds those that the ledger lacks, and returns how many. Fastest in the order of
+    /// subject, predicate and id.
+    pub fn append_claims(
+        &self,
+        claims: &[(ClaimId, &Claim)],
+        recorded: &Recorded,
+    ) -> Result<usize> {
+        let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN})");
+        bulk::insert(self.connection, &head, 16, claims, |row, (id, claim)| {
+            row.values([
+                text(&claim.subject),
+                text(&claim.predicate),
+                ValueRef::Integer(id.0),
+                text(&claim.object),
+                time(claim.valid_from),
+                time(claim.valid_to),
+                time(claim.observed_at),
+                ValueRef::Real(claim.confidence),
+                text(&claim.source),
+                boolean(claim.negated),
+                boolean(claim.confirmed),
+                optional_text(claim.event.as_deref()),
+                optional_text(columns::name_list(&claim.flags).as_deref()),
+            ])?;
+            row.values(columns::recorded(recorded))
+        })
+    }
+
+    /// False if it was retracted already, in which case the first retraction stands.
+    pub fn retract_claim(&self, claim: &RecordedClaim, retraction: &Retraction) -> Result<bool> {
+        let mut update = self.connection.prepare_cached(
+            "UPDATE claims SET retracted_write = ?, retracted_at = ?, retracted_role = ?, retraction_reason = ?
+             WHERE subject = ? AND predicate = ? AND id = ? AND retracted_write IS NULL",
+        )?;
+        let Retraction { recorded: Recorded { write, at, role }, reason } = retraction;
+        let (subject, predicate) = (claim.claim.subject.as_str(), claim.claim.predicate.as_str());
+        Ok(update.execute(params![
+            write,
+            at.micros(),
+            role.as_deref(),
+            reason,
+            subject,
+            predicate,
+            claim.id.0
+        ])? > 0)
+    }
+
+    /// Visits in the order of subject, predicate and id.
+    pub fn for_each_claim<E: From<Error>>(
+        &self,
+        filter: ClaimFilter,
+        visit: impl FnMut(RecordedClaim) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (condition, parameters): (_, &[&str]) = match filter {
+            ClaimFilter::All => ("", &[]),
+            ClaimFilter::Subject(subject) => ("WHERE subject = ?", &[subject]),
+            ClaimFilter::Key { subject, predicate } => {
+                ("WHERE subject = ? AND predicate = ?", &[subject, predicate])
+            }
+            ClaimFilter::Event(event) => ("INDEXED BY claims_by_event WHERE event = ?", &[event]),
+            ClaimFilter::SameAs => ("INDEXED BY claims_same_as WHERE predicate = 'same_as'", &[]),
+            ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[predicate]),
+        };
+        let sql = format!(
+            "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason
+             FROM claims {condition} ORDER BY subject, predicate, id"
+        );
+        columns::for_each(self.connection, &sql, params_from_iter(parameters), read_claim, visit)
+    }
+
+    /// Visits each subject and predicate under which one of `names` is the subject or an object.
+    pub fn for_each_key_mentioning(
+        &self,
+        names: &[Name],
+        mut visit: impl FnMut(Name, Name),
+    ) -> Result<()> {
+        columns::for_each(
+            self.connection,
+            "WITH named AS (SELECT value FROM json_each(?))
+             SELECT DISTINCT subject, predicate FROM claims WHERE subject IN named OR object IN named",
+            [columns::name_list(names)],
+            |reader, row| Ok((reader.name(row)?, reader.name(row)?)),
+            |(subject, predicate)| {
+                visit(subject, predicate);
+                Ok(())
+            },
+        )
+    }
+
+    pub fn claim_count(&self) -> Result<usize> {
+        Ok(self
+            .connection
+            .query_row("SELECT count(*) FROM claims", [], |row| row.get::<_, i64>(0))?
+            as usize)
+    }
+}
+
+fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedClaim> {
+    let (subject, predicate, id) =
+        (reader.name(row)?, reader.name(row)?, ClaimId(reader.integer(row)?));
+    let claim = Claim {
+        subject,
+        predicate,
+        object: reader.name(row)?,
+        valid_from: reader.time(row)?,
+        valid_to: reader.time(row)?,
+        observed_at: reader.time(row)?,
+        confidence: reader.float(row)?,
+        source: reader.name(row)?,
+        negated: reader.boolean(row)?,
+        confirmed: reader.boolean(row)?,
+        event: reader.optional_name(row)?,
+        flags: reader.name_list(row)?,
+    };
+    let recorded = reader.required_recorded(row)?;
+    let retraction = match reader.recorded(row)? {
+        Some(recorded) => {
+            let reason = reader.value(row)?.as_str_or_null()?.map(str::to_owned);
+            Some(Box::new(Retraction { recorded, reason }))
+        }
+        None => None,
+    };
+    Ok(RecordedClaim { id, claim, recorded, retraction })
+}
+
+#[cfg(test)]
+mod tests {
+    use lifeworld_core::{ClaimDraft, Time};
+
+    use super::*;
+    use crate::Store;
+
+    fn claim(subject: &str, predicate: &str, object: &str) -> Claim {
+        let [subject, predicate, object] = [subject, predicate, object].map(Name::trusted);
+        let draft = ClaimDraft::new(subject, predicate, object);
+        let (event, flags) = (Some(Name::trusted("e1")), vec![Name::trusted("it's \"odd\"")]);
+        ClaimDraft { confidence: Some(1.0), event, flags, ..draft }.resolve().unwrap()
+    }
+
+    fn read(transaction: &Transaction, filter: ClaimFilter) -> Vec<RecordedClaim> {
+        let mut found = Vec::new();
+        let keep = |claim| {
+            found.push(claim);
+            Result::<()>::Ok(())
+        };
+        transaction.for_each_claim(filter, keep).unwrap();
+        found
+    }
+
+    #[test]
+    fn claims_come_back_as_they_went_in_and_only_once() {
+        let store = Store::in_memory().unwrap();
+        let transaction = store.write().unwrap();
+        let mut claims: Vec<_> = (10..80).map(|n| claim(&format!("p{n}"), "knows", "q")).collect();
+        claims.push(claim("q", "same_as", "p10"));
+        let keyed: Vec<_> = claims.iter().map(|claim| (claim.id(), claim)).collect();
+        let recorded = Recorded { write: 1, at: Time::from_micros(5), role: None };
+        assert_eq!(transaction.append_claims(&keyed[..40], &recorded).unwrap(), 40);
+        assert_eq!(transaction.append_claims(&keyed, &recorded).unwrap(), 31);
+
+        let stored = read(&transaction, ClaimFilter::All);
+        assert!(stored.iter().map(|stored| &stored.claim).eq(&claims));
+        assert_eq!(read(&transaction, ClaimFilter::Event("e1")), stored);
+        assert_eq!(read(&transaction, ClaimFilter::SameAs), stored[70..]);
+
+        let retraction = Retraction { recorded, reason: Some("misheard".into()) };
+        assert!(transaction.retract_claim(&stored[0], &retraction).unwrap());
+        assert!(!transaction.retract_claim(&stored[0], &retraction).unwrap());
+        assert_eq!(
+            read(&transaction, ClaimFilter::Subject("p10"))[0].retraction,
+            Some(Box::new(retraction))
+        );
+
+        let mut keys = Vec::new();
+        transaction
+            .for_each_key_mentioning(&[Name::trusted("p10")], |subject, _| keys.push(subject))
+            .unwrap();
+        assert_eq!(keys, ["p10", "q"]);
+    }
+}

@@ -1,0 +1,164 @@
+//! The ledger's other entries.
+
+use lifeworld_core::{Entry, Envelope, Identity, Recorded, RecordedEntry, Time};
+use rusqlite::types::ValueRef;
+use rusqlite::{OptionalExtension, Row, params, params_from_iter};
+
+use crate::columns::{self, Reader, boolean, optional_text, text, time};
+use crate::{Error, Result, Transaction, bulk};
+
+const WRITTEN: &str = "kind, key, hash, identity, at, source, event, entities, sensitive, life_area, body, write, recorded_at, role";
+
+#[derive(Clone, Copy, Debug)]
+pub enum EntryFilter<'a> {
+    All,
+    Kind(&'a str),
+    Key { kind: &'a str, key: &'a str },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Appended {
+    New,
+    Duplicate,
+    /// Its key already names other content.
+    KeyTaken,
+}
+
+impl Transaction<'_> {
+    pub fn append_entry(&self, entry: &Entry, recorded: &Recorded) -> Result<Appended> {
+        let (envelope, hash) = (&entry.envelope, entry.hash());
+        let outcome = self.compare_with_ledger(entry, hash)?;
+        if outcome == Appended::New {
+            bulk::insert(
+                self.connection,
+                &format!("INSERT INTO entries ({WRITTEN})"),
+                14,
+                &[()],
+                |row, ()| {
+                    row.values([
+                        text(&entry.kind),
+                        text(&envelope.key),
+                        ValueRef::Integer(hash),
+                        text(identity_name(entry.identity)),
+                        envelope.at.map_or(ValueRef::Null, time),
+                        optional_text(envelope.source.as_deref()),
+                        optional_text(envelope.event.as_deref()),
+                        optional_text(columns::name_list(&envelope.entities).as_deref()),
+                        boolean(envelope.sensitive),
+                        optional_text(envelope.life_area.as_deref()),
+                        text(&entry.body),
+                    ])?;
+                    row.values(columns::recorded(recorded))
+                },
+            )?;
+        }
+        Ok(outcome)
+    }
+
+    fn compare_with_ledger(&self, entry: &Entry, hash: i64) -> Result<Appended> {
+        let mut same = self.connection.prepare_cached(match entry.identity {
+            Identity::Content => "SELECT 1 FROM entries WHERE kind = ?1 AND key = ?2 AND hash = ?3",
+            Identity::Key | Identity::Latest => {
+                "SELECT hash = ?3 FROM entries WHERE kind = ?1 AND key = ?2 ORDER BY +sequence DESC LIMIT 1"
+            }
+        })?;
+        let parameters = params![entry.kind.as_str(), entry.envelope.key, hash];
+        Ok(match same.query_row(parameters, |row| row.get(0)).optional()? {
+            Some(true) => Appended::Duplicate,
+            Some(false) if entry.identity == Identity::Key => Appended::KeyTaken,
+            _ => Appended::New,
+        })
+    }
+
+    /// Visits in the order of arrival.
+    pub fn for_each_entry<E: From<Error>>(
+        &self,
+        filter: EntryFilter,
+        visit: impl FnMut(RecordedEntry) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (condition, parameters): (_, &[&str]) = match filter {
+            EntryFilter::All => ("", &[]),
+            EntryFilter::Kind(kind) => {
+                ("WHERE sequence IN (SELECT sequence FROM entries WHERE kind = ?)", &[kind])
+            }
+            EntryFilter::Key { kind, key } => ("WHERE kind = ? AND key = ?", &[kind, key]),
+        };
+        let sql = format!("SELECT sequence, {WRITTEN} FROM entries {condition} ORDER BY sequence");
+        columns::for_each(self.connection, &sql, params_from_iter(parameters), read_entry, visit)
+    }
+}
+
+fn identity_name(identity: Identity) -> &'static str {
+    match identity {
+        Identity::Content => "content",
+        Identity::Key => "key",
+        Identity::Latest => "latest",
+    }
+}
+
+fn read_entry(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedEntry> {
+    let (sequence, kind, key) =
+        (reader.integer(row)?, reader.name(row)?, reader.text(row)?.to_owned());
+    let _hash = reader.integer(row)?;
+    let identity = match reader.text(row)? {
+        "key" => Identity::Key,
+        "latest" => Identity::Latest,
+        _ => Identity::Content,
+    };
+    let envelope = Envelope {
+        key,
+        at: reader.value(row)?.as_i64_or_null()?.map(Time::from_micros),
+        source: reader.optional_name(row)?,
+        event: reader.optional_name(row)?,
+        entities: reader.name_list(row)?,
+        sensitive: reader.boolean(row)?,
+        life_area: reader.optional_name(row)?,
+    };
+    let entry = Entry { kind, identity, envelope, body: reader.text(row)?.to_owned() };
+    Ok(RecordedEntry { sequence, recorded: reader.required_recorded(row)?, entry })
+}
+
+#[cfg(test)]
+mod tests {
+    use lifeworld_core::Name;
+
+    use super::Appended::*;
+    use super::*;
+    use crate::Store;
+
+    #[test]
+    fn identity_decides_what_is_a_replay() {
+        for (identity, expected) in [
+            (Identity::Content, [New, Duplicate, New, Duplicate]),
+            (Identity::Key, [New, Duplicate, KeyTaken, Duplicate]),
+            (Identity::Latest, [New, Duplicate, New, New]),
+        ] {
+            let store = Store::in_memory().unwrap();
+            let transaction = store.write().unwrap();
+            let recorded =
+                Recorded { write: 1, at: Time::from_micros(0), role: Some(Name::trusted("agent")) };
+            let envelope = Envelope {
+                key: "k".into(),
+                entities: vec![Name::trusted("ada")],
+                ..Envelope::default()
+            };
+            let entry = |body: &str| Entry {
+                kind: Name::trusted("note"),
+                identity,
+                envelope: envelope.clone(),
+                body: body.into(),
+            };
+            let outcomes = ["1", "1", "2", "1"]
+                .map(|body| transaction.append_entry(&entry(body), &recorded).unwrap());
+            assert_eq!(outcomes, expected);
+
+            let mut first = None;
+            let keep_first = |stored| {
+                first.get_or_insert(stored);
+                Result::<()>::Ok(())
+            };
+            transaction.for_each_entry(EntryFilter::Kind("note"), keep_first).unwrap();
+            assert_eq!(first, Some(RecordedEntry { sequence: 1, recorded, entry: entry("1") }));
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! A world on disk: the SQLite ledger with what was derived from it, and Parquet snapshots.
+//!
+//! Internal to lifeworld: nothing here is a stable interface, though the files are.
+//!
+//! A [`Store`] is an open world file. Everything is read and written through a [`Transaction`], so
+//! a reader sees one moment and a writer changes all or nothing. This crate knows no rules: it
+//! keeps what it is given.
+
+mod beliefs;
+mod bulk;
+mod claims;
+mod columns;
+mod entries;
+mod error;
+mod migrations;
+mod private;
+pub mod snapshot;
+mod store;
+mod tables;
+mod transaction;
+
+pub use beliefs::Scope;
+pub use claims::ClaimFilter;
+pub use entries::{Appended, EntryFilter};
+pub use error::{Error, Result};
+pub use migrations::FORMAT_VERSION;
+pub use store::Store;
+pub use transaction::Transaction;
