@@ -6,10 +6,18 @@
 //! [`value::Word`]. Two evaluators give that program its meaning: a naive one, kept as the readable
 //! specification, and a fast one that property tests hold against it.
 
+pub mod binding;
+pub mod compile;
+pub mod dependency;
+pub mod diagnostic;
 pub mod functor;
+pub mod limits;
 pub mod meaning;
+pub mod naive;
 pub mod operator;
 pub mod program;
 pub mod rows;
 pub mod symbols;
+pub mod syntax;
+pub mod unit;
 pub mod value;

@@ -4,6 +4,7 @@
 //! rules, every variable can be bound, and the relations are stratified. A body is a *set* of
 //! literals: their order carries no meaning.
 
+use crate::compile::Scope;
 use crate::functor::Functor;
 use crate::operator::Operator;
 use crate::value::{Type, Word};
@@ -24,11 +25,47 @@ pub struct Program {
     /// The symbol constants. Entry `i` is the word `i`.
     pub symbols: Vec<String>,
     pub files: Vec<SourceFile>,
+    pub scope: Scope,
 }
 
 impl Program {
+    /// What `name` means in the user's files: their own relation, or else the library's.
     pub fn relation_named(&self, name: &str) -> Option<RelationId> {
-        self.relations.iter().position(|relation| relation.name == name)
+        self.relations.iter().rposition(|relation| relation.name == name)
+    }
+
+    /// What `name` means in the library, whether or not the user hides it.
+    pub fn library_relation(&self, name: &str) -> Option<RelationId> {
+        let first = self.relations.iter().position(|relation| relation.name == name);
+        first.filter(|&relation| self.is_library(relation))
+    }
+
+    pub fn is_library(&self, relation: RelationId) -> bool {
+        self.in_library(self.relations[relation].span)
+    }
+
+    pub fn in_library(&self, span: Span) -> bool {
+        span.file < self.scope.library_files
+    }
+
+    /// The source text of `span`.
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file].text[span.start..span.end]
+    }
+
+    /// The same, on one line and short enough to quote in a message.
+    pub fn excerpt(&self, span: Span) -> String {
+        const LONGEST: usize = 80;
+        let text = self.text(span);
+        let cut = text.floor_char_boundary(LONGEST);
+        let lines: Vec<&str> = text[..cut].lines().map(str::trim).collect();
+        lines.join(" ") + if cut < text.len() { "…" } else { "" }
+    }
+
+    /// `file:line`.
+    pub fn location(&self, span: Span) -> String {
+        let file = &self.files[span.file];
+        format!("{}:{}", file.name, file.position(span.start).0)
     }
 }
 
@@ -38,12 +75,28 @@ pub struct SourceFile {
     pub text: String,
 }
 
+impl SourceFile {
+    /// The line and the column of a byte, both from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..offset];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, line.chars().count() + 1)
+    }
+}
+
 /// A range of bytes in one of [`Program::files`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub file: usize,
     pub start: usize,
     pub end: usize,
+}
+
+impl Span {
+    /// From the start of this one to the end of `last`.
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -59,11 +112,31 @@ pub struct Relation {
     pub span: Span,
 }
 
+impl Relation {
+    /// A plain one, which is neither read nor written.
+    pub fn new(name: String, columns: Vec<Column>, span: Span) -> Self {
+        let (inputs, outputs, print_size, doc) = Default::default();
+        Self { name, columns, kind: RelationKind::Plain, inputs, outputs, print_size, doc, span }
+    }
+
+    /// Whether the compiler made it up. Such names have a `#`, which no declared one can.
+    pub fn is_generated(&self) -> bool {
+        self.name.contains('#')
+    }
+
+    /// `name(column: type, …)`.
+    pub fn signature(&self) -> String {
+        let columns =
+            self.columns.iter().map(|column| format!("{}: {}", column.name, column.type_name));
+        format!("{}({})", self.name, columns.collect::<Vec<_>>().join(", "))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
     pub ty: Type,
-    /// The type as declared, which tells a host that a number is a time, say.
+    /// The type as declared, or `Time` or `Duration` for any subtype of those.
     pub type_name: String,
 }
 
@@ -156,6 +229,17 @@ pub enum Literal {
     Aggregate(Aggregate),
 }
 
+impl Literal {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Positive(atom) | Self::Negative(atom) => atom.span,
+            Self::Comparison(comparison) => comparison.span,
+            Self::Range(range) => range.span,
+            Self::Aggregate(aggregate) => aggregate.span,
+        }
+    }
+}
+
 /// An equality with a lone unbound variable on either side binds it. Where an expression has no
 /// value, as after a division by zero, the literal is false.
 #[derive(Clone, Debug)]
@@ -176,6 +260,21 @@ pub enum Comparator {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
+}
+
+impl Comparator {
+    pub const ALL: [Self; 6] = [
+        Self::Equal,
+        Self::NotEqual,
+        Self::Less,
+        Self::LessOrEqual,
+        Self::Greater,
+        Self::GreaterOrEqual,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["=", "!=", "<", "<=", ">", ">="][self as usize]
+    }
 }
 
 /// String constraints such as `match` are calls that give 1 or 0, compared with a constant.
@@ -202,6 +301,7 @@ pub struct Range {
 ///
 /// It folds over every way to match `body`'s positive atoms with tuples, so tuples that differ only
 /// under a wildcard count separately. With no match, count and sum are 0 and the others are false.
+/// A match for which `target` has no value is left out.
 /// Floats are added in ascending order. Witnesses are already rewritten into ordinary literals.
 #[derive(Clone, Debug)]
 pub struct Aggregate {
@@ -225,4 +325,17 @@ pub enum AggregateFunction {
     Max,
     /// Always a float.
     Mean,
+}
+
+impl AggregateFunction {
+    pub const ALL: [Self; 5] = [Self::Count, Self::Sum, Self::Min, Self::Max, Self::Mean];
+
+    pub fn name(self) -> &'static str {
+        ["count", "sum", "min", "max", "mean"][self as usize]
+    }
+
+    /// Whether its result is one of the values that it ranges over.
+    pub fn picks(self) -> bool {
+        matches!(self, Self::Min | Self::Max)
+    }
 }

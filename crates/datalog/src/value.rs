@@ -55,7 +55,7 @@ impl Type {
     #[inline]
     pub fn compare(self, a: Word, b: Word, symbols: &crate::symbols::Symbols) -> Ordering {
         match self {
-            Type::Symbol if a != b => symbols.text(a).cmp(&symbols.text(b)),
+            Type::Symbol if a != b => symbols.text(a).cmp(symbols.text(b)),
             _ => self.sort_key(a).cmp(&self.sort_key(b)),
         }
     }

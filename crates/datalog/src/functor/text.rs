@@ -15,12 +15,11 @@ const PATTERN_BYTES: usize = 1 << 20;
 
 pub(super) fn apply(functor: &Functor, args: &[Word], symbols: &Symbols) -> Option<Word> {
     let text = symbols.text(*args.first()?);
-    let text: &str = text.as_ref();
     Some(match (functor, args) {
         (Functor::Add | Functor::Cat, _) => {
             let mut joined = String::new();
             for &part in args {
-                joined += symbols.text(part).as_ref();
+                joined += symbols.text(part);
             }
             symbols.intern(&joined)
         }
@@ -35,9 +34,7 @@ pub(super) fn apply(functor: &Functor, args: &[Word], symbols: &Symbols) -> Opti
         // An id would depend on the order in which symbols arrived.
         (Functor::Ord, _) => xxhash_rust::xxh3::xxh3_64(text.as_bytes()) >> 1,
         (Functor::Contains, &[_, whole]) => Word::from(symbols.text(whole).contains(text)),
-        (Functor::Match, &[_, subject]) => {
-            Word::from(matches(text, symbols.text(subject).as_ref())?)
-        }
+        (Functor::Match, &[_, subject]) => Word::from(matches(text, symbols.text(subject))?),
         (Functor::ToNumber, _) => from_number(parse_number(text.trim())?),
         (Functor::ToUnsigned, _) => text.trim().parse().ok()?,
         (Functor::ToFloat, _) => from_float(parse_float(text.trim())?),
