@@ -1,0 +1,11 @@
+//! The kinds of row, one a file.
+
+mod activities;
+pub mod claims;
+mod observations;
+
+use crate::rows::RowKind;
+
+/// Where a row fits several equally well, the first wins.
+pub static ALL: &[&RowKind] =
+    &[&claims::CLAIMS, &activities::ACTIVITIES, &observations::OBSERVATIONS];

@@ -1,0 +1,215 @@
+//! Ontology files.
+
+use std::collections::BTreeMap;
+
+use lifeworld_core::{Cardinality, Impact, Name, Ontology, Predicate};
+
+use crate::spelling::fold;
+use crate::yaml::{self, Key, Node, Value};
+use crate::{Problem, did_you_mean, quoted};
+
+const PREDICATE_KEYS: [&str; 8] = [
+    "cardinality",
+    "impact",
+    "excludes",
+    "sensitive",
+    "life_area",
+    "half_life",
+    "half_life_days",
+    "description",
+];
+
+/// The declarations in `text`, and warnings about what was ignored. `file` is for messages.
+pub fn read_ontology(file: &str, text: &str) -> Result<(Ontology, Vec<Problem>), Problem> {
+    let root = yaml::parse(file, text)?;
+    let mut reader = OntologyReader { file, warnings: Vec::new() };
+    let mut ontology = Ontology::default();
+    for (key, node) in reader.entries(&root, "a map with the keys predicates and types")? {
+        match fold(&key.name).as_str() {
+            "predicates" => reader.predicates(node, &mut ontology.predicates)?,
+            "types" => reader.types(node, &mut ontology.types)?,
+            _ => reader.warnings.push(key.unknown(file, &["predicates", "types"])),
+        }
+    }
+    Ok((ontology, reader.warnings))
+}
+
+struct OntologyReader<'a> {
+    file: &'a str,
+    warnings: Vec<Problem>,
+}
+
+impl OntologyReader<'_> {
+    fn expected(&self, node: &Node, what: &str) -> Problem {
+        let found = node.scalar().map(|text| format!(", not {}", quoted(&text)));
+        node.problem(self.file, format!("expected {what}{}", found.unwrap_or_default()))
+    }
+
+    fn entries<'n>(&self, node: &'n Node, what: &str) -> Result<&'n [(Key, Node)], Problem> {
+        node.entries().ok_or_else(|| self.expected(node, what))
+    }
+
+    fn name(&self, node: &Node) -> Result<Name, Problem> {
+        let name = node.scalar().and_then(|text| Name::new(&text).ok());
+        name.ok_or_else(|| self.expected(node, "a name"))
+    }
+
+    fn predicates(
+        &mut self,
+        node: &Node,
+        all: &mut BTreeMap<Name, Predicate>,
+    ) -> Result<(), Problem> {
+        for (key, node) in self.entries(node, "a map such as {lives_in: {cardinality: one}}")? {
+            let name = Name::predicate(&key.name)
+                .map_err(|error| key.problem(self.file, format!("not a predicate: {error}")))?;
+            if all.insert(name.clone(), self.predicate(&name, node)?).is_some() {
+                return Err(key.problem(self.file, format!("{} is declared twice", quoted(&name))));
+            }
+        }
+        Ok(())
+    }
+
+    fn predicate(&mut self, name: &Name, node: &Node) -> Result<Predicate, Problem> {
+        use Cardinality::{Fixed, Many, One};
+        let mut it = Predicate::default();
+        for (key, node) in self.entries(node, "a map such as {cardinality: one}")? {
+            match fold(&key.name).as_str() {
+                _ if node.value == Value::Null => {}
+                "cardinality" => {
+                    let choices = [("one", One), ("many", Many), ("fixed", Fixed)];
+                    it.cardinality = Some(self.choice(node, "one, many or fixed", &choices)?);
+                }
+                "impact" => {
+                    let choices = [("low", Impact::Low), ("high", Impact::High)];
+                    it.impact = Some(self.choice(node, "low or high", &choices)?);
+                }
+                "sensitive" => {
+                    let choices = [("true", true), ("false", false), ("yes", true), ("no", false)];
+                    it.sensitive = Some(self.choice(node, "true or false", &choices)?);
+                }
+                "excludes" => it.excludes = Some(self.excludes(name, node)?),
+                "lifearea" => it.life_area = Some(self.name(node)?),
+                "halflife" | "halflifedays" => it.half_life_days = Some(self.days(node)?),
+                "description" => {
+                    it.description =
+                        Some(node.scalar().ok_or_else(|| self.expected(node, "text"))?);
+                }
+                _ => self.warnings.push(key.unknown(self.file, &PREDICATE_KEYS)),
+            }
+        }
+        Ok(it)
+    }
+
+    fn choice<T: Copy>(
+        &self,
+        node: &Node,
+        what: &str,
+        choices: &[(&str, T)],
+    ) -> Result<T, Problem> {
+        let word = node.scalar().unwrap_or_default();
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
+        chosen.map(|(_, value)| *value).ok_or_else(|| {
+            let mut problem = self.expected(node, what);
+            problem.message += &did_you_mean(&word, choices.iter().map(|(name, _)| *name));
+            problem
+        })
+    }
+
+    fn excludes(&self, own: &Name, node: &Node) -> Result<Vec<Name>, Problem> {
+        let read = |item| match Name::predicate(&self.name(item)?) {
+            Ok(name) if name == *own => {
+                Err(item.problem(self.file, "a predicate cannot exclude itself"))
+            }
+            name => name.map_err(|error| item.problem(self.file, error)),
+        };
+        node.items().unwrap_or(std::slice::from_ref(node)).iter().map(read).collect()
+    }
+
+    fn days(&self, node: &Node) -> Result<f64, Problem> {
+        let text = node.scalar().unwrap_or_default();
+        let count = text.trim_end_matches(char::is_alphabetic);
+        let unit = match text[count.len()..].trim_end_matches('s') {
+            "h" | "hour" => Some(1.0 / 24.0),
+            "d" | "day" => Some(1.0),
+            "" if count == text => Some(1.0),
+            "w" | "week" => Some(7.0),
+            "mo" | "month" => Some(30.0),
+            "y" | "year" => Some(365.0),
+            _ => None,
+        };
+        let days = unit.zip(count.trim().parse::<f64>().ok()).map(|(unit, count)| unit * count);
+        days.filter(|days| days.is_finite() && *days > 0.0).ok_or_else(|| {
+            self.expected(
+                node,
+                "a positive number of days, or a length such as 12h, 90d, 2w, 6mo or 1y",
+            )
+        })
+    }
+
+    fn types(
+        &mut self,
+        node: &Node,
+        all: &mut BTreeMap<Name, Option<Name>>,
+    ) -> Result<(), Problem> {
+        for (key, parent) in
+            self.entries(node, "a map from each type to its parent, such as {Pet: Agent}")?
+        {
+            let name = Name::new(&key.name)
+                .map_err(|error| key.problem(self.file, format!("not a type: {error}")))?;
+            let is_root = parent.entries().is_some_and(<[_]>::is_empty);
+            let parent = if is_root { None } else { Some(self.name(parent)?) };
+            // Those declared so far have no cycle, so this walk ends.
+            let mut ancestors = std::iter::successors(parent.as_ref(), |it| all.get(*it)?.as_ref());
+            if ancestors.any(|ancestor| *ancestor == name) {
+                return Err(
+                    key.problem(self.file, format!("{} would be a kind of itself", quoted(&name)))
+                );
+            }
+            all.insert(name, parent);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_normalised_and_slips_are_pointed_out() {
+        let text = "predicates:\n  Rents From: {cardinality: One, half_life: 2w, excludes: ownsHome}\n  \
+                    takes: {sensitve: true}\n  hums:\ntypes: {Pet: Agent, Vehicle: }\n";
+        let (ontology, warnings) = read_ontology("o.yaml", text).unwrap();
+        let rents = ontology.predicate("rents_from");
+        assert_eq!((rents.cardinality(), rents.half_life_days()), (Cardinality::One, 14.0));
+        assert_eq!(rents.excludes(), ["owns_home"]);
+        assert_eq!(ontology.predicates.len(), 3);
+        assert_eq!(
+            (&ontology.types["Pet"], &ontology.types["Vehicle"]),
+            (&Name::new("Agent").ok(), &None)
+        );
+        assert_eq!(
+            Vec::from_iter(warnings.iter().map(Problem::to_string)),
+            [r#"o.yaml:3:11: unknown key "sensitve" is ignored; did you mean "sensitive"?"#]
+        );
+    }
+
+    #[test]
+    fn each_error_has_its_place() {
+        for (text, expected) in [
+            (
+                "predicates:\n  a: {impact: hihg}",
+                r#"2:15: expected low or high, not "hihg"; did you mean "high"?"#,
+            ),
+            ("predicates:\n  a: {half_life: 30s}", "2:18: expected a positive number of days"),
+            ("predicates:\n  a: {half_life_days: 0}", "2:23: expected a positive number of days"),
+            ("predicates:\n  a: {excludes: [A]}", "2:18: a predicate cannot exclude itself"),
+            ("predicates:\n  aB: {}\n  a_b: {}", r#"3:3: "a_b" is declared twice"#),
+            ("predicates:\n  a: one", "2:6: expected a map such as {cardinality: one}"),
+            ("types:\n  A: B\n  B: A", r#"3:3: "B" would be a kind of itself"#),
+        ] {
+            let problem = read_ontology("f", text).unwrap_err().to_string();
+            assert!(problem.starts_with(&format!("f:{expected}")), "{problem}");
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! From rows of cells, in whatever format, to claims and entries.
+//!
+//! To add a kind of row, declare its [`Schema`], write a function from a [`Row`] that calls
+//! [`Reader::claim`] and [`Reader::entry`], and list both in `kinds`.
+
+mod field;
+mod reader;
+mod schema;
+mod shape;
+mod typed;
+
+pub use field::{Fault, Field, Row};
+pub use reader::{Context, Reader, Reading};
+pub use schema::{Column, RowKind, Schema};
+pub use shape::{Shape, closeness};

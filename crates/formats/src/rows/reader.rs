@@ -1,0 +1,235 @@
+//! Collects what the rows of one stretch of a file add up to.
+
+use std::rc::Rc;
+
+use lifeworld_core::{Claim, Entry, EntryKind, Name, Zone};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Fault, Field, Row, RowKind, Schema, Shape};
+use crate::layout::json;
+use crate::values::cell::Cell;
+use crate::values::conventions::Conventions;
+use crate::{BadRow, Batch, Located, Options, Problem, limits};
+
+/// What holds for a whole file.
+pub struct Context<'a> {
+    pub file: &'a str,
+    pub options: &'a Options,
+    pub kinds: Vec<&'static RowKind>,
+    pub schemas: Vec<&'static Schema>,
+    /// Semicolons between cells are the sign of a locale with decimal commas.
+    pub has_semicolons: bool,
+    /// `None` until an ambiguous value has made us survey the whole file.
+    pub conventions: Option<Conventions>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(file: &'a str, options: &'a Options) -> Self {
+        let is_wanted = |it: &&RowKind| options.dialect.kind.is_none_or(|kind| kind == it.kind);
+        let kinds = Vec::from_iter(crate::kinds::ALL.iter().copied().filter(is_wanted));
+        let schemas = kinds.iter().map(|kind| kind.schema).collect();
+        Self { file, options, kinds, schemas, has_semicolons: false, conventions: None }
+    }
+
+    pub fn shape(&self, columns: &[impl AsRef<str>]) -> Shape {
+        Shape::new(columns, &self.schemas, self.options.world_key.as_deref())
+    }
+}
+
+/// The outcome of a stretch.
+#[derive(Default)]
+pub struct Reading {
+    pub batch: Batch,
+    pub evidence: Conventions,
+    /// Some value was ambiguous, so `batch` is provisional: survey the file, then read this again.
+    pub undecided: bool,
+}
+
+pub struct Reader<'a> {
+    pub(super) context: &'a Context<'a>,
+    pub(super) reading: Reading,
+    /// Names repeat, so each is allocated once a stretch.
+    pub(super) names: FxHashSet<Name>,
+    pub(super) predicates: FxHashMap<Box<str>, Name>,
+    /// By the schema of a nested row, if it is one, and a hash of the keys.
+    shapes: FxHashMap<(Option<*const Schema>, u64), Rc<Shape>>,
+    latest_shape: Option<Rc<Shape>>,
+    zones: FxHashMap<Name, Option<Zone>>,
+    line: u64,
+    world: Option<Name>,
+    /// Where it is not that of the options.
+    zone: Option<Zone>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        Self {
+            context,
+            reading: Reading::default(),
+            names: FxHashSet::default(),
+            predicates: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+            latest_shape: None,
+            zones: FxHashMap::default(),
+            line: 1,
+            world: None,
+            zone: None,
+        }
+    }
+
+    pub fn finish(self) -> Reading {
+        self.reading
+    }
+
+    /// That of the current row's world.
+    pub fn zone(&self) -> &Zone {
+        self.zone.as_ref().unwrap_or(&self.context.options.zone)
+    }
+
+    pub fn claim(&mut self, value: Claim) {
+        let world = self.world.clone();
+        self.reading.batch.claims.push(Located { line: self.line, world, value });
+    }
+
+    pub fn entry(&mut self, value: &impl EntryKind) -> Result<(), Fault> {
+        let (value, world) = (Entry::new(value).map_err(Fault::of_row)?, self.world.clone());
+        self.reading.batch.entries.push(Located { line: self.line, world, value });
+        Ok(())
+    }
+
+    /// A message is given once a file, at the first row that earns it.
+    pub fn warn(&mut self, message: String) {
+        let warnings = &mut self.reading.batch.warnings;
+        if warnings.len() <= limits::WARNINGS && warnings.iter().all(|it| it.message != message) {
+            warnings.push(Problem::new(self.context.file, message).on_line(self.line));
+        }
+    }
+
+    /// Makes the current row bad without stopping, so that one run can report all its faults.
+    pub fn refuse(&mut self, Fault { column, value, cause }: Fault) {
+        let (line, world) = (self.line, self.world.clone());
+        self.reading.batch.bad_rows.push(BadRow { line, world, column, value, cause });
+    }
+
+    /// Whatever is added, refused or warned of from now on belongs to this line.
+    pub fn start_row(&mut self, line: u64) {
+        (self.line, self.world, self.zone) = (line, None, None);
+    }
+
+    /// The shape of a row that brings its own keys.
+    pub fn shape(&mut self, keys: &[impl AsRef<str>]) -> Rc<Shape> {
+        if let Some(shape) = self.latest_shape.as_ref().filter(|shape| has_keys(shape, keys)) {
+            return Rc::clone(shape);
+        }
+        let shape = self.cached_shape(None, keys);
+        Rc::clone(self.latest_shape.insert(shape))
+    }
+
+    fn cached_shape(
+        &mut self,
+        nested: Option<&'static Schema>,
+        keys: &[impl AsRef<str>],
+    ) -> Rc<Shape> {
+        use std::hash::{Hash, Hasher};
+        let mut hasher = rustc_hash::FxHasher::default();
+        keys.iter().for_each(|key| key.as_ref().hash(&mut hasher));
+        let id = (nested.map(std::ptr::from_ref), hasher.finish());
+        if let Some(shape) = self.shapes.get(&id).filter(|shape| has_keys(shape, keys)) {
+            return Rc::clone(shape);
+        }
+        let shape = Rc::new(match nested {
+            Some(schema) => Shape::new(keys, &[schema], None),
+            None => self.context.shape(keys),
+        });
+        for warning in &shape.warnings {
+            self.warn(match nested {
+                Some(schema) => format!("in {}, {warning}", schema.noun),
+                None => warning.clone(),
+            });
+        }
+        self.shapes.insert(id, Rc::clone(&shape));
+        shape
+    }
+
+    /// Reads the current row as whichever kind its shape says.
+    pub fn row(&mut self, shape: &Shape, cells: &[Cell]) {
+        let batch = &self.reading.batch;
+        let before = (batch.claims.len(), batch.entries.len(), batch.bad_rows.len());
+        let outcome = self.enter_world(shape, cells).and_then(|()| {
+            let (index, row) = shape.bind(cells, |warning| self.warn(warning))?;
+            (self.context.kinds[index].read)(&row, self)
+        });
+        if let Err(fault) = outcome {
+            self.refuse(fault);
+        }
+        let batch = &mut self.reading.batch;
+        if batch.bad_rows.len() > before.2 {
+            batch.claims.truncate(before.0);
+            batch.entries.truncate(before.1);
+        }
+    }
+
+    fn enter_world(&mut self, shape: &Shape, cells: &[Cell]) -> Result<(), Fault> {
+        let Some(column) = shape.world else { return Ok(()) };
+        self.world = self.optional_name(shape.field(column, cells))?;
+        if let (Some(world), Some(zone_of)) = (&self.world, &self.context.options.world_zones) {
+            self.zone = self.zones.entry(world.clone()).or_insert_with(|| zone_of(world)).clone();
+        }
+        Ok(())
+    }
+
+    /// Reads a map inside a row, or JSON text that holds one. `None` if the field is empty.
+    pub fn nested<T>(
+        &mut self,
+        field: Field,
+        schema: &'static Schema,
+        read: impl FnOnce(&Row, &mut Self) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        let parsed = json::embedded(field.cell);
+        match parsed.as_ref().unwrap_or(field.cell) {
+            cell if cell.is_empty() => Ok(None),
+            cell => self.map(cell, schema, read).map(Some).map_err(|it| it.within(field.column)),
+        }
+    }
+
+    /// Reads each of a list of maps inside a row, or of JSON text that holds them.
+    #[allow(dead_code)]
+    pub fn each_nested<T>(
+        &mut self,
+        field: Field,
+        schema: &'static Schema,
+        mut read: impl FnMut(&Row, &mut Self) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let parsed = json::embedded(field.cell);
+        let list = Field { cell: parsed.as_ref().unwrap_or(field.cell), ..field };
+        let read_item = |(index, item): (usize, Field)| {
+            let outcome = self.map(item.cell, schema, &mut read);
+            outcome.map_err(|fault| fault.within(&format!("{}[{index}]", field.column)))
+        };
+        list.items().enumerate().map(read_item).collect()
+    }
+
+    fn map<T>(
+        &mut self,
+        cell: &Cell,
+        schema: &'static Schema,
+        read: impl FnOnce(&Row, &mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let entries = match cell {
+            Cell::Map(entries) => entries,
+            Cell::Unreadable(cause) => return Err(Fault::of_row(cause)),
+            _ => return Err(Fault::of_row(format!("expected {}, as a map", schema.noun))),
+        };
+        let (keys, cells): (Vec<&str>, Vec<Cell>) =
+            entries.iter().map(|(key, cell)| (key.as_ref(), cell.clone())).unzip();
+        let shape = self.cached_shape(Some(schema), &keys);
+        let (_, row) = shape.bind(&cells, |warning| self.warn(warning))?;
+        read(&row, self)
+    }
+}
+
+fn has_keys(shape: &Shape, keys: &[impl AsRef<str>]) -> bool {
+    let columns = shape.columns();
+    columns.len() == keys.len()
+        && columns.iter().zip(keys).all(|(it, key)| it == key.as_ref() || it == key.as_ref().trim())
+}

@@ -1,0 +1,53 @@
+//! The columns that a kind of row has.
+
+use super::{Fault, Reader, Row};
+use crate::Kind;
+
+#[derive(Debug)]
+pub struct Schema {
+    /// For messages: `a claim`.
+    pub noun: &'static str,
+    pub columns: &'static [Column],
+}
+
+#[derive(Debug)]
+pub struct Column {
+    /// Its own name, then its aliases. Case, spacing and punctuation never matter.
+    pub names: &'static [&'static str],
+    /// A row is of this kind when it has all the required columns.
+    pub required: bool,
+}
+
+impl Column {
+    pub const fn required(names: &'static [&'static str]) -> Self {
+        Self { names, required: true }
+    }
+
+    pub const fn optional(names: &'static [&'static str]) -> Self {
+        Self { names, required: false }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.names.first().copied().unwrap_or_default()
+    }
+}
+
+impl Schema {
+    /// The column that a folded name stands for, and which of its names that is.
+    pub(super) fn find(&self, folded: &str) -> Option<(usize, usize)> {
+        let is_it = |name: &&str| {
+            let letters = name.bytes().filter(u8::is_ascii_alphanumeric);
+            letters.map(|byte| byte.to_ascii_lowercase()).eq(folded.bytes())
+        };
+        let mut columns = self.columns.iter().enumerate();
+        columns.find_map(|(slot, column)| Some((slot, column.names.iter().position(is_it)?)))
+    }
+}
+
+/// A kind of row that a file may hold.
+pub struct RowKind {
+    pub kind: Kind,
+    pub schema: &'static Schema,
+    /// What it has added is taken back if it fails.
+    pub read: fn(&Row, &mut Reader) -> Result<(), Fault>,
+}
