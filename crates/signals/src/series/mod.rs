@@ -1,0 +1,141 @@
+//! Change points in a numeric series: where its level or its trend changes.
+//!
+//! Each segment is a constant or a line, and every parameter costs `ln n` (a cut's position twice
+//! that). What a fit gains is measured against the *long-run* variance of what is left over, so a
+//! series that merely wanders needs a larger change than one with independent noise. That variance
+//! depends on the cuts, so the two are found in turn.
+
+mod clean;
+mod fit;
+
+use std::ops::Range;
+
+use self::fit::Fits;
+use crate::partition::{Cut, Search, segments};
+use crate::stats::{autocorrelation, mean, prefix_sums, redundancy};
+
+/// Bounds on the noise, as shares of the series' variance. The lower keeps a smooth curve from
+/// being cut at every bend. The upper keeps changes that were missed from hiding all the others.
+const NOISE: Range<f64> = 0.1..2.0;
+const SHORTEST_SEGMENT: usize = 3;
+/// A longer series is first searched on a grid.
+const MOST_PLACES: usize = 1000;
+/// How far beyond the segments at a cut its noise is measured.
+const MARGIN: usize = 10;
+const MOST_ROUNDS: usize = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChangePoint {
+    /// The first value of the new segment, counting missing ones.
+    pub index: usize,
+    /// From 0.5 to 0.999.
+    pub confidence: f64,
+    pub before: Segment,
+    pub after: Segment,
+    /// The root mean square of the two segments' distances from their fits.
+    pub noise: f64,
+}
+
+/// A stretch without a change, and the line fitted to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Segment {
+    /// From its first value to just after its last, counting missing ones.
+    pub rows: Range<usize>,
+    pub count: usize,
+    /// The fit at the first and last values. They are equal if no slope is worth its cost.
+    pub first: f64,
+    pub last: f64,
+}
+
+impl Segment {
+    pub fn mean(&self) -> f64 {
+        self.first.midpoint(self.last)
+    }
+
+    /// From one row to the next.
+    pub fn slope(&self) -> f64 {
+        (self.last - self.first) / (self.rows.len() - 1).max(1) as f64
+    }
+}
+
+impl ChangePoint {
+    /// Whether the jump at the change outweighs the parting of the two lines after it.
+    pub fn is_jump(&self) -> bool {
+        let (before, after) = (&self.before, &self.after);
+        let reach = before.rows.len().min(after.rows.len()) as f64 / 2.0;
+        (after.first - before.last).abs() >= (after.slope() - before.slope()).abs() * reach
+    }
+}
+
+/// Values are evenly spaced, and one that is not finite is missing.
+pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
+    let Some(series) = clean::prepare(values) else { return Vec::new() };
+    let fits = Fits::new(&series.rows, &series.values);
+    let length = series.values.len();
+    // The criterion is asymptotic, and too lenient with a few dozen values.
+    let parameter = (length.max(50) as f64).ln();
+
+    let jitter = jitter(&series.values);
+    let step = length.div_ceil(MOST_PLACES);
+    let mut noise = NOISE.start;
+    let mut cuts = Vec::new();
+    for _ in 0..MOST_ROUNDS {
+        let cost = |from, to| fits.best(from, to, parameter * noise).cost / noise;
+        // Where the series is noisier than elsewhere, a change must be larger.
+        let local_noise = |around: &[usize]| {
+            let (from, to) = (around[0].saturating_sub(MARGIN), (around[2] + MARGIN).min(length));
+            ((jitter[to - 1] - jitter[from]) / (to - 1 - from) as f64 / noise).max(1.0)
+        };
+        let search =
+            Search { length, shortest: SHORTEST_SEGMENT, penalty: 3.0 * parameter, step, cost };
+        cuts = search.cuts_discounted(local_noise);
+        let left_over = long_run_variance(&series, &fits, &cuts).min(NOISE.end);
+        if left_over <= noise * 1.01 {
+            break;
+        }
+        noise = left_over;
+    }
+
+    let describe = |part: &Range<usize>| {
+        let line = fits.best(part.start, part.end, parameter * noise);
+        let (first, last) = (series.rows[part.start], series.rows[part.end - 1]);
+        let [first_value, last_value] = [first, last].map(|row| series.restore(line.at(row)));
+        let rows = first..last + 1;
+        (Segment { rows, count: part.len(), first: first_value, last: last_value }, line.squares)
+    };
+    let parts: Vec<_> = segments(&cuts, length).iter().map(describe).collect();
+    let point = |(cut, pair): (&Cut, &[(Segment, f64)])| {
+        let (before, after) = (pair[0].0.clone(), pair[1].0.clone());
+        let variance = (pair[0].1 + pair[1].1) / (before.count + after.count) as f64;
+        let noise = series.restore(variance.sqrt()) - series.restore(0.0);
+        ChangePoint { index: after.rows.start, confidence: cut.confidence, before, after, noise }
+    };
+    cuts.iter().zip(parts.windows(2)).map(point).collect()
+}
+
+/// Running totals of the variance from one value to the next. Each term is the lesser of two
+/// neighbouring ones, so that a step does not count as noise; for normal noise that keeps 45%.
+fn jitter(values: &[f64]) -> Vec<f64> {
+    let halves: Vec<f64> =
+        values.windows(2).map(|pair| (pair[1] - pair[0]).powi(2) / 2.0).collect();
+    prefix_sums((0..halves.len()).map(|at| halves[at].min(halves[at.max(1) - 1]) / 0.45))
+}
+
+/// Of the residuals, taken as an AR(1) process.
+fn long_run_variance(series: &clean::Series, fits: &Fits, cuts: &[Cut]) -> f64 {
+    let length = series.values.len();
+    let mut residuals = Vec::with_capacity(length);
+    for part in segments(cuts, length) {
+        let line = fits.best(part.start, part.end, 0.0);
+        residuals.extend(part.map(|index| series.values[index] - line.at(series.rows[index])));
+    }
+    let freedom = length.saturating_sub(3 * cuts.len() + 2).max(1) as f64 / length as f64;
+    let variance = mean(residuals.iter().map(|residual| residual * residual)) / freedom;
+    // Every fitted segment lowers the sample correlation by about (1 + 3r) / n (Kendall's bias).
+    let seen = autocorrelation(&residuals).max(0.0);
+    let correlation = seen + (1.0 + 3.0 * seen) * (cuts.len() + 1) as f64 / length as f64;
+    variance * redundancy(correlation.min(0.98))
+}
+
+#[cfg(test)]
+mod tests;
