@@ -10,6 +10,7 @@ pub mod binding;
 pub mod compile;
 pub mod dependency;
 pub mod diagnostic;
+pub mod engine;
 pub mod functor;
 pub mod limits;
 pub mod meaning;

@@ -1,0 +1,89 @@
+//! A relation that is being derived.
+
+use smallvec::SmallVec;
+
+use super::collector::Harvest;
+use crate::engine::guard::{Flow, Guard};
+use crate::engine::store::{Chunk, Frame, Seen, Sieve, Table};
+use crate::engine::{Tuning, tasks};
+use crate::program::RelationId;
+
+pub(super) struct Target {
+    pub relation: RelationId,
+    /// The bits that each column can ever need.
+    pub bits: Vec<u32>,
+    /// Made when it is first possible for a row to repeat. From then on it holds every row.
+    pub seen: Option<Seen>,
+    pub harvest: Harvest,
+}
+
+impl Target {
+    pub fn new(relation: RelationId, bits: Vec<u32>, tuning: Tuning) -> Self {
+        Self { relation, harvest: Harvest::new(bits.len(), tuning.chunk), bits, seen: None }
+    }
+
+    /// Where a relation's target is among its stratum's, which must have it.
+    pub fn place(targets: &[Self], relation: RelationId) -> usize {
+        targets.iter().take_while(|target| target.relation != relation).count()
+    }
+
+    /// Makes sure that `seen` exists, and can be shared if it is to be. `table` is the relation's.
+    pub fn prepare(
+        &mut self,
+        table: &Table,
+        shared: bool,
+        sieve: &mut Sieve,
+        guard: &Guard<'_>,
+        tuning: Tuning,
+    ) -> Flow {
+        if self.seen.as_ref().is_some_and(|seen| seen.is_shared() || !shared) {
+            return Ok(());
+        }
+        let parallel = table.len() >= tuning.parallel;
+        let workers = if shared || parallel { rayon::current_num_threads() } else { 1 };
+        let seen = &*self.seen.insert(Seen::new(&self.bits, workers));
+        let columns = all_columns(self.bits.len());
+        let fill = |rows, sieve: &mut Sieve| {
+            let mut frame = Frame::default();
+            table.batches(rows, tuning.batch).try_for_each(|(chunk, rows)| {
+                chunk.load(rows, &mut frame);
+                seen.insert(&frame, &columns, sieve, guard).map(drop)
+            })
+        };
+        if !parallel {
+            return fill(0..table.len(), sieve);
+        }
+        let pieces = tasks::split(0..table.len(), tuning.chunk);
+        tasks::map(true, pieces, |rows| fill(rows, &mut Sieve::default())).into_iter().collect()
+    }
+
+    /// Drops the repeats from `table`, which came from outside. Chunks that have none stay as they are.
+    pub fn admit(&mut self, table: &mut Table, guard: &Guard<'_>, tuning: Tuning) -> Flow {
+        let arity = self.bits.len();
+        if table.len() <= 1 || (0..arity).any(|column| table.rises(column)) {
+            return Ok(());
+        }
+        let parallel = table.len() >= tuning.parallel;
+        let workers = if parallel { rayon::current_num_threads() } else { 1 };
+        let (seen, columns) =
+            (&*self.seen.insert(Seen::new(&self.bits, workers)), all_columns(arity));
+        seen.reserve(table.len(), guard)?;
+        let sift = |chunk: Chunk| {
+            let (mut frame, mut sieve, mut fresh) =
+                (Frame::default(), Sieve::default(), Vec::new());
+            for rows in tasks::split(0..chunk.len(), tuning.batch) {
+                guard.check()?;
+                chunk.load(rows.clone(), &mut frame);
+                let kept = seen.insert(&frame, &columns, &mut sieve, guard)?;
+                fresh.extend(kept.iter().map(|&row| rows.start as u32 + row));
+            }
+            Ok(if fresh.len() == chunk.len() { chunk } else { chunk.select(&fresh) })
+        };
+        let chunks = tasks::map(parallel, std::mem::take(table).into_chunks(), sift);
+        chunks.into_iter().try_for_each(|chunk: Flow<Chunk>| chunk.map(|chunk| table.push(chunk)))
+    }
+}
+
+pub(super) fn all_columns(arity: usize) -> SmallVec<[usize; 16]> {
+    (0..arity).collect()
+}

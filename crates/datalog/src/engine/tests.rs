@@ -1,0 +1,41 @@
+//! The engine against the naive evaluator and against other engines, and its limits.
+
+mod generate;
+mod generated;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{Database, Options, Tuning, evaluate};
+use crate::compile::compile;
+use crate::program::Program;
+use crate::rows::Rows;
+use crate::value::Word;
+
+type Tuples = BTreeSet<Vec<Word>>;
+
+fn program(text: &str) -> Program {
+    compile("test.dl", text).unwrap_or_else(|errors| panic!("{errors}\n{text}"))
+}
+
+/// Fails if a row is there twice.
+fn tuples(rows: &Rows) -> Tuples {
+    let tuples: Tuples = rows.iter().map(<[Word]>::to_vec).collect();
+    assert_eq!(tuples.len(), rows.len(), "a relation holds a repeat");
+    tuples
+}
+
+/// Evaluates on one, two and seven threads with every technique forced, and once as users do.
+fn in_every_setting(program: &Program, new: impl Fn() -> Database, check: impl Fn(&Database)) {
+    static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
+        [1, 2, 7].map(|n| ThreadPoolBuilder::new().num_threads(n).build().unwrap())
+    });
+    let eager = POOLS.iter().map(|pool| (pool, Tuning::eager()));
+    for (pool, tuning) in eager.chain([(&POOLS[1], Tuning::default())]) {
+        let (mut database, options) = (new(), Options { tuning, ..Options::default() });
+        pool.install(|| evaluate(program, &mut database, &options)).unwrap();
+        check(&database);
+    }
+}
