@@ -23,12 +23,14 @@ mod options;
 mod plan;
 mod profile;
 mod store;
-mod tasks;
+pub(crate) mod tasks;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use database::Database;
 pub use error::{EvalError, Limit};
 pub use fixpoint::evaluate;
+pub(crate) use guard::Guard;
 pub use options::{Options, Tuning};
 pub use profile::{Profile, RuleProfile};
+pub(crate) use store::Chunk;

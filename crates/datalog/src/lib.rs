@@ -11,6 +11,7 @@ pub mod compile;
 pub mod dependency;
 pub mod diagnostic;
 pub mod engine;
+pub mod facts;
 pub mod functor;
 pub mod limits;
 pub mod meaning;

@@ -55,6 +55,14 @@ impl Database {
         self.given[relation].extend(chunks_of(&rows, Tuning::default()));
     }
 
+    pub(crate) fn insert_chunks(&mut self, relation: RelationId, chunks: Vec<Chunk>) {
+        self.given[relation].extend(chunks);
+    }
+
+    pub(crate) fn given_bytes(&self) -> usize {
+        self.given.iter().flatten().map(Chunk::bytes).sum()
+    }
+
     pub fn len(&self, relation: RelationId) -> usize {
         self.catalog[relation].table.len()
     }

@@ -1,6 +1,6 @@
 //! The engine against the naive evaluator and against other engines, and its limits.
 
-mod generate;
+pub(crate) mod generate;
 mod generated;
 
 use std::collections::BTreeSet;
