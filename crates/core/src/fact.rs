@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Name, Time};
+use crate::{Digest, Name, Ontology, Time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Beliefs {
@@ -84,6 +84,18 @@ impl Fact {
         self.valid_from <= time && time < self.valid_to
     }
 
+    /// The confidence, halved for each half-life since the fact was last observed, to four
+    /// decimals. A fact of high impact never fades. It only orders and filters results.
+    pub fn weight(&self, at: Time, ontology: &Ontology) -> f64 {
+        let predicate = ontology.predicate(&self.predicate);
+        if predicate.is_high_impact() || at <= self.last_observed {
+            return self.confidence;
+        }
+        let days =
+            at.micros().saturating_sub(self.last_observed.micros()) as f64 / Time::DAY as f64;
+        (self.confidence * (-days / predicate.half_life_days()).exp2() * 1e4).round() / 1e4
+    }
+
     pub fn status(&self, now: Time) -> Status {
         match self.standing {
             Standing::Believed if now < self.valid_from => Status::Upcoming,
@@ -120,6 +132,16 @@ pub enum Rivalry {
     Exclusion(Name),
 }
 
+impl Rivalry {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Values => "values",
+            Self::Denial => "denial",
+            Self::Exclusion(_) => "exclusion",
+        }
+    }
+}
+
 impl ConflictMember {
     /// The same for every member of one group.
     pub fn group(&self) -> Digest {
@@ -132,5 +154,35 @@ impl ConflictMember {
                 subject.text(first).text(&self.object).text(second)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn weight_halves_with_each_half_life_unless_the_impact_is_high() {
+        let declared =
+            r#"{"predicates": {"slow": {"half_life_days": 60}, "grave": {"impact": "high"}}}"#;
+        let ontology: Ontology = serde_json::from_str(declared).unwrap();
+        let day = |number: i64| Time::from_micros(number * Time::DAY);
+        let weight = |predicate: &str, last_observed: Time| {
+            let fact = Fact {
+                subject: Name::trusted("ada"),
+                predicate: Name::trusted(predicate),
+                object: Name::trusted("x"),
+                negated: false,
+                valid_from: Time::BEGINNING,
+                valid_to: Time::FOREVER,
+                standing: Standing::Believed,
+                confidence: 0.8,
+                contested: false,
+                last_observed,
+            };
+            fact.weight(day(60), &ontology)
+        };
+        assert_eq!(["plain", "slow", "grave"].map(|it| weight(it, day(0))), [0.2, 0.4, 0.8]);
+        assert_eq!([day(61), Time::BEGINNING].map(|it| weight("plain", it)), [0.8, 0.0]);
     }
 }

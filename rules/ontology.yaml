@@ -1,0 +1,175 @@
+# The stock ontology. A world's own ontology extends it, and overrides it field by field.
+#
+# cardinality     many (the default), one (one object at a time) or fixed (one for all time).
+#                 `one` makes a newer claim end an older, so it is kept for what is single by nature.
+# impact          high where acting on the wrong value does harm: rivals then stay contested until
+#                 the user settles them. The default is low.
+# excludes        predicates that cannot hold of the same subject and object; works both ways.
+# sensitive       hidden from other roles unless they have consent for the life area.
+# half_life_days  how fast a low-impact fact's weight fades; 30 by default.
+
+predicates:
+  # Identity
+  name: {cardinality: one, half_life_days: 3650, description: The name that the subject goes by.}
+  nickname: {half_life_days: 3650}
+  pronouns: {cardinality: one, half_life_days: 3650}
+  born_on: {cardinality: fixed, half_life_days: 36500, description: Date of birth.}
+  born_in: {cardinality: fixed, half_life_days: 36500, description: Place of birth.}
+  died_on: {cardinality: fixed, impact: high}
+  citizen_of: {half_life_days: 3650}
+  speaks: {life_area: learning, half_life_days: 3650}
+  has_email: {half_life_days: 730}
+  has_phone: {half_life_days: 730}
+  time_zone: {cardinality: one, half_life_days: 365}
+  note: {half_life_days: 365, description: Free text about the subject.}
+
+  # Home and whereabouts
+  lives_in: {cardinality: one, life_area: home, half_life_days: 730, description: The town or city of the main home.}
+  home_address: {cardinality: one, impact: high, sensitive: true, life_area: home}
+  lives_with: {life_area: home, half_life_days: 365}
+  grew_up_in: {life_area: home, half_life_days: 36500}
+  has_pet: {life_area: home, half_life_days: 730}
+  owns: {life_area: home, half_life_days: 365}
+  drives: {life_area: home, half_life_days: 365}
+  currently_in: {cardinality: one, half_life_days: 1, description: Where the subject is for the moment.}
+  visited: {life_area: leisure, half_life_days: 365}
+  plans_to_visit: {life_area: leisure, half_life_days: 90}
+
+  # Work
+  works_at: {cardinality: one, impact: high, life_area: work, description: The main employer.}
+  job_title: {cardinality: one, life_area: work, half_life_days: 365}
+  employment_status: {cardinality: one, impact: high, life_area: work}
+  reports_to: {cardinality: one, life_area: work, half_life_days: 365}
+  manages: {life_area: work, half_life_days: 365}
+  works_on: {life_area: work, half_life_days: 60}
+  works_with: {life_area: work, half_life_days: 180}
+  freelances_for: {life_area: work, half_life_days: 180}
+  founded: {life_area: work, half_life_days: 36500}
+  applied_to: {life_area: work}
+
+  # Projects, tasks and goals
+  status: {cardinality: one, description: "Of a project, task or goal: active, paused, done and so on."}
+  due_on: {cardinality: one, half_life_days: 365}
+  priority: {cardinality: one}
+  assigned_to: {}
+  depends_on: {half_life_days: 180}
+  blocked_by: {half_life_days: 14}
+
+  # Relationships
+  relationship_status: {cardinality: one, impact: high, life_area: relationships}
+  married_to: {cardinality: one, impact: high, excludes: [divorced_from], life_area: relationships}
+  divorced_from: {impact: high, life_area: relationships}
+  partner_of: {impact: high, life_area: relationships}
+  parent_of: {excludes: [child_of], life_area: relationships, half_life_days: 36500}
+  child_of: {life_area: relationships, half_life_days: 36500}
+  sibling_of: {life_area: relationships, half_life_days: 36500}
+  relative_of: {life_area: relationships, half_life_days: 36500}
+  friend_of: {life_area: relationships, half_life_days: 730}
+  knows: {life_area: relationships, half_life_days: 730}
+  cares_for: {life_area: relationships, half_life_days: 180}
+  member_of: {life_area: community, half_life_days: 365}
+  volunteers_at: {life_area: community, half_life_days: 180}
+  emergency_contact: {impact: high, life_area: relationships}
+
+  # Tastes and pastimes
+  likes: {excludes: [dislikes], half_life_days: 365}
+  dislikes: {half_life_days: 365}
+  prefers: {half_life_days: 365}
+  interested_in: {half_life_days: 180}
+  wants: {half_life_days: 90}
+  has_hobby: {life_area: leisure, half_life_days: 180}
+  plays: {life_area: leisure, half_life_days: 180}
+  reading: {life_area: leisure}
+  watching: {life_area: leisure}
+  creates: {life_area: creativity, half_life_days: 180}
+  has_habit: {half_life_days: 60}
+  has_schedule_pattern: {cardinality: one, half_life_days: 180, description: When a habit recurs.}
+
+  # Learning
+  studies: {life_area: learning, half_life_days: 180}
+  studies_at: {life_area: learning, half_life_days: 365}
+  graduated_from: {life_area: learning, half_life_days: 36500}
+  has_degree: {life_area: learning, half_life_days: 36500}
+  has_skill: {life_area: learning, half_life_days: 730}
+  learning: {life_area: learning, half_life_days: 90}
+
+  # Health
+  exercises: {life_area: health, description: A sport or kind of exercise that the subject does.}
+  follows_diet: {life_area: health, half_life_days: 180}
+  allergic_to: {impact: high, sensitive: true, life_area: health}
+  diagnosed_with: {impact: high, sensitive: true, life_area: health}
+  takes_medication: {impact: high, sensitive: true, life_area: health}
+  has_disability: {impact: high, sensitive: true, life_area: health}
+  has_symptom: {sensitive: true, life_area: health, half_life_days: 7}
+  treated_by: {sensitive: true, life_area: health, half_life_days: 365}
+  blood_type: {cardinality: fixed, impact: high, sensitive: true, life_area: health}
+  body_weight: {cardinality: one, sensitive: true, life_area: health}
+
+  # Money
+  salary: {cardinality: one, impact: high, sensitive: true, life_area: finance}
+  banks_with: {sensitive: true, life_area: finance, half_life_days: 730}
+  owes: {impact: high, sensitive: true, life_area: finance}
+  invests_in: {sensitive: true, life_area: finance, half_life_days: 365}
+  saving_for: {life_area: finance, half_life_days: 180}
+  subscribes_to: {life_area: finance, half_life_days: 180}
+
+  # Private matters
+  religion: {impact: high, sensitive: true, life_area: identity}
+  political_view: {impact: high, sensitive: true, life_area: identity}
+  ethnicity: {impact: high, sensitive: true, life_area: identity}
+  sexual_orientation: {cardinality: one, impact: high, sensitive: true, life_area: identity}
+  gender_identity: {cardinality: one, impact: high, sensitive: true, life_area: identity}
+  immigration_status: {cardinality: one, impact: high, sensitive: true, life_area: identity}
+
+  # The links of the entity graph
+  interacts_with: {life_area: relationships}
+  primary_user_of: {half_life_days: 365}
+  belongs_to: {half_life_days: 365}
+  has_goal: {half_life_days: 180}
+  part_of: {half_life_days: 365}
+  derived_from: {half_life_days: 36500}
+  supports: {half_life_days: 180}
+  owned_by: {half_life_days: 365}
+  focuses_on_hobby: {life_area: leisure, half_life_days: 180}
+  part_of_routine: {half_life_days: 60}
+  affects_life_area: {half_life_days: 365}
+  current_emotion: {cardinality: one, half_life_days: 1}
+  has_trait: {half_life_days: 730}
+  relates: {life_area: relationships, half_life_days: 730}
+  emotion_influences_goal: {half_life_days: 7}
+  goal_affects_emotion: {half_life_days: 7}
+  observed_at: {description: The place at which a sensor observation was made.}
+  observed_on_device: {}
+  about: {half_life_days: 365}
+  located_in: {half_life_days: 365, description: "A room is in a house and in a town, so there may be several."}
+  realises: {half_life_days: 180}
+  references: {half_life_days: 365}
+  learned_from: {life_area: learning, half_life_days: 730}
+  available_to: {half_life_days: 365}
+  evidenced_by: {half_life_days: 36500}
+  same_as: {description: Two names for one thing. Such claims merge names and give no facts.}
+
+# Each type of entity, with the type that it is a kind of.
+types:
+  Person: null
+  User: Person
+  Organisation: null
+  Agent: null
+  Activity: null
+  Project: Activity
+  Task: Activity
+  Habit: Activity
+  Routine: Activity
+  Hobby: Activity
+  Goal: null
+  LifeArea: null
+  EmotionState: null
+  PersonaTrait: null
+  Relationship: null
+  Place: null
+  Device: null
+  SensorObservation: null
+  MemoryItem: null
+  Skill: null
+  PerceptualEvent: null
+  WorldStateFact: null
