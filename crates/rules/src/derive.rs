@@ -1,0 +1,226 @@
+//! Claims in, beliefs out: the runs that keep a world's stored facts current.
+
+use std::collections::BTreeMap;
+
+use lifeworld_core::{
+    Beliefs, ClaimId, ConflictMember, Fact, Name, Ontology, RecordedClaim, Rivalry, Time,
+};
+use lifeworld_datalog::value::Type::{self, Float, Number, Symbol};
+use lifeworld_datalog::value::{Word, to_float, to_number};
+
+use crate::load::STANDINGS;
+use crate::pack::stock_relation;
+use crate::{Pack, Results, RulesError, Run};
+
+#[cfg(test)]
+mod model;
+#[cfg(test)]
+mod tests;
+
+/// Each name that was merged away, with the name that stands for it.
+pub type Merges = BTreeMap<Name, Name>;
+
+/// What beliefs depend on, besides the claims.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    pub ontology: &'a Ontology,
+    pub merges: &'a Merges,
+    /// The predicates whose conflicts policy forbids to resolve automatically.
+    pub vetoed: &'a [Name],
+}
+
+/// When a claim applies, once later claims have ended it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClaimSpan {
+    pub claim: ClaimId,
+    pub valid_from: Time,
+    pub valid_to: Time,
+}
+
+impl Pack {
+    /// While [`Self::is_key_local`], only the `same_as` claims matter.
+    pub fn merges<'a>(
+        &self,
+        claims: impl IntoIterator<Item = &'a RecordedClaim>,
+    ) -> Result<Merges, RulesError> {
+        let mut run = Run::new(self.program());
+        run.load_claims(claims)?;
+        let results = run.evaluate(&[stock_relation(self.program(), "merged")?])?;
+        let pairs = results.read("merged", [Symbol; 2], |[name, into]| {
+            Ok((results.name(name), results.name(into)))
+        })?;
+        Ok(pairs.into_iter().collect())
+    }
+
+    /// The facts and conflicts that follow from `claims`, sorted. While [`Self::is_key_local`], it is
+    /// enough to give all the claims of some keys: a merged subject with a group of rival predicates.
+    pub fn beliefs<'a>(
+        &self,
+        claims: impl IntoIterator<Item = &'a RecordedClaim>,
+        context: &Context<'_>,
+    ) -> Result<Beliefs, RulesError> {
+        self.derive(claims, context, &["belief", "conflict_member"])?.beliefs()
+    }
+
+    /// The span of each claim that counts, by id. A fact's evidence is the claims of its statement
+    /// whose spans overlap it; listing those for every fact could take quadratic space.
+    pub fn spans<'a>(
+        &self,
+        claims: impl IntoIterator<Item = &'a RecordedClaim>,
+        context: &Context<'_>,
+    ) -> Result<Vec<ClaimSpan>, RulesError> {
+        self.derive(claims, context, &["claim_span"])?.spans()
+    }
+
+    /// Both, from one evaluation.
+    pub fn beliefs_and_spans<'a>(
+        &self,
+        claims: impl IntoIterator<Item = &'a RecordedClaim>,
+        context: &Context<'_>,
+    ) -> Result<(Beliefs, Vec<ClaimSpan>), RulesError> {
+        let results = self.derive(claims, context, &["belief", "conflict_member", "claim_span"])?;
+        Ok((results.beliefs()?, results.spans()?))
+    }
+
+    fn derive<'a>(
+        &self,
+        claims: impl IntoIterator<Item = &'a RecordedClaim>,
+        context: &Context<'_>,
+        wanted: &[&str],
+    ) -> Result<Results<'_>, RulesError> {
+        let program = self.over_given_merges();
+        let mut run = Run::new(program);
+        if self.is_key_local() && !context.merges.is_empty() {
+            // A world's merges may far outnumber these claims' names.
+            let mut merges = Merges::new();
+            run.load_claims(claims.into_iter().inspect(|recorded| {
+                let names = [&recorded.claim.subject, &recorded.claim.object];
+                let found = names.into_iter().filter_map(|name| context.merges.get_key_value(name));
+                merges.extend(found.map(|(name, into)| (name.clone(), into.clone())));
+            }))?;
+            run.load_merges(&merges)?;
+        } else {
+            run.load_claims(claims)?;
+            run.load_merges(context.merges)?;
+        }
+        run.load_ontology(context.ontology)?;
+        run.load_vetoes(context.vetoed)?;
+        run.evaluate(
+            &wanted
+                .iter()
+                .map(|name| stock_relation(program, name))
+                .collect::<Result<Vec<_>, _>>()?,
+        )
+    }
+}
+
+impl Results<'_> {
+    /// The relations `belief` and `conflict_member`, sorted.
+    pub fn beliefs(&self) -> Result<Beliefs, RulesError> {
+        let symbols = self.database().symbols();
+        let unknown = |relation: &str, column: &str, word: Word| {
+            RulesError::stock(
+                relation,
+                format!("has a row with the unknown {column} {:?}", symbols.text(word)),
+            )
+        };
+        let standings = STANDINGS.map(|(standing, text)| (standing, symbols.find(text)));
+        let columns =
+            [Symbol, Symbol, Symbol, Number, Number, Number, Symbol, Float, Number, Number];
+        let mut facts = self.read("belief", columns, |row| {
+            let [
+                subject,
+                predicate,
+                object,
+                negated,
+                from,
+                to,
+                standing,
+                confidence,
+                contested,
+                observed,
+            ] = row;
+            let found = standings.iter().find(|known| known.1 == Some(standing));
+            Ok(Fact {
+                subject: self.name(subject),
+                predicate: self.name(predicate),
+                object: self.name(object),
+                negated: negated != 0,
+                valid_from: time(from),
+                valid_to: time(to),
+                standing: found.ok_or_else(|| unknown("belief", "standing", standing))?.0,
+                confidence: to_float(confidence),
+                contested: contested != 0,
+                last_observed: time(observed),
+            })
+        })?;
+        // Only a user's rules can give two facts one key, but their order must be fixed too.
+        let rest = |fact: &Fact| {
+            (fact.valid_to, fact.confidence.to_bits(), fact.contested, fact.last_observed)
+        };
+        facts.sort_unstable_by(|a, b| {
+            a.sort_key().cmp(&b.sort_key()).then_with(|| rest(a).cmp(&rest(b)))
+        });
+
+        let columns = [Symbol, Symbol, Symbol, Number, Number, Number, Symbol, Symbol, Number];
+        let mut conflicts = self.read("conflict_member", columns, |row| {
+            let [subject, predicate, object, negated, from, to, rivalry, rival, high_impact] = row;
+            Ok(ConflictMember {
+                subject: self.name(subject),
+                predicate: self.name(predicate),
+                object: self.name(object),
+                negated: negated != 0,
+                valid_from: time(from),
+                valid_to: time(to),
+                rivalry: match symbols.text(rivalry) {
+                    "values" => Rivalry::Values,
+                    "denial" => Rivalry::Denial,
+                    "exclusion" => Rivalry::Exclusion(self.name(rival)),
+                    _ => return Err(unknown("conflict_member", "rivalry", rivalry)),
+                },
+                high_impact: high_impact != 0,
+            })
+        })?;
+        conflicts.sort_unstable();
+        Ok(Beliefs { facts, conflicts })
+    }
+
+    fn spans(&self) -> Result<Vec<ClaimSpan>, RulesError> {
+        let mut spans = self.read("claim_span", [Number; 3], |[claim, from, to]| {
+            Ok(ClaimSpan {
+                claim: ClaimId(to_number(claim)),
+                valid_from: time(from),
+                valid_to: time(to),
+            })
+        })?;
+        spans.sort_unstable();
+        Ok(spans)
+    }
+
+    /// The rows of a stock relation, which a replaced file may have declared otherwise.
+    fn read<const N: usize, T>(
+        &self,
+        relation: &str,
+        types: [Type; N],
+        convert: impl Fn([Word; N]) -> Result<T, RulesError>,
+    ) -> Result<Vec<T>, RulesError> {
+        let id = stock_relation(self.program(), relation)?;
+        if !self.program().relations[id].columns.iter().map(|column| column.ty).eq(types) {
+            let types = types.map(Type::name).join(", ");
+            return Err(RulesError::stock(
+                relation,
+                format!("must have columns of the types {types}"),
+            ));
+        }
+        let rows = self.database().rows(id);
+        let mut converted = Vec::with_capacity(rows.len());
+        for &row in rows.words().as_chunks::<N>().0 {
+            converted.push(convert(row)?);
+        }
+        Ok(converted)
+    }
+}
+
+fn time(word: Word) -> Time {
+    Time::from_micros(to_number(word))
+}

@@ -1,0 +1,211 @@
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use lifeworld_core::{Claim, Recorded, Retraction, SAME_AS, Standing, Zone};
+use lifeworld_datalog::naive;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::model::{self, Model, Verdict};
+use super::*;
+use crate::RuleFile;
+
+static PACK: LazyLock<Pack> = LazyLock::new(|| Pack::compile(&[], &Zone::UTC).unwrap());
+static ONTOLOGY: LazyLock<Ontology> = LazyLock::new(|| {
+    let text = "predicates: {home: {cardinality: one}, job: {cardinality: one, impact: high}, birth: {cardinality: fixed},
+        loves: {cardinality: one, excludes: [hates, loves]}, fears: {impact: high, excludes: [loves]}}";
+    serde_saphyr::from_str(text).unwrap()
+});
+const LAST: i64 = 9;
+
+fn record(claim: Claim, retracted: bool) -> RecordedClaim {
+    let recorded = Recorded { write: 0, at: Time::BEGINNING, role: None };
+    let retraction =
+        retracted.then(|| Box::new(Retraction { recorded: recorded.clone(), reason: None }));
+    RecordedClaim { id: claim.id(), claim, recorded, retraction }
+}
+
+/// Few values of everything, so that claims collide and intervals touch.
+fn claim(
+    subjects: &'static [&str],
+    predicates: &'static [&str],
+) -> impl Strategy<Value = RecordedClaim> + use<> {
+    let name = |names: &'static [&str]| select(names).prop_map(Name::trusted);
+    let time =
+        || prop_oneof![1 => Just(Time::BEGINNING), 7 => (0..LAST - 3).prop_map(Time::from_micros)];
+    let flag = |chance| prop::bool::weighted(chance);
+    let names = (name(subjects), name(predicates), name(&["c", "b", "a"]), name(&["x", "y", "z"]));
+    let times = (time(), prop::option::weighted(0.4, 1..5_i64), prop::option::of(time()));
+    let confidence = select(&[0.0, 0.1, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0][..]);
+    (names, times, confidence, flag(0.15), flag(0.2), flag(0.1)).prop_map(
+        |(
+            (subject, predicate, object, source),
+            (valid_from, length, observed),
+            confidence,
+            negated,
+            confirmed,
+            retracted,
+        )| {
+            let claim = Claim {
+                subject,
+                predicate,
+                object,
+                valid_from,
+                valid_to: length.map_or(Time::FOREVER, |length| {
+                    Time::from_micros(valid_from.micros().max(0) + length)
+                }),
+                observed_at: observed.unwrap_or(valid_from),
+                confidence,
+                source,
+                negated,
+                confirmed,
+                event: None,
+                flags: Vec::new(),
+            };
+            record(claim, retracted)
+        },
+    )
+}
+
+fn ledger() -> impl Strategy<Value = Vec<RecordedClaim>> {
+    let one_key = |predicates| prop::collection::vec(claim(&["a"], predicates), 1..12).boxed();
+    let mixed = prop::collection::vec(
+        claim(&["a", "b", "c", "d"], &["home", "job", "eats", SAME_AS]),
+        1..16,
+    );
+    let keys =
+        [&["home"][..], &["job"], &["birth"], &["eats"], &["loves", "hates", "fears"]].map(one_key);
+    prop::strategy::Union::new(keys.into_iter().chain([mixed.boxed()])).prop_map(|mut claims| {
+        let mut seen = BTreeSet::new();
+        claims.retain(|claim| seen.insert(claim.id));
+        claims
+    })
+}
+
+fn beliefs(claims: &[RecordedClaim], vetoed: &[Name]) -> Beliefs {
+    let merges = PACK.merges(claims).unwrap();
+    PACK.beliefs(claims, &Context { ontology: &ONTOLOGY, merges: &merges, vetoed }).unwrap()
+}
+
+fn verdicts_at(beliefs: &Beliefs, time: Time) -> Vec<(model::Statement, Verdict)> {
+    let mut verdicts = Vec::new();
+    for fact in beliefs.facts.iter().filter(|fact| fact.covers(time)) {
+        let statement =
+            (fact.subject.clone(), fact.predicate.clone(), fact.object.clone(), fact.negated);
+        let conflicts: BTreeSet<_> = (beliefs.conflicts.iter())
+            .filter(|it| (it.valid_from..it.valid_to).contains(&time))
+            .filter(|it| {
+                (it.subject.clone(), it.predicate.clone(), it.object.clone(), it.negated)
+                    == statement
+            })
+            .map(|it| (it.rivalry.clone(), it.high_impact))
+            .collect();
+        assert_eq!(fact.contested, !conflicts.is_empty(), "{fact:?}");
+        let confidence =
+            (fact.standing != Standing::Retracted).then(|| model::points(fact.confidence));
+        verdicts.push((statement, Verdict { standing: fact.standing, confidence, conflicts }));
+    }
+    verdicts.sort_by(|a, b| a.0.cmp(&b.0));
+    verdicts
+}
+
+fn config(cases: u32) -> ProptestConfig {
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() {
+        ProptestConfig::default().cases
+    } else {
+        cases
+    };
+    ProptestConfig { cases, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn the_rules_agree_with_the_model(claims in ledger(), veto in prop::bool::weighted(0.2)) {
+        let vetoed = if veto { vec![Name::trusted("hates"), Name::trusted("birth")] } else { Vec::new() };
+        prop_assert_eq!(PACK.merges(&claims).unwrap(), model::merges(&claims));
+        let (beliefs, model) = (beliefs(&claims, &vetoed), Model::new(&claims, &ONTOLOGY, &vetoed));
+        for time in (-1..=LAST).map(Time::from_micros).chain([Time::BEGINNING]) {
+            prop_assert_eq!(verdicts_at(&beliefs, time), Vec::from_iter(model.at(time)), "at {}", time.micros());
+        }
+        for (a, b) in beliefs.facts.iter().flat_map(|a| beliefs.facts.iter().map(move |b| (a, b))) {
+            let continued = Fact { valid_from: a.valid_to, valid_to: b.valid_to, last_observed: b.last_observed, ..a.clone() };
+            prop_assert!(continued != *b, "{:?} is not a longest interval", a);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn order_and_repeats_change_nothing(
+        (claims, shuffled) in ledger().prop_flat_map(|claims| (Just(claims.clone()), Just([&claims[..], &claims].concat()).prop_shuffle()))
+    ) {
+        prop_assert_eq!(beliefs(&claims, &[]), beliefs(&shuffled, &[]));
+    }
+
+    #[test]
+    fn keys_can_be_derived_apart(ledgers in prop::collection::vec(ledger(), 3)) {
+        let claims = ledgers.concat();
+        let merges = PACK.merges(claims.iter().filter(|it| it.claim.predicate == SAME_AS)).unwrap();
+        let context = Context { ontology: &ONTOLOGY, merges: &merges, vetoed: &[] };
+        let mut keys: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for it in &claims {
+            let subject = merges.get(&it.claim.subject).unwrap_or(&it.claim.subject);
+            keys.entry((subject, ONTOLOGY.rival_group(&it.claim.predicate))).or_default().push(it);
+        }
+        let mut apart = Beliefs::default();
+        for claims in keys.into_values() {
+            let part = PACK.beliefs(claims, &context).unwrap();
+            apart.facts.extend(part.facts);
+            apart.conflicts.extend(part.conflicts);
+        }
+        apart.facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        apart.conflicts.sort();
+        prop_assert_eq!(apart, beliefs(&claims, &[]));
+    }
+
+    #[test]
+    fn the_naive_evaluator_derives_the_same(claims in ledger()) {
+        let belief = stock_relation(PACK.program(), "belief").unwrap();
+        let program = PACK.program().sliced(&[belief]);
+        let mut run = Run::new(&program);
+        run.load_claims(&claims).unwrap();
+        run.load_ontology(&ONTOLOGY).unwrap();
+        let slow = naive::evaluate(&program, run.inputs(), run.symbols());
+        let fast = run.evaluate(&[belief]).unwrap().database().rows(belief);
+        prop_assert_eq!(BTreeSet::from_iter(slow[belief].iter()), BTreeSet::from_iter(fast.iter()));
+    }
+
+    #[test]
+    fn stored_beliefs_load_as_they_were_derived(claims in ledger()) {
+        let derived = beliefs(&claims, &[]);
+        let program = PACK.over_stored_beliefs();
+        let mut run = Run::new(program);
+        run.load_beliefs(&derived).unwrap();
+        let wanted = ["belief", "conflict_member"].map(|name| stock_relation(program, name).unwrap());
+        let results = run.evaluate(&wanted).unwrap();
+        prop_assert_eq!(&results.beliefs().unwrap(), &derived);
+
+        let mut again = Run::new(program);
+        wanted.iter().for_each(|&id| again.load_table(&results.table(id)).unwrap());
+        prop_assert_eq!(again.evaluate(&wanted).unwrap().beliefs().unwrap(), derived);
+    }
+}
+
+#[test]
+fn a_standing_that_a_user_made_up_is_refused() {
+    let text =
+        r#"belief("a", "b", "c", 0, open_start(), open_end(), "rumoured", 1.0, 0, open_start())."#
+            .to_owned();
+    let pack = Pack::compile(&[RuleFile { name: "mine.dl".to_owned(), text }], &Zone::UTC).unwrap();
+    let error = pack
+        .beliefs([], &Context { ontology: &ONTOLOGY, merges: &Merges::new(), vetoed: &[] })
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r#"the stock relation `belief` has a row with the unknown standing "rumoured""#
+    );
+}

@@ -1,0 +1,20 @@
+//! The bridge between the world's types and the Datalog engine.
+//!
+//! Internal to lifeworld: nothing here is a stable interface.
+//!
+//! A [`Pack`] is the stock rules compiled together with a user's. A [`Run`] fills its input
+//! relations with typed values, and its [`Results`] give typed rows back. What is concluded is up
+//! to the rules alone: no code here knows which claim wins.
+
+mod derive;
+mod error;
+mod load;
+mod pack;
+mod run;
+pub mod testing;
+
+pub use derive::{ClaimSpan, Context, Merges};
+pub use error::RulesError;
+pub use lifeworld_rule_pack::{FILES as STOCK_FILES, ONTOLOGY as STOCK_ONTOLOGY};
+pub use pack::{Pack, RuleFile, stock_ontology};
+pub use run::{Datum, Results, Run, column_type};

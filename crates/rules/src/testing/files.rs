@@ -1,0 +1,148 @@
+//! Finding scenario files and the rules that they test.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use lifeworld_core::Zone;
+use lifeworld_datalog::compile::Compiler;
+
+use super::TestingError;
+use crate::{Pack, RuleFile};
+
+const MOST_BYTES: u64 = 16 << 20;
+
+/// The scenario files and the rule files that some paths name or hold.
+#[derive(Default)]
+pub struct Found {
+    pub scenarios: BTreeSet<PathBuf>,
+    pub rules: BTreeSet<PathBuf>,
+}
+
+impl Found {
+    pub fn under(paths: &[PathBuf]) -> Result<Self, TestingError> {
+        let mut found = Self::default();
+        for path in paths.iter().map(|path| tidy(path)) {
+            if fs::metadata(&path).map_err(TestingError::io("read", &path))?.is_dir() {
+                found.walk(&path)?;
+            } else if has_extension(&path, "dl") {
+                found
+                    .scenarios
+                    .extend(Some(path.with_extension("test")).filter(|beside| beside.is_file()));
+                found.rules.insert(path);
+            } else {
+                found.scenarios.insert(path);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Links to folders are not followed, since they could form a loop.
+    fn walk(&mut self, folder: &Path) -> Result<(), TestingError> {
+        for entry in fs::read_dir(folder).map_err(TestingError::io("read", folder))? {
+            let entry = entry.map_err(TestingError::io("read", folder))?;
+            let path = tidy(&entry.path());
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                continue;
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                // Build tools mark their output so.
+                if !path.join("CACHEDIR.TAG").exists() {
+                    self.walk(&path)?;
+                }
+            } else if has_extension(&path, "test") {
+                self.scenarios.insert(path);
+            } else if has_extension(&path, "dl") {
+                self.rules.insert(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found == extension)
+}
+
+pub fn read(path: &Path) -> Result<String, TestingError> {
+    let mut text = String::new();
+    let reading =
+        File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_string(&mut text));
+    if reading.map_err(TestingError::io("read", path))? as u64 > MOST_BYTES {
+        return Err(TestingError::Invalid(format!(
+            "{} is larger than {} MiB",
+            path.display(),
+            MOST_BYTES >> 20
+        )));
+    }
+    Ok(text)
+}
+
+/// Replaces a file in one move, so that a full disk cannot leave half of it.
+pub fn write(path: &Path, text: &str) -> Result<(), TestingError> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let draft = target.with_extension(format!("{}.tmp", std::process::id()));
+    let writing = fs::write(&draft, text).and_then(|()| fs::rename(&draft, &target));
+    writing.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(TestingError::io("write", path))
+}
+
+/// Without `.` and `folder/..`, so that one file has one name.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => {
+                tidy.pop();
+            }
+            other => tidy.push(other),
+        }
+    }
+    if tidy.as_os_str().is_empty() { PathBuf::from(".") } else { tidy }
+}
+
+/// The folder of the stock pack's sources, if `path` is inside it. Its files then stand in for the
+/// embedded ones, so that whoever edits them need not rebuild to test them.
+fn stock_folder(path: &Path) -> Option<PathBuf> {
+    let is_stock = |folder: &&Path| {
+        ["ledger.dl", "beliefs/verdicts.dl"].iter().all(|file| folder.join(file).is_file())
+    };
+    std::path::absolute(path)
+        .ok()
+        .map(|path| tidy(&path))?
+        .ancestors()
+        .find(is_stock)
+        .map(Path::to_owned)
+}
+
+/// What a compiled program calls this rule file.
+pub fn name_of(path: &Path) -> String {
+    let inside = || {
+        let (folder, path) = (stock_folder(path)?, tidy(&std::path::absolute(path).ok()?));
+        let parts: Vec<_> =
+            path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+        Some(format!("stock/{}", parts.join("/")))
+    };
+    inside().unwrap_or_else(|| path.display().to_string())
+}
+
+/// Compiles the rule files at `paths`, and then `inline`, for the scenario or program at `origin`.
+pub fn compile(
+    origin: &Path,
+    paths: &[PathBuf],
+    inline: Option<RuleFile>,
+    zone: &Zone,
+) -> Result<Pack, TestingError> {
+    let load =
+        |path: &PathBuf| Ok::<_, TestingError>(RuleFile { name: name_of(path), text: read(path)? });
+    let stock = match stock_folder(origin) {
+        Some(folder) => {
+            Found::under(&[folder])?.rules.iter().map(load).collect::<Result<_, _>>()?
+        }
+        None => RuleFile::stock(),
+    };
+    let mut files = paths.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+    files.retain(|file| !stock.contains(file));
+    files.extend(inline);
+    Ok(Pack::compile_with(Compiler::new(), stock, &files, zone)?)
+}
