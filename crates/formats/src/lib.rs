@@ -10,6 +10,7 @@
 //! settle, such as 03/04/2024, sets off one survey of the whole file.
 
 mod batch;
+pub mod calendar;
 mod encoding;
 mod input;
 mod kinds;

@@ -83,8 +83,8 @@ pub fn starts_cleanly(before: &str) -> bool {
     // In "0.5 BTC at $300" the price may be that of the lot.
     let follows_amount = before.trim_end().ends_with(|c: char| c.is_ascii_digit())
         && !before.split_whitespace().next_back().is_some_and(|it| it.starts_with(['$', '€', '£']));
-    !(before.ends_with(['/', '_', '-', '.', '=']) || is_quoted || follows_amount)
-        && !words(before).any(is_unreal)
+    let is_glued = before.ends_with(['/', '_', '-', '.', '=']);
+    !(is_glued || is_quoted || follows_amount || words(before).any(is_unreal))
 }
 
 /// Whether a value that `after` follows is whole, and stands by itself.
