@@ -105,3 +105,18 @@ pub fn bind_all(body: &[Literal], bound: &mut [bool]) {
         }
     }
 }
+
+/// For each of `count` variables, the constant that a premise such as `x = 3` holds it to.
+pub fn constants(body: &[Literal], count: usize) -> Vec<Option<Word>> {
+    let mut constants = vec![None; count];
+    for literal in body {
+        if let Literal::Comparison(one) = literal
+            && one.comparator == Comparator::Equal
+            && let (Expr::Variable(variable), Expr::Constant(word))
+            | (Expr::Constant(word), Expr::Variable(variable)) = (&one.left, &one.right)
+        {
+            constants[*variable] = Some(*word);
+        }
+    }
+    constants
+}

@@ -8,12 +8,15 @@
 
 pub mod binding;
 pub mod compile;
+pub mod demand;
 pub mod dependency;
 pub mod diagnostic;
 pub mod engine;
+pub mod explain;
 pub mod facts;
 pub mod functor;
 pub mod limits;
+pub mod lint;
 pub mod meaning;
 pub mod naive;
 pub mod operator;
@@ -23,3 +26,6 @@ pub mod symbols;
 pub mod syntax;
 pub mod unit;
 pub mod value;
+
+#[cfg(test)]
+mod tests;

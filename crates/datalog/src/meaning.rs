@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use crate::program::{AggregateFunction, Comparator, Expr, VariableId};
+use crate::program::{AggregateFunction, Comparator, Expr, Range, VariableId};
 use crate::symbols::Symbols;
 use crate::value::{Type, Word, from_float, from_number, to_float, to_number};
 
@@ -58,6 +58,20 @@ impl Expr {
             Self::Constant(_) => true,
             Self::Call(_, _, args) => args.iter().all(|arg| arg.all_variables(test)),
         }
+    }
+}
+
+impl Range {
+    /// None if a bound has no value.
+    pub fn values(
+        &self,
+        bindings: &[Option<Word>],
+        symbols: &Symbols,
+    ) -> impl Iterator<Item = Word> {
+        let value = |expr: &Expr| expr.value(bindings, symbols);
+        let step = self.step.as_ref().map(value);
+        let ends = value(&self.from).zip(value(&self.to)).filter(|_| step != Some(None));
+        ends.into_iter().flat_map(move |(from, to)| range_values(self.ty, from, to, step.flatten()))
     }
 }
 

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::meaning::range_values;
 use crate::program::{Expr, Literal, Program, RelationId, RelationKind, Stratum, VariableId};
 use crate::rows::Rows;
 use crate::symbols::Symbols;
@@ -150,15 +149,7 @@ impl Model<'_> {
                 }
             }
             Literal::Range(range) => {
-                let step = range.step.as_ref().map(value);
-                match (value(&range.from), value(&range.to)) {
-                    (Some(from), Some(to)) if step != Some(None) => assign(
-                        bindings,
-                        range.result,
-                        range_values(range.ty, from, to, step.flatten()),
-                    ),
-                    _ => Vec::new(),
-                }
+                assign(bindings, range.result, range.values(bindings, self.symbols))
             }
             Literal::Aggregate(aggregate) => {
                 let target = |inner: &Bindings| match &aggregate.target {

@@ -124,6 +124,13 @@ impl Relation {
         self.name.contains('#')
     }
 
+    /// The name of the declared relation that it stands for.
+    pub fn written_name(&self) -> &str {
+        self.name
+            .split_once('#')
+            .map_or(&self.name, |(name, _)| name.strip_prefix('_').unwrap_or(name))
+    }
+
     /// `name(column: type, …)`.
     pub fn signature(&self) -> String {
         let columns =
@@ -187,6 +194,23 @@ pub struct Rule {
     /// Those local to an aggregate too, each with an id of its own.
     pub variables: Vec<Variable>,
     pub span: Span,
+}
+
+impl Rule {
+    /// `to(x, …) :- from(x, …).`, where both have the columns of `like`.
+    pub fn copying(like: &Relation, from: RelationId, to: RelationId) -> Self {
+        let variable =
+            |column: &Column| Variable { name: Some(column.name.clone()), ty: column.ty };
+        let args: Vec<Term> = (0..like.columns.len()).map(Term::Variable).collect();
+        let atom = |relation| Atom { relation, args: args.clone(), span: like.span };
+        let variables = like.columns.iter().map(variable).collect();
+        Self {
+            head: atom(to),
+            body: vec![Literal::Positive(atom(from))],
+            variables,
+            span: like.span,
+        }
+    }
 }
 
 /// `dominated <= dominating :- body.` A tuple never dominates itself.

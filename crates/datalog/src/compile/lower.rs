@@ -63,7 +63,9 @@ impl Builder<'_> {
             let mut block = Block::default();
             lowering.premises(&mut block, premises, &head.args);
             let head = lowering.head(&mut block, head);
-            if let (Some((body, variables)), Some(head)) = (lowering.finish(block, &[]), head) {
+            if let (Some((mut body, variables)), Some(head)) = (lowering.finish(block, &[]), head) {
+                // What the head computes comes last.
+                body.sort_by_key(|literal| literal.span().start < head.span.end);
                 self.program.rules.push(Rule { head, body, variables, span: rule.span });
             }
             self.drop_repeats(known);

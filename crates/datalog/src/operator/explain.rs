@@ -93,6 +93,17 @@ impl Operator {
             .collect()
     }
 
+    /// What the known columns of an output say about the row of the first input behind it.
+    pub fn needs(&self, output: &[Option<Word>]) -> Vec<Option<Word>> {
+        let mut row = vec![None; self.types[0].len()];
+        for (origin, word) in self.output.iter().zip(output) {
+            if let Origin::Carried(column) = *origin {
+                row[column] = *word;
+            }
+        }
+        row
+    }
+
     /// The rows that agree with every known column that the output carries over.
     fn candidates<'a>(
         &self,
