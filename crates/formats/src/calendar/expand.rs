@@ -5,13 +5,13 @@ use std::fmt;
 use std::ops::Range;
 
 use jiff::SignedDuration;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use lifeworld_core::{Name, Time, Zone};
 
-use super::CalendarEntry;
 use super::entry::Event;
 use super::stamp::{Length, Stamp, UTC, days_later};
-use super::zones::Clocks;
+use super::zones::{Clocks, Definitions};
+use super::{CalendarEntry, Recurrence};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Occurrence {
@@ -95,6 +95,20 @@ impl CalendarEntry {
     }
 }
 
+impl Recurrence {
+    /// Just after the last occurrence starts. `None` if the rule is endless, or too long to follow.
+    pub fn ends(&self, start: Time, zone: &Zone) -> Option<Time> {
+        if self.count.is_none() && self.until.is_none() {
+            return None;
+        }
+        let first = Stamp { wall: zone.wall(start), is_date: false, zone: None };
+        let until = Clocks { world: zone, defined: &Definitions::new() }.until(self, &first);
+        let walls = self.within(first.wall, first.wall..=DateTime::MAX).ok()?;
+        let last = walls.into_iter().map(|wall| zone.instant(wall)).rfind(|&at| at <= until);
+        Some(last.unwrap_or(start).plus(1))
+    }
+}
+
 struct Series<'a> {
     master: Option<&'a Event>,
     clocks: Clocks<'a>,
@@ -141,15 +155,15 @@ impl Series<'_> {
         let [from, to] = [window.start, window.end].map(|time| Zone::UTC.wall(time));
         let mut starts = BTreeMap::new();
         let mut add = |at: Time, start: Stamp, length| starts.insert(at, (start, length));
-        add(self.clocks.instant(&master.start), master.start.clone(), master.length);
+        let first = self.clocks.instant(&master.start);
+        // A series that is deleted from its first occurrence on is written as ending before it.
+        if master.rules.is_empty()
+            || master.rules.iter().any(|rule| self.clocks.until(rule, &master.start) >= first)
+        {
+            add(first, master.start.clone(), master.length);
+        }
         for rule in &master.rules {
-            let until = rule.until.as_ref().map_or(Time::FOREVER, |until| match until.zone {
-                Some(_) => self.clocks.instant(until),
-                None if until.is_date => {
-                    self.clocks.instant(&master.start.showing(until.wall.end_of_day()))
-                }
-                None => self.clocks.instant(&master.start.showing(until.wall)),
-            });
+            let until = self.clocks.until(rule, &master.start);
             for wall in
                 rule.within(master.start.wall, days_later(from, -reach)..=days_later(to, reach))?
             {

@@ -35,7 +35,7 @@ pub struct Recurrence {
     text: String,
     frequency: Frequency,
     interval: i64,
-    count: Option<i64>,
+    pub(super) count: Option<i64>,
     pub(super) until: Option<Stamp>,
     /// Weekdays count from Monday, 0.
     week_start: i64,

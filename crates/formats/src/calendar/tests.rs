@@ -72,6 +72,7 @@ fn rules_give_the_days_that_they_name() {
         ("20200106", "FREQ=YEARLY;BYWEEKNO=2,-1;BYDAY=MO", "01-05, 12-28"),
         ("20200101", "FREQ=YEARLY;BYYEARDAY=-1,100", "04-10, 12-31"),
         ("20251230", "FREQ=DAILY;UNTIL=20260102", "01-01, 01-02"),
+        ("20260105", "FREQ=WEEKLY;UNTIL=20260104", ""),
         ("20250101", "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30", ""),
         ("20260101T220000", "FREQ=HOURLY;INTERVAL=5;COUNT=2", "01-01 22:00, 01-02 03:00"),
         (
@@ -104,6 +105,16 @@ fn a_series_follows_the_clock_of_its_zone() {
         &format!("<DTSTART;TZID=\"East: ours, custom\":20260307T090000|{rule}>{custom}"),
         expected,
     );
+}
+
+#[test]
+fn a_rule_knows_when_it_ends() {
+    let start = oslo().parse_time("2026-03-02T07:00").unwrap();
+    let ends = |rule: &str| rule.parse::<Recurrence>().unwrap().ends(start, &oslo());
+    let last = oslo().parse_time("2026-03-30T07:00").unwrap().plus(1);
+    assert_eq!(ends("FREQ=WEEKLY;COUNT=5"), Some(last));
+    assert_eq!(ends("FREQ=WEEKLY;UNTIL=20260405"), Some(last));
+    assert_eq!(ends("FREQ=WEEKLY"), None);
 }
 
 #[test]

@@ -80,6 +80,15 @@ pub struct Clocks<'a> {
 }
 
 impl Clocks<'_> {
+    /// The last instant at which a series from `start` may recur.
+    pub fn until(&self, rule: &Recurrence, start: &Stamp) -> Time {
+        rule.until.as_ref().map_or(Time::FOREVER, |until| match until.zone {
+            Some(_) => self.instant(until),
+            None if until.is_date => self.instant(&start.showing(until.wall.end_of_day())),
+            None => self.instant(&start.showing(until.wall)),
+        })
+    }
+
     pub fn instant(&self, stamp: &Stamp) -> Time {
         let Some(name) = &stamp.zone else { return self.world.instant(stamp.wall) };
         match (Zone::named(name), self.defined.get(name)) {
