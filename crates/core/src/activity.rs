@@ -32,10 +32,10 @@ impl EntryKind for Activity {
             key: self.subject.to_string(),
             at: Some(self.start),
             source: self.source.clone(),
-            event: None,
             entities: named.cloned().collect(),
             sensitive: self.sensitive,
             life_area: self.life_area.clone(),
+            ..Envelope::default()
         }
     }
 }
@@ -66,10 +66,10 @@ impl EntryKind for Observation {
             key: self.entity.to_string(),
             at: Some(self.timestamp),
             source: self.source.clone(),
-            event: None,
             entities: vec![self.entity.clone()],
             sensitive: self.sensitive,
             life_area: self.life_area.clone(),
+            ..Envelope::default()
         }
     }
 }

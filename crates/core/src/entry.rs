@@ -3,10 +3,13 @@
 //! Each kind is a serde type with an [`Envelope`]. Storing, replay, masking, erasure and export
 //! look only at the envelope, so they are written once for all kinds.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Name, Recorded, Time};
+use crate::{Digest, Name, Recorded, RecordedClaim, Time};
+
+/// The flag of a claim that was made from its event's text, and so is hidden and erased with it.
+pub const FOLLOWS_EVENT: &str = "follows_event";
 
 /// A type that the ledger can hold. Its JSON is a stored format: add fields only with defaults.
 pub trait EntryKind: Serialize + DeserializeOwned {
@@ -41,6 +44,33 @@ pub struct Envelope {
     pub entities: Vec<Name>,
     pub sensitive: bool,
     pub life_area: Option<Name>,
+    /// What it was concluded from. It is hidden while any of those is, and erased with any.
+    pub basis: Vec<Basis>,
+}
+
+/// Something in the ledger that an entry rests on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// The subject is as written, before any merge.
+    Claim {
+        subject: Name,
+        predicate: Name,
+        id: i64,
+    },
+    Event(Name),
+    /// The first entry under this key.
+    Entry {
+        kind: Name,
+        key: String,
+    },
+}
+
+impl Basis {
+    pub fn of(stored: &RecordedClaim) -> Self {
+        let (subject, predicate) = (stored.claim.subject.clone(), stored.claim.predicate.clone());
+        Self::Claim { subject, predicate, id: stored.id.0 }
+    }
 }
 
 /// An entry of any kind.

@@ -14,6 +14,7 @@ mod fact;
 mod name;
 mod ontology;
 mod period;
+pub mod policy;
 mod table;
 mod time;
 mod zone;
@@ -23,7 +24,7 @@ pub use claim::{
     Claim, ClaimDraft, ClaimError, ClaimId, Recorded, RecordedClaim, Retraction, SAME_AS,
 };
 pub use digest::Digest;
-pub use entry::{Entry, EntryKind, Envelope, Identity, RecordedEntry};
+pub use entry::{Basis, Entry, EntryKind, Envelope, FOLLOWS_EVENT, Identity, RecordedEntry};
 pub use fact::{Beliefs, ConflictMember, Fact, Rivalry, Standing, Status};
 pub use name::{Name, NameError};
 pub use ontology::{Cardinality, Impact, Ontology, Predicate};

@@ -1,13 +1,13 @@
 //! The ledger's other entries.
 
 use lifeworld_core::{Entry, Envelope, Identity, Recorded, RecordedEntry, Time};
-use rusqlite::types::ValueRef;
+use rusqlite::types::{FromSqlError, ValueRef};
 use rusqlite::{OptionalExtension, Row, params, params_from_iter};
 
 use crate::columns::{self, Reader, boolean, optional_text, text, time};
 use crate::{Error, Result, Transaction, bulk};
 
-const WRITTEN: &str = "kind, key, hash, identity, at, source, event, entities, sensitive, life_area, body, write, recorded_at, role";
+const WRITTEN: &str = "kind, key, hash, identity, at, source, event, entities, sensitive, life_area, basis, body, write, recorded_at, role";
 
 #[derive(Clone, Copy, Debug)]
 pub enum EntryFilter<'a> {
@@ -26,39 +26,82 @@ pub enum Appended {
 
 impl Transaction<'_> {
     pub fn append_entry(&self, entry: &Entry, recorded: &Recorded) -> Result<Appended> {
-        let (envelope, hash) = (&entry.envelope, entry.hash());
+        let hash = entry.hash();
         let outcome = self.compare_with_ledger(entry, hash)?;
         if outcome == Appended::New {
-            bulk::insert(
-                self.connection,
-                &format!("INSERT INTO entries ({WRITTEN})"),
-                14,
-                &[()],
-                |row, ()| {
-                    row.values([
-                        text(&entry.kind),
-                        text(&envelope.key),
-                        ValueRef::Integer(hash),
-                        text(identity_name(entry.identity)),
-                        envelope.at.map_or(ValueRef::Null, time),
-                        optional_text(envelope.source.as_deref()),
-                        optional_text(envelope.event.as_deref()),
-                        optional_text(columns::name_list(&envelope.entities).as_deref()),
-                        boolean(envelope.sensitive),
-                        optional_text(envelope.life_area.as_deref()),
-                        text(&entry.body),
-                    ])?;
-                    row.values(columns::recorded(recorded))
-                },
-            )?;
+            self.insert_entry(entry, hash, recorded)?;
         }
         Ok(outcome)
+    }
+
+    /// Answers as if the ledger held only the entries that the writer may see. What it holds
+    /// already is still not stored twice, but a key may come to name a second content.
+    pub fn append_entry_unaware<E: From<Error>>(
+        &self,
+        entry: &Entry,
+        recorded: &Recorded,
+        mut may_see: impl FnMut(&RecordedEntry) -> Result<bool, E>,
+    ) -> Result<Appended, E> {
+        let hash = entry.hash();
+        let mut seen = Vec::new();
+        let same_hash =
+            if entry.identity == Identity::Content { "AND hash = ?3" } else { "AND ?3 NOTNULL" };
+        let sql = format!(
+            "SELECT sequence, {WRITTEN} FROM entries WHERE kind = ?1 AND key = ?2 {same_hash} ORDER BY sequence"
+        );
+        let parameters = params![entry.kind.as_str(), entry.envelope.key, hash];
+        columns::for_each(self.connection, &sql, parameters, read_entry, |stored| {
+            seen.extend(may_see(&stored)?.then(|| stored.entry.hash()));
+            Ok::<_, E>(())
+        })?;
+        let outcome = match entry.identity {
+            Identity::Latest if seen.last() == Some(&hash) => Appended::Duplicate,
+            Identity::Content | Identity::Key if seen.contains(&hash) => Appended::Duplicate,
+            Identity::Key if !seen.is_empty() => Appended::KeyTaken,
+            _ => Appended::New,
+        };
+        if outcome == Appended::New && self.compare_with_ledger(entry, hash)? != Appended::Duplicate
+        {
+            self.insert_entry(entry, hash, recorded)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Adds it whatever the ledger holds, as a restore must.
+    pub fn restore_entry(&self, entry: &Entry, recorded: &Recorded) -> Result<()> {
+        self.insert_entry(entry, entry.hash(), recorded)
+    }
+
+    fn insert_entry(&self, entry: &Entry, hash: i64, recorded: &Recorded) -> Result<()> {
+        let envelope = &entry.envelope;
+        let basis =
+            (!envelope.basis.is_empty()).then(|| serde_json::json!(envelope.basis).to_string());
+        let head = format!("INSERT INTO entries ({WRITTEN})");
+        bulk::insert(self.connection, &head, 15, &[()], |row, ()| {
+            row.values([
+                text(&entry.kind),
+                text(&envelope.key),
+                ValueRef::Integer(hash),
+                text(identity_name(entry.identity)),
+                envelope.at.map_or(ValueRef::Null, time),
+                optional_text(envelope.source.as_deref()),
+                optional_text(envelope.event.as_deref()),
+                optional_text(columns::name_list(&envelope.entities).as_deref()),
+                boolean(envelope.sensitive),
+                optional_text(envelope.life_area.as_deref()),
+                optional_text(basis.as_deref()),
+                text(&entry.body),
+            ])?;
+            row.values(columns::recorded(recorded))
+        })?;
+        Ok(())
     }
 
     fn compare_with_ledger(&self, entry: &Entry, hash: i64) -> Result<Appended> {
         let mut same = self.connection.prepare_cached(match entry.identity {
             Identity::Content => "SELECT 1 FROM entries WHERE kind = ?1 AND key = ?2 AND hash = ?3",
-            Identity::Key | Identity::Latest => {
+            Identity::Key => "SELECT hash = ?3 FROM entries WHERE kind = ?1 AND key = ?2 ORDER BY 1 DESC LIMIT 1",
+            Identity::Latest => {
                 "SELECT hash = ?3 FROM entries WHERE kind = ?1 AND key = ?2 ORDER BY +sequence DESC LIMIT 1"
             }
         })?;
@@ -113,6 +156,10 @@ fn read_entry(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedEntry>
         entities: reader.name_list(row)?,
         sensitive: reader.boolean(row)?,
         life_area: reader.optional_name(row)?,
+        basis: match reader.value(row)?.as_str_or_null()? {
+            Some(json) => serde_json::from_str(json).map_err(FromSqlError::other)?,
+            None => Vec::new(),
+        },
     };
     let entry = Entry { kind, identity, envelope, body: reader.text(row)?.to_owned() };
     Ok(RecordedEntry { sequence, recorded: reader.required_recorded(row)?, entry })
@@ -140,6 +187,7 @@ mod tests {
             let envelope = Envelope {
                 key: "k".into(),
                 entities: vec![Name::trusted("ada")],
+                basis: vec![lifeworld_core::Basis::Event(Name::trusted("e1"))],
                 ..Envelope::default()
             };
             let entry = |body: &str| Entry {

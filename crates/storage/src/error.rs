@@ -22,6 +22,8 @@ pub enum Error {
         path.display()
     )]
     Newer { path: PathBuf, found: u32, supported: u32 },
+    #[error("{} has format version {found}, and cannot be taken back to version {wanted}", path.display())]
+    NoWayBack { path: PathBuf, found: u32, wanted: u32 },
     #[error("the world file: {cause}{}", sqlite_advice(.cause))]
     Sqlite {
         #[from]

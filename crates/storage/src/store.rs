@@ -8,7 +8,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use crate::{Error, FORMAT_VERSION, Result, Transaction, migrations, private};
 
 /// Long enough to queue behind another process's large ingest.
-const PATIENCE: Duration = Duration::from_secs(600);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(Debug)]
 pub struct Store {
@@ -43,6 +43,11 @@ impl Store {
 
     pub fn in_memory() -> Result<Self> {
         Self::ready(Connection::open_in_memory()?, Path::new(":memory:"), 0)
+    }
+
+    /// Takes a world back to an older format version. Opening it again upgrades it again.
+    pub fn roll_back(path: &Path, version: u32) -> Result<()> {
+        migrations::roll_back(&Self::open(path)?.connection, path, version)
     }
 
     fn ready(connection: Connection, path: &Path, version: u32) -> Result<Self> {

@@ -46,6 +46,7 @@ CREATE TABLE entries (
     entities    TEXT,                   -- a JSON list
     sensitive   INTEGER NOT NULL,
     life_area   TEXT,
+    basis       TEXT,                   -- a JSON list of what it was concluded from
     body        TEXT NOT NULL,          -- JSON
     write       INTEGER NOT NULL,
     recorded_at INTEGER NOT NULL,
