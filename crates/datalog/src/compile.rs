@@ -22,6 +22,7 @@ mod types;
 
 use std::sync::Arc;
 
+pub use load::included_paths;
 pub use question::Pattern;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};

@@ -59,6 +59,14 @@ impl Program {
         graph
     }
 
+    /// For each relation, whether it can hold more than it is given.
+    pub fn derived(&self) -> Vec<bool> {
+        let closes = |kind: &RelationKind| !matches!(kind, RelationKind::Plain);
+        let mut derived: Vec<bool> = self.relations.iter().map(|one| closes(&one.kind)).collect();
+        self.rules.iter().for_each(|rule| derived[rule.head.relation] = true);
+        derived
+    }
+
     /// For each relation, whether it is one of `wanted` or one of them depends on it.
     pub fn needs(&self, wanted: &[RelationId]) -> Vec<bool> {
         let graph = self.dependencies();

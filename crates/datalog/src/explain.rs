@@ -55,6 +55,7 @@ pub struct Explainer<'a> {
     detail: Detail,
     rules_of: Vec<Vec<usize>>,
     stratum_of: Vec<usize>,
+    derived: Vec<bool>,
     /// Only ever added to, each after those that it rests on, so no proof can be circular.
     derivations: RefCell<FxHashMap<Goal, Rc<Derivation>>>,
     cache: history::Cache,
@@ -89,6 +90,7 @@ impl<'a> Explainer<'a> {
             detail,
             rules_of,
             stratum_of,
+            derived: program.derived(),
             derivations,
             cache,
             budget,

@@ -72,7 +72,7 @@ pub fn lint(program: &Program, vocabulary: &Vocabulary, complete: bool) -> Vec<D
         Some(predicate) => vocabulary.sensitive.contains(predicate),
         None => !vocabulary.sensitive.is_empty(),
     });
-    let defined = defined(program);
+    let defined = program.derived();
     let (needed, derivable, carries) = analysis(program, &defined, &readings).run();
     let mut carries: Vec<_> =
         carries.into_iter().map(|Carries(id, reading)| (id, reading)).collect();
@@ -116,14 +116,6 @@ fn sensitive_output(name: &str, span: Span, reading: &Reading<'_>) -> Diagnostic
     Diagnostic::new(Code::Sensitive, span, format!("the output `{name}` depends on {what}"))
         .note(reading.span, "read here")
         .hint("outputs are stored and snapshotted; mind who gets those files")
-}
-
-/// For each relation, whether a rule or an operator gives it tuples.
-fn defined(program: &Program) -> Vec<bool> {
-    let computed = |kind: &RelationKind| matches!(kind, RelationKind::Computed(_));
-    let mut defined: Vec<bool> = program.relations.iter().map(|one| computed(&one.kind)).collect();
-    program.rules.iter().for_each(|rule| defined[rule.head.relation] = true);
-    defined
 }
 
 fn analysis(program: &Program, defined: &[bool], readings: &[Reading<'_>]) -> Analysis {

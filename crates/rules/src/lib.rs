@@ -6,15 +6,20 @@
 //! relations with typed values, and its [`Results`] give typed rows back. What is concluded is up
 //! to the rules alone: no code here knows which claim wins.
 
+mod calendar;
 mod derive;
 mod error;
+mod includes;
 mod load;
 mod pack;
 mod run;
 pub mod testing;
+mod wording;
 
+pub use calendar::with_calendar;
 pub use derive::{ClaimSpan, Context, Merges};
 pub use error::RulesError;
 pub use lifeworld_rule_pack::{FILES as STOCK_FILES, ONTOLOGY as STOCK_ONTOLOGY};
 pub use pack::{Pack, RuleFile, stock_ontology};
 pub use run::{Datum, Results, Run, column_type};
+pub use wording::WorldWording;

@@ -6,7 +6,8 @@ use lifeworld_core::{Digest, Ontology, Zone};
 use lifeworld_datalog::compile::Compiler;
 use lifeworld_datalog::program::{Program, RelationId, RelationKind};
 
-use crate::{RulesError, STOCK_FILES, STOCK_ONTOLOGY};
+use crate::includes::Among;
+use crate::{RulesError, STOCK_FILES, STOCK_ONTOLOGY, with_calendar};
 
 /// What the belief rules conclude, and a world stores.
 const STORED: [&str; 3] = ["merged", "belief", "conflict_member"];
@@ -50,23 +51,32 @@ pub struct Pack {
 impl Pack {
     /// `zone` is the one in which rules read dates and find local days.
     pub fn compile(files: &[RuleFile], zone: &Zone) -> Result<Self, RulesError> {
-        Self::compile_with(Compiler::new(), RuleFile::stock(), files, zone)
+        Self::compile_with(RuleFile::stock(), files, zone)
     }
 
-    /// Compiles `files` over a stock pack of the caller's, with a compiler that may allow includes.
-    pub fn compile_with(
-        mut compiler: Compiler,
-        stock: Vec<RuleFile>,
+    /// A compiler that is ready to put `files` over `stock`. They may include each other.
+    pub fn compiler(
+        stock: &[RuleFile],
         files: &[RuleFile],
         zone: &Zone,
-    ) -> Result<Self, RulesError> {
-        for file in with_replacements(&stock, files)? {
+    ) -> Result<Compiler, RulesError> {
+        let mut compiler = with_calendar(Compiler::new(), zone).includes(Among(files.to_vec()));
+        for file in with_replacements(stock, files)? {
             compiler = compiler.library(&file.name, &file.text);
         }
         for file in files.iter().filter(|file| file.replaces().is_none()) {
             compiler = compiler.file(&file.name, &file.text);
         }
-        let program = compiler.compile()?;
+        Ok(compiler)
+    }
+
+    /// Compiles `files` over a stock pack of the caller's.
+    pub fn compile_with(
+        stock: Vec<RuleFile>,
+        files: &[RuleFile],
+        zone: &Zone,
+    ) -> Result<Self, RulesError> {
+        let program = Self::compiler(&stock, files, zone)?.compile()?;
         let [merged, belief, conflict] = STORED.map(|name| stock_relation(&program, name));
         let stored = [merged?, belief?, conflict?];
         Ok(Self {

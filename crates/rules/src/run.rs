@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lifeworld_core::{Cell, ColumnType, Name, Table, Time};
 use lifeworld_datalog::engine::{Database, Options, Profile, evaluate};
+use lifeworld_datalog::explain::{Explainer, Wording};
 use lifeworld_datalog::program::{Column, Program, RelationId};
 use lifeworld_datalog::rows::Rows;
 use lifeworld_datalog::symbols::Symbols;
@@ -151,23 +152,28 @@ impl<'p> Run<'p> {
     }
 
     pub fn evaluate_with(self, options: &Options) -> Result<Results<'p>, RulesError> {
+        let given = self.inputs_of(&self.program.derived());
         let mut database = Database::with_symbols(self.program, Arc::new(self.symbols));
         for (id, rows) in self.inputs {
             database.insert(id, rows);
         }
         let profile = evaluate(self.program, &mut database, options)?;
-        Ok(Results { program: self.program, database, names: self.names, profile })
+        Ok(Results { program: self.program, database, given, names: self.names, profile })
     }
 
     /// What was inserted so far, by relation, for an evaluator other than the fast one.
     pub fn inputs(&self) -> Vec<Rows> {
+        self.inputs_of(&vec![true; self.program.relations.len()])
+    }
+
+    fn inputs_of(&self, chosen: &[bool]) -> Vec<Rows> {
         let mut all: Vec<_> = self
             .program
             .relations
             .iter()
             .map(|relation| Rows::new(relation.columns.len()))
             .collect();
-        for (id, rows) in &self.inputs {
+        for (id, rows) in self.inputs.iter().filter(|input| chosen[input.0]) {
             rows.iter().for_each(|row| all[*id].push(row));
         }
         all
@@ -187,6 +193,8 @@ impl<'p> Run<'p> {
 pub struct Results<'p> {
     program: &'p Program,
     database: Database,
+    /// The inputs of relations that also have rules, which a proof must tell from what was derived.
+    given: Vec<Rows>,
     names: Vec<Option<Name>>,
     profile: Profile,
 }
@@ -198,6 +206,11 @@ impl<'p> Results<'p> {
 
     pub fn database(&self) -> &Database {
         &self.database
+    }
+
+    /// Only for an evaluation that kept every relation.
+    pub fn explainer<'a>(&'a self, wording: &'a dyn Wording) -> Explainer<'a> {
+        Explainer::new(self.program, &self.database, &self.given, wording)
     }
 
     pub fn profile(&self) -> &Profile {

@@ -7,6 +7,14 @@ use crate::program::{SourceFile, Span};
 use crate::syntax::ast::{Item, Name};
 use crate::syntax::parse_file;
 
+/// The paths that `text` includes, as they are written.
+pub fn included_paths(text: &str) -> Vec<String> {
+    let items =
+        if text.contains("include") { parse_file(0, text, &mut Vec::new()) } else { Vec::new() };
+    let path = |item| if let Item::Include(path) = item { Some(path.text) } else { None };
+    items.into_iter().filter_map(path).collect()
+}
+
 pub(super) struct Loader<'a> {
     includes: Option<&'a dyn Includes>,
     pub files: Vec<SourceFile>,

@@ -52,12 +52,6 @@ struct Unsettled {
 }
 
 impl Explainer<'_> {
-    /// Whether it can hold more than it was given.
-    pub(super) fn derives(&self, relation: RelationId) -> bool {
-        let plain = matches!(self.program.relations[relation].kind, RelationKind::Plain);
-        !plain || !self.rules_of[relation].is_empty()
-    }
-
     /// `None` if the search ran out of its budget.
     pub(super) fn derivation(&self, goal: &Goal) -> Option<Rc<Derivation>> {
         let mut search = Unsettled { to_expand: [goal.clone()].into(), ..Unsettled::default() };
@@ -121,7 +115,7 @@ impl Explainer<'_> {
         let Tuple { relation, row } = &goal.tuple;
         let pattern: Vec<_> = row.iter().copied().map(Some).collect();
         match self.program.relations[*relation].kind {
-            _ if !self.derives(*relation) => way(goal.clone(), Derivation::Given),
+            _ if !self.derived[*relation] => way(goal.clone(), Derivation::Given),
             RelationKind::Plain => self.direct_ways(*relation, &pattern, way),
             RelationKind::Equivalence => self.closure_ways(goal, way),
             RelationKind::Computed(_) if self.given_rows(*relation, &pattern).is_empty() => {

@@ -38,7 +38,7 @@ impl Explainer<'_> {
                 .get_or_insert_with(|| {
                     let bare = self.program.sliced(&[]);
                     Rc::new(self.rerun(&bare, |id| {
-                        self.inputs.get(id).filter(|_| self.derives(id)).cloned()
+                        self.inputs.get(id).filter(|_| self.derived[id]).cloned()
                     }))
                 })
                 .clone();

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use lifeworld_core::Zone;
-use lifeworld_datalog::compile::Compiler;
 
 use super::TestingError;
+pub use crate::includes::tidy;
 use crate::{Pack, RuleFile};
 
 const MOST_BYTES: u64 = 16 << 20;
@@ -86,21 +86,6 @@ pub fn write(path: &Path, text: &str) -> Result<(), TestingError> {
     writing.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(TestingError::io("write", path))
 }
 
-/// Without `.` and `folder/..`, so that one file has one name.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => {
-                tidy.pop();
-            }
-            other => tidy.push(other),
-        }
-    }
-    if tidy.as_os_str().is_empty() { PathBuf::from(".") } else { tidy }
-}
-
 /// The folder of the stock pack's sources, if `path` is inside it. Its files then stand in for the
 /// embedded ones, so that whoever edits them need not rebuild to test them.
 fn stock_folder(path: &Path) -> Option<PathBuf> {
@@ -141,8 +126,11 @@ pub fn compile(
         }
         None => RuleFile::stock(),
     };
-    let mut files = paths.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+    let mut files = Vec::new();
+    for path in paths {
+        files.extend(RuleFile::read(path, &name_of(path)).map_err(TestingError::io("read", path))?);
+    }
     files.retain(|file| !stock.contains(file));
     files.extend(inline);
-    Ok(Pack::compile_with(Compiler::new(), stock, &files, zone)?)
+    Ok(Pack::compile_with(stock, &files, zone)?)
 }

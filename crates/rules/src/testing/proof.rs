@@ -1,26 +1,32 @@
 //! Why a row was derived, or was not, as text for a failure.
 
 use lifeworld_core::Zone;
+use lifeworld_datalog::compile::Pattern;
 use lifeworld_datalog::program::RelationId;
 
 use super::literal::Literal;
-use crate::Results;
+use crate::{Results, WorldWording};
 
-pub fn why(results: &Results<'_>, relation: RelationId, _row: &[Literal], _zone: &Zone) -> String {
-    rules_for(results, relation)
+pub fn why(results: &Results<'_>, relation: RelationId, row: &[Literal], zone: &Zone) -> String {
+    let pattern = pattern(results, relation, row.iter().map(Some));
+    results.explainer(&WorldWording(zone.clone())).why(&pattern).to_string()
 }
 
 pub fn why_not(
     results: &Results<'_>,
     relation: RelationId,
-    _row: &[Option<Literal>],
-    _zone: &Zone,
+    row: &[Option<Literal>],
+    zone: &Zone,
 ) -> String {
-    rules_for(results, relation)
+    let pattern = pattern(results, relation, row.iter().map(Option::as_ref));
+    results.explainer(&WorldWording(zone.clone())).why_not(&pattern).to_string()
 }
 
-fn rules_for(results: &Results<'_>, relation: RelationId) -> String {
-    let program = results.program();
-    let rules = program.rules.iter().filter(|rule| rule.head.relation == relation);
-    rules.map(|rule| format!("see the rule at {}\n", program.location(rule.span))).collect()
+fn pattern<'a>(
+    results: &Results<'_>,
+    relation: RelationId,
+    row: impl Iterator<Item = Option<&'a Literal>>,
+) -> Pattern {
+    let word = |value: &Literal| value.word(results.database().symbols());
+    Pattern { relation, columns: row.map(|value| value.map(word)).collect() }
 }
