@@ -1,0 +1,86 @@
+//! Adding one claim.
+
+use lifeworld_core::Claim;
+use lifeworld_formats::Options;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::view::View;
+use crate::{Error, Ingested, Result, World};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewClaim {
+    pub subject: String,
+    pub predicate: String,
+    pub object: String,
+    /// When it became true. Otherwise when it was observed or, if it has an end, since always.
+    pub valid_from: Option<String>,
+    /// When it stopped being true.
+    pub valid_to: Option<String>,
+    /// When the source said it. Now, by default.
+    pub observed_at: Option<String>,
+    /// From 0 to 1, which is the default.
+    pub confidence: Option<f64>,
+    /// Who said it.
+    pub source: Option<String>,
+    /// The statement is denied.
+    #[serde(default)]
+    pub negated: bool,
+    /// The user said so explicitly. Only the owner may set this.
+    #[serde(default)]
+    pub confirmed: bool,
+    /// The id of the event that is its evidence.
+    pub event: Option<String>,
+    /// Value-safety flags, such as `is_sensitive_domain`.
+    #[serde(default)]
+    pub flags: Vec<String>,
+}
+
+setters!(NewClaim {
+    negated: bool, confirmed: bool, flags: Vec<String>;
+    some valid_from: String, valid_to: String, observed_at: String, confidence: f64, source: String, event: String
+});
+
+impl NewClaim {
+    pub fn new(
+        subject: impl Into<String>,
+        predicate: impl Into<String>,
+        object: impl Into<String>,
+    ) -> Self {
+        Self {
+            subject: subject.into(),
+            predicate: predicate.into(),
+            object: object.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Reads it as a row of a file is read, so that both have the same checks and identity.
+    pub(crate) fn resolve(&self, view: &View) -> Result<Vec<Claim>> {
+        // JSON would turn these into null, and so into the default.
+        if let Some(confidence) = self.confidence.filter(|it| !it.is_finite()) {
+            return Err(Error::field(
+                "confidence",
+                &confidence.to_string(),
+                "a confidence is between 0 and 1",
+            ));
+        }
+        let observed_at = self.observed_at.clone().or_else(|| Some(view.now.to_string()));
+        let row =
+            serde_json::to_value(Self { observed_at, ..self.clone() }).map_err(Error::input)?;
+        let options = Options::new(view.setup.zone.clone(), view.now);
+        lifeworld_formats::read_claims(&row, &options).map_err(|bad| Error::input(bad.reason()))
+    }
+}
+
+impl World {
+    pub fn assert(&self, claim: &NewClaim) -> Result<Ingested> {
+        self.write(|writer| {
+            let claims = claim.resolve(&writer.view()?)?;
+            let added = writer.add_claims(&claims)?;
+            Ok(Ingested { added, duplicates: claims.len() - added, ..Ingested::default() })
+        })
+    }
+}

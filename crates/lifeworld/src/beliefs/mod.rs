@@ -1,0 +1,18 @@
+//! From claims to facts and conflicts: writing claims, keeping their results, and asking for them.
+
+mod assert;
+mod conflicts;
+mod derive;
+mod facts;
+#[cfg(test)]
+mod promises;
+mod read;
+mod refresh;
+mod retract;
+pub(crate) mod tables;
+
+pub use assert::NewClaim;
+pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
+pub use facts::{Fact, FactsQuery};
+pub(crate) use refresh::refresh;
+pub use retract::{Retract, Retracted};

@@ -1,0 +1,119 @@
+//! What a world promises about its facts and conflicts, whatever is written to it.
+
+use lifeworld_core::Beliefs;
+use lifeworld_rules::Context;
+use lifeworld_storage::ClaimFilter;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::testing::{any_claim, history, ingest, set_now, world};
+use crate::{ConflictsQuery, ErrorKind, FactsQuery, Retract, World};
+
+#[derive(Clone, Debug)]
+enum Write {
+    Ingest(Vec<Value>),
+    Retract(u8),
+}
+
+fn any_writes() -> impl Strategy<Value = Vec<Write>> {
+    vec(
+        prop_oneof![4 => vec(any_claim(), 1..7).prop_map(Write::Ingest), 1 => (0..4_u8).prop_map(Write::Retract)],
+        1..7,
+    )
+}
+
+fn apply(world: &World, write: &Write) {
+    match write {
+        Write::Ingest(rows) => drop(ingest(world, rows)),
+        Write::Retract(event) => {
+            if let Err(error) = world.retract(&Retract::event(format!("e{event}"))) {
+                assert_eq!(error.kind(), ErrorKind::NotFound, "{error}");
+            }
+        }
+    }
+}
+
+fn stored(world: &World) -> Beliefs {
+    world.view().unwrap().beliefs(None, None).unwrap()
+}
+
+/// All the claims in one run of the rules, with no keys or chunks.
+fn fresh(world: &World) -> Beliefs {
+    let view = world.view().unwrap();
+    let (pack, claims) = (view.setup.pack().unwrap(), view.claims(ClaimFilter::All).unwrap());
+    let merges = pack.merges(&claims).unwrap();
+    pack.beliefs(&claims, &Context { ontology: &view.setup.ontology, merges: &merges, vetoed: &[] })
+        .unwrap()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(48))]
+
+    #[test]
+    fn the_order_of_rows_and_files_changes_nothing(
+        (rows, shuffled) in vec(any_claim(), 1..24).prop_flat_map(|rows| (Just(rows.clone()), Just(rows).prop_shuffle())),
+        file_length in 1..9_usize,
+    ) {
+        let (whole, in_parts) = (world(), world());
+        ingest(&whole, &rows);
+        shuffled.chunks(file_length).for_each(|file| drop(ingest(&in_parts, file)));
+        prop_assert_eq!(stored(&whole), stored(&in_parts));
+    }
+
+    #[test]
+    fn a_replay_changes_nothing_and_revives_nothing(writes in any_writes()) {
+        let world = world();
+        writes.iter().for_each(|write| apply(&world, write));
+        let before = stored(&world);
+        for write in &writes {
+            if let Write::Ingest(rows) = write {
+                prop_assert_eq!(ingest(&world, rows).added, 0);
+            }
+        }
+        prop_assert_eq!(stored(&world), before);
+    }
+
+    #[test]
+    fn what_was_known_then_never_changes(writes in any_writes()) {
+        let mut world = world();
+        let (facts, conflicts) = (FactsQuery::default().history(true).at("2023"), ConflictsQuery::default().at("2023"));
+        let mut answers = Vec::new();
+        for (write, year) in writes.iter().zip(2030..) {
+            set_now(&mut world, &year.to_string());
+            apply(&world, write);
+            answers.push((year.to_string(), world.facts(&facts).unwrap(), world.conflicts(&conflicts).unwrap()));
+        }
+        for (then, facts_then, conflicts_then) in answers {
+            prop_assert_eq!(world.facts(&facts.clone().known_at(&then)).unwrap(), facts_then);
+            prop_assert_eq!(world.conflicts(&conflicts.clone().known_at(&then)).unwrap(), conflicts_then);
+        }
+    }
+
+    #[test]
+    fn stored_beliefs_equal_a_fresh_derivation(writes in any_writes()) {
+        let world = world();
+        for write in &writes {
+            apply(&world, write);
+            prop_assert_eq!(stored(&world), fresh(&world));
+        }
+        for query in [FactsQuery::default().subject("b"), FactsQuery::default().predicate("likes")] {
+            let query = query.history(true);
+            prop_assert_eq!(world.facts(&query).unwrap(), world.facts(&query.known_at("2031")).unwrap());
+        }
+    }
+}
+
+#[test]
+fn merged_subjects_stay_together_across_chunks() {
+    let world = world();
+    let row = |n: usize| json!({"subject": format!("p{:04}", n / 2), "predicate": "lives_in", "object": n % 7, "valid_from": 1990 + n % 31});
+    let link = |n: usize| json!({"subject": format!("p{:04}", n * 97), "predicate": "same_as", "object": format!("p{:04}", 4999 - n)});
+    ingest(&world, &(0..10_000).map(row).collect::<Vec<_>>());
+    ingest(&world, &(0..50).map(link).collect::<Vec<_>>());
+    assert_eq!(stored(&world), fresh(&world));
+    assert_eq!(
+        history(&world),
+        world.facts(&FactsQuery::default().history(true).known_at("2031")).unwrap()
+    );
+}

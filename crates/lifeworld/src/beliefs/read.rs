@@ -1,0 +1,149 @@
+//! A view's beliefs: the stored ones where it may read them, and otherwise derived on the spot.
+
+use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, RecordedClaim};
+use lifeworld_rules::Merges;
+use lifeworld_storage::{ClaimFilter, Scope, Transaction};
+
+use super::derive::canonical;
+use super::refresh::DERIVED_WITH;
+use crate::Result;
+use crate::view::{View, collect};
+
+impl View<'_> {
+    /// None also when they came from other rules, as after an upgrade, since a read never writes.
+    fn stored_beliefs(&self) -> Result<Option<&Transaction<'_>>> {
+        let Some(ledger) = self.stored() else { return Ok(None) };
+        Ok((ledger.meta(DERIVED_WITH)? == Some(self.setup.belief_digest()?)).then_some(ledger))
+    }
+
+    /// Each name that another stands for, with that other.
+    pub fn merges(&self) -> Result<Merges> {
+        match self.stored_beliefs()? {
+            Some(ledger) => Ok(Merges::from_iter(ledger.merged_names()?)),
+            None => self.derive_merges(),
+        }
+    }
+
+    pub(super) fn derive_merges(&self) -> Result<Merges> {
+        let pack = self.setup.pack()?;
+        Ok(pack.merges(&self.claims(if pack.is_key_local() {
+            ClaimFilter::SameAs
+        } else {
+            ClaimFilter::All
+        })?)?)
+    }
+
+    /// The claims about `subject` under any of its names: all, or those that bear on one predicate.
+    pub fn claims_about(
+        &self,
+        merges: &Merges,
+        subject: &Name,
+        predicate: Option<&Name>,
+    ) -> Result<Vec<RecordedClaim>> {
+        let merged = canonical(merges, subject);
+        let names =
+            merges.iter().filter(|&(_, it)| it == merged).map(|(alias, _)| alias).chain([merged]);
+        let group = predicate.map(|predicate| self.setup.ontology.rival_group(predicate));
+        collect(|keep| {
+            for subject in names {
+                match &group {
+                    None => self.for_each_claim(ClaimFilter::Subject(subject), &mut *keep)?,
+                    Some(group) => group.iter().try_for_each(|predicate| {
+                        self.for_each_claim(ClaimFilter::Key { subject, predicate }, &mut *keep)
+                    })?,
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Every standing, in the order of [`Fact::sort_key`]. Any of a subject's names will do.
+    pub fn for_each_fact(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        mut visit: impl FnMut(Fact) -> Result<()>,
+    ) -> Result<()> {
+        match self.stored_beliefs()? {
+            Some(ledger) => ledger.for_each_fact(scope(&self.merges()?, subject, predicate), visit),
+            None => self.derive_part(subject, predicate, |beliefs| {
+                beliefs.facts.into_iter().try_for_each(&mut visit)
+            }),
+        }
+    }
+
+    pub fn beliefs(&self, subject: Option<&Name>, predicate: Option<&Name>) -> Result<Beliefs> {
+        if self.stored_beliefs()?.is_some() {
+            let facts = collect(|keep| self.for_each_fact(subject, predicate, keep))?;
+            return Ok(Beliefs { facts, conflicts: self.conflict_members(subject, predicate)? });
+        }
+        let mut all = Beliefs::default();
+        self.derive_part(subject, predicate, |part| {
+            all.facts.extend(part.facts);
+            all.conflicts.extend(part.conflicts);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    pub fn conflict_members(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+    ) -> Result<Vec<ConflictMember>> {
+        collect(|keep| match self.stored_beliefs()? {
+            Some(ledger) => {
+                ledger.for_each_conflict_member(scope(&self.merges()?, subject, predicate), keep)
+            }
+            None => self.derive_part(subject, predicate, |beliefs| {
+                beliefs.conflicts.into_iter().try_for_each(&mut *keep)
+            }),
+        })
+    }
+
+    /// Derives from the claims alone, whatever is stored.
+    pub fn derive_part(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        mut visit: impl FnMut(Beliefs) -> Result<()>,
+    ) -> Result<()> {
+        let merges = self.derive_merges()?;
+        let wanted = scope(&merges, subject, predicate);
+        let (subject, predicate) =
+            if self.setup.pack()?.is_key_local() { (subject, predicate) } else { (None, None) };
+        let group = predicate.map(|predicate| self.setup.ontology.rival_group(predicate));
+        self.derive(
+            &merges,
+            |pipeline| match subject {
+                Some(subject) => self
+                    .claims_about(&merges, subject, predicate)?
+                    .into_iter()
+                    .try_for_each(|it| pipeline.push(it)),
+                None => self.feed_all(
+                    &merges,
+                    |it| group.as_ref().is_none_or(|group| group.contains(it)),
+                    pipeline,
+                ),
+            },
+            |mut beliefs| {
+                beliefs.facts.retain(|fact| wanted.contains(&fact.subject, &fact.predicate));
+                beliefs
+                    .conflicts
+                    .retain(|member| wanted.contains(&member.subject, &member.predicate));
+                visit(beliefs)
+            },
+        )
+    }
+}
+
+fn scope<'a>(
+    merges: &'a Merges,
+    subject: Option<&'a Name>,
+    predicate: Option<&'a Name>,
+) -> Scope<'a> {
+    Scope {
+        subject: subject.map(|name| canonical(merges, name).as_str()),
+        predicate: predicate.map(Name::as_str),
+    }
+}

@@ -1,0 +1,203 @@
+//! Taking claims back, or saying that what they state has stopped.
+
+use std::collections::BTreeMap;
+
+use lifeworld_core::{Claim, EntryKind, Envelope, Identity, Name, RecordedClaim, SAME_AS, Time};
+use lifeworld_storage::ClaimFilter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::derive::canonical;
+use crate::view::{self, View};
+use crate::write::Writer;
+use crate::{Error, Result, World};
+
+/// Names either an event, or a subject, predicate and object.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Retract {
+    /// Every claim whose evidence is this event.
+    pub event: Option<String>,
+    pub subject: Option<String>,
+    pub predicate: Option<String>,
+    pub object: Option<String>,
+    /// The claims that deny the statement, instead of those that affirm it.
+    pub negated: bool,
+    /// The claims were right, and the statement stopped being true at this time.
+    pub from: Option<String>,
+    pub reason: Option<String>,
+}
+
+setters!(Retract { negated: bool; some from: String, reason: String });
+
+impl Retract {
+    pub fn event(id: impl Into<String>) -> Self {
+        Self { event: Some(id.into()), ..Self::default() }
+    }
+
+    pub fn statement(
+        subject: impl Into<String>,
+        predicate: impl Into<String>,
+        object: impl Into<String>,
+    ) -> Self {
+        Self {
+            subject: Some(subject.into()),
+            predicate: Some(predicate.into()),
+            object: Some(object.into()),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Retracted {
+    /// Claims that are now marked as wrong.
+    pub retracted: usize,
+    /// Statements that were given an end.
+    pub ended: usize,
+}
+
+impl World {
+    /// Marks the matching claims that are now in the ledger as wrong. Replaying them does not
+    /// revive them, and new claims are unaffected.
+    pub fn retract(&self, request: &Retract) -> Result<Retracted> {
+        self.write(|writer| {
+            let view = writer.view()?;
+            let (claims, reason) = (matching(&view, request)?, request.reason.as_deref());
+            if let Some(from) = view.setup.time("from", request.from.as_deref())? {
+                return Ok(Retracted { ended: end(writer, &claims, from, reason)?, retracted: 0 });
+            }
+            let mut reply = Retracted::default();
+            for claim in &claims {
+                reply.retracted += usize::from(writer.retract(claim, reason)?);
+            }
+            Ok(reply)
+        })
+    }
+}
+
+fn matching(view: &View, request: &Retract) -> Result<Vec<RecordedClaim>> {
+    let (claims, what) =
+        match (&request.event, &request.subject, &request.predicate, &request.object) {
+            (Some(event), None, None, None) => (
+                view.claims(ClaimFilter::Event(&view::name("event", event)?))?,
+                format!("comes from the event {event:?}"),
+            ),
+            (None, Some(subject), Some(predicate), Some(object)) => {
+                let (subject, object) =
+                    (view::name("subject", subject)?, view::name("object", object)?);
+                let (predicate, merges) = (view::predicate(predicate)?, view.merges()?);
+                let mut claims = if predicate == SAME_AS {
+                    // As written, in either direction: once merged, every link of a chain looks alike.
+                    let mut links = view.claims(ClaimFilter::SameAs)?;
+                    let pair = [(&subject, &object), (&object, &subject)];
+                    links.retain(|it| pair.contains(&(&it.claim.subject, &it.claim.object)));
+                    links
+                } else {
+                    view.claims_about(&merges, &subject, Some(&predicate))?
+                };
+                claims.retain(|RecordedClaim { claim, .. }| {
+                    let same_object = predicate == SAME_AS
+                        || canonical(&merges, &claim.object) == canonical(&merges, &object);
+                    same_object && claim.predicate == predicate && claim.negated == request.negated
+                });
+                let verb = if request.negated { "denies" } else { "says" };
+                (claims, format!("{verb} {:?}", format!("{subject} {predicate} {object}")))
+            }
+            _ => {
+                return Err(Error::input(
+                    "name either an event, or a subject, a predicate and an object",
+                ));
+            }
+        };
+    if claims.is_empty() {
+        return Err(Error::not_found(format!(
+            "no claim {what}; `lifeworld facts --history` lists what there is"
+        )));
+    }
+    Ok(claims)
+}
+
+/// Denies each statement from `from` on, and lets the rules end it as they would for any denial.
+fn end(
+    writer: &mut Writer,
+    claims: &[RecordedClaim],
+    from: Time,
+    reason: Option<&str>,
+) -> Result<usize> {
+    let mut denials = BTreeMap::new();
+    for RecordedClaim { claim, .. } in
+        claims.iter().filter(|it| !it.claim.negated && it.retraction.is_none())
+    {
+        let denial = denials
+            .entry((&claim.subject, &claim.predicate, &claim.object))
+            .or_insert_with(|| Claim {
+                valid_from: from,
+                valid_to: Time::FOREVER,
+                observed_at: writer.recorded.at,
+                confidence: 1.0,
+                source: Name::trusted(writer.world.role()),
+                negated: true,
+                confirmed: writer.recorded.role.is_none(),
+                event: None,
+                ..claim.clone()
+            });
+        // A denial gives away what it denies, so it is as guarded as any of the claims.
+        denial.flags.extend(claim.flags.iter().cloned());
+        denial.flags.sort();
+        denial.flags.dedup();
+    }
+    if denials.is_empty() {
+        return Err(Error::input(
+            "only a statement that is affirmed, and not retracted, can be given an end",
+        ));
+    }
+    let ontology = &writer.view()?.setup.ontology;
+    if let Some((_, predicate, _)) = denials.keys().find(|key| !is_dated(ontology, key.1)) {
+        return Err(Error::input(format!(
+            "{predicate} holds for all time or not at all, so retract it without --from"
+        )));
+    }
+    for (denial, reason) in
+        denials.values().zip(std::iter::repeat(reason).map_while(|reason| reason))
+    {
+        let entities = vec![denial.subject.clone(), denial.object.clone()];
+        writer.add(&EndReason {
+            claim: denial.id().to_string(),
+            entities,
+            reason: reason.to_owned(),
+        })?;
+    }
+    writer.add_claims(denials.values())
+}
+
+fn is_dated(ontology: &lifeworld_core::Ontology, predicate: &Name) -> bool {
+    *predicate != SAME_AS
+        && ontology.predicate(predicate).cardinality() != lifeworld_core::Cardinality::Fixed
+}
+
+/// Why a statement was given an end.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct EndReason {
+    /// The id of the denial.
+    pub claim: String,
+    pub entities: Vec<Name>,
+    pub reason: String,
+}
+
+impl EntryKind for EndReason {
+    const KIND: &'static str = "end_reason";
+    const IDENTITY: Identity = Identity::Content;
+
+    fn envelope(&self) -> Envelope {
+        // Free text about a statement that may be, or may become, sensitive.
+        Envelope {
+            key: self.claim.clone(),
+            entities: self.entities.clone(),
+            sensitive: true,
+            ..Envelope::default()
+        }
+    }
+}

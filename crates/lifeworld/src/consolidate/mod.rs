@@ -1,0 +1,135 @@
+//! Consolidation: everything that is derived in batches, and not after every write.
+
+mod snapshot;
+
+use std::path::PathBuf;
+
+use lifeworld_core::{Standing, Table};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::snapshot::Snapshot;
+use crate::view::View;
+use crate::write::Writer;
+use crate::{Result, World};
+
+/// One topic's part in a consolidation.
+pub(crate) enum Step {
+    /// Adds to the ledger what follows from it, such as a hypothesis. A second run adds nothing.
+    Record(fn(&mut Writer, &mut Consolidated) -> Result<()>),
+    /// Derives tables, which are stored and snapshotted. `names` are those that [`View::table`] finds.
+    Tables { names: &'static [&'static str], derive: fn(&View, &Consolidate) -> Result<Vec<Table>> },
+}
+
+/// In order: a step sees what the earlier ones stored.
+pub(crate) const STEPS: &[Step] = &[];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Consolidate {
+    /// A folder of history, to which a Parquet snapshot is added.
+    pub snapshots: Option<PathBuf>,
+}
+
+setters!(Consolidate { ; some snapshots: PathBuf });
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Consolidated {
+    /// Of every standing and time.
+    pub facts: usize,
+    /// The affirmed statements that are believed now.
+    pub current: usize,
+    /// The conflicts that are open now.
+    pub conflicts: usize,
+    /// The stored tables that are not as the last consolidation left them.
+    pub changed_tables: Vec<String>,
+    pub snapshot: Option<Snapshot>,
+}
+
+impl World {
+    /// Brings the derived tables up to date, and may add a snapshot of them to a folder of history.
+    ///
+    /// Under another role than the owner nothing is stored, and the snapshot is masked.
+    pub fn consolidate(&self, request: &Consolidate) -> Result<Consolidated> {
+        let history = request
+            .snapshots
+            .as_deref()
+            .map(|folder| snapshot::register(self, folder))
+            .transpose()?;
+        self.write(|writer| {
+            let mut reply = Consolidated::default();
+            let tables = run_steps(writer, request, &mut reply)?;
+
+            let view = writer.view()?;
+            let mut snapshot = history
+                .as_deref()
+                .map(|folder| snapshot::Draft::begin(&view, folder))
+                .transpose()?;
+            view.for_each_fact(None, None, |fact| {
+                reply.facts += 1;
+                reply.current += usize::from(
+                    fact.standing == Standing::Believed && !fact.negated && fact.covers(view.now),
+                );
+                snapshot.as_mut().map_or(Ok(()), |snapshot| snapshot.add_fact(fact))
+            })?;
+            let members = view.conflict_members(None, None)?;
+            let open = members
+                .iter()
+                .filter(|member| member.valid_from <= view.now && view.now < member.valid_to);
+            reply.conflicts = open
+                .map(|member| member.group().finish())
+                .collect::<std::collections::HashSet<_>>()
+                .len();
+            reply.snapshot =
+                snapshot.map(|snapshot| snapshot.commit(&members, &tables)).transpose()?;
+            Ok(reply)
+        })
+    }
+}
+
+fn run_steps(
+    writer: &mut Writer,
+    request: &Consolidate,
+    reply: &mut Consolidated,
+) -> Result<Vec<Table>> {
+    let is_owner = writer.recorded.role.is_none();
+    let mut tables = Vec::new();
+    for (index, step) in STEPS.iter().enumerate() {
+        writer.world.report("consolidating", index as f64 / STEPS.len() as f64);
+        match step {
+            Step::Record(record) if is_owner => record(writer, reply)?,
+            Step::Record(_) => {}
+            Step::Tables { derive, .. } => {
+                for table in derive(&writer.view()?, request)? {
+                    if is_owner && writer.ledger.replace_table(&table)? {
+                        reply.changed_tables.push(table.name.clone());
+                    }
+                    tables.push(table);
+                }
+            }
+        }
+    }
+    Ok(tables)
+}
+
+impl View<'_> {
+    /// A derived table: as the last consolidation stored it, or derived now where there is none
+    /// that this view may read.
+    pub fn table(&self, name: &str) -> Result<Option<Table>> {
+        if let Some(table) = self.stored().map(|ledger| ledger.table(name)).transpose()?.flatten() {
+            return Ok(Some(table));
+        }
+        for step in STEPS {
+            if let Step::Tables { names, derive } = step
+                && names.contains(&name)
+            {
+                return Ok(derive(self, &Consolidate::default())?
+                    .into_iter()
+                    .find(|table| table.name == name));
+            }
+        }
+        Ok(None)
+    }
+}

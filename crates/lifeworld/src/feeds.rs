@@ -1,0 +1,110 @@
+//! Filling the stock input relations from a view, and only those that a question needs.
+
+use lifeworld_core::Time;
+use lifeworld_datalog::program::{Program, RelationId};
+use lifeworld_rules::{Results, Run};
+use lifeworld_storage::ClaimFilter;
+
+use crate::view::View;
+use crate::{Error, ErrorKind, Result};
+
+/// Supplies some stock relations.
+pub(crate) struct Feed {
+    pub relations: &'static [&'static str],
+    pub fill: fn(&Demand, &mut Run) -> Result<()>,
+}
+
+const FEEDS: &[Feed] = &[
+    Feed { relations: &["now"], fill: |demand, run| Ok(run.load_now(demand.at)?) },
+    Feed {
+        relations: &[
+            "cardinality",
+            "high_impact",
+            "excludes",
+            "sensitive",
+            "predicate_area",
+            "half_life",
+            "subtype",
+        ],
+        fill: |demand, run| Ok(run.load_ontology(&demand.view.setup.ontology)?),
+    },
+    Feed {
+        relations: &["vetoed"],
+        fill: |demand, run| Ok(run.load_vetoes(&demand.view.setup.vetoed)?),
+    },
+    Feed { relations: &["claim", "retracted"], fill: claims },
+    Feed { relations: &["merged"], fill: merges },
+    Feed { relations: &["belief", "conflict_member", "weight"], fill: beliefs },
+];
+
+/// What one evaluation asks of the feeds.
+pub(crate) struct Demand<'a> {
+    pub view: &'a View<'a>,
+    /// The moment that the rules see as `now`.
+    pub at: Time,
+    program: &'a Program,
+    needed: Vec<bool>,
+}
+
+impl Demand<'_> {
+    pub fn needs(&self, relation: &str) -> bool {
+        self.program.library_relation(relation).is_some_and(|id| self.needed[id])
+    }
+
+    /// False where the program derives the relation itself, as it does to explain a belief.
+    fn is_given(&self, relation: &str) -> bool {
+        let id = self.program.library_relation(relation);
+        self.needs(relation)
+            && !self.program.rules.iter().any(|rule| Some(rule.head.relation) == id)
+    }
+}
+
+impl View<'_> {
+    /// The inputs from which `program` can derive `wanted`. The caller may add its own.
+    pub fn inputs<'p>(
+        &self,
+        program: &'p Program,
+        at: Time,
+        wanted: &[RelationId],
+    ) -> Result<Run<'p>> {
+        let demand = Demand { view: self, at, program, needed: program.needs(wanted) };
+        let mut run = Run::new(program);
+        for feed in FEEDS.iter().filter(|feed| feed.relations.iter().any(|name| demand.needs(name)))
+        {
+            (feed.fill)(&demand, &mut run)?;
+        }
+        Ok(run)
+    }
+
+    /// Derives stock relations, to which the world's installed rules may have added.
+    pub fn evaluate(&self, at: Time, relations: &[&str]) -> Result<Results<'_>> {
+        let program = self.setup.pack()?.over_stored_beliefs();
+        let missing = |name| {
+            Error::new(ErrorKind::Rules, format!("the stock relation `{name}` is not declared"))
+        };
+        let wanted = relations
+            .iter()
+            .map(|name| program.library_relation(name).ok_or_else(|| missing(name)));
+        let wanted = wanted.collect::<Result<Vec<_>>>()?;
+        Ok(self.inputs(program, at, &wanted)?.evaluate(&wanted)?)
+    }
+}
+
+fn claims(demand: &Demand, run: &mut Run) -> Result<()> {
+    Ok(run.load_claims(&demand.view.claims(ClaimFilter::All)?)?)
+}
+
+fn merges(demand: &Demand, run: &mut Run) -> Result<()> {
+    if demand.is_given("merged") { Ok(run.load_merges(&demand.view.merges()?)?) } else { Ok(()) }
+}
+
+fn beliefs(demand: &Demand, run: &mut Run) -> Result<()> {
+    let beliefs = demand.view.beliefs(None, None)?;
+    if demand.is_given("belief") || demand.is_given("conflict_member") {
+        run.load_beliefs(&beliefs)?;
+    }
+    if demand.needs("weight") {
+        run.load_weights(&beliefs, demand.at, &demand.view.setup.ontology)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,208 @@
+//! Files into the ledger.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use lifeworld_core::Claim;
+use lifeworld_formats::{BadRow, Batch, Dialect, Options};
+use lifeworld_storage::Appended;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::write::{Writer, key_taken};
+use crate::{Error, Result, World};
+
+/// A refusal lists this many bad rows, and counts the rest.
+const ROWS_SHOWN: usize = 20;
+/// Claims are sorted before they are stored, so larger batches touch fewer pages twice.
+const CLAIMS_A_BATCH: usize = 1 << 20;
+
+/// A file to read. Its format and kind are told from its content.
+#[derive(Clone, Debug)]
+pub struct Input(Source);
+
+#[derive(Clone, Debug)]
+enum Source {
+    Path(PathBuf),
+    Bytes { name: String, bytes: Vec<u8> },
+}
+
+impl Input {
+    pub fn path(path: impl AsRef<Path>) -> Self {
+        Self(Source::Path(path.as_ref().to_owned()))
+    }
+
+    /// A file's content, with the name that messages should call it by.
+    pub fn bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self(Source::Bytes { name: name.into(), bytes: bytes.into() })
+    }
+
+    pub(crate) fn open(self) -> Result<(String, lifeworld_formats::Input)> {
+        Ok(match self.0 {
+            Source::Path(path) => {
+                (path.display().to_string(), lifeworld_formats::Input::open(&path)?)
+            }
+            Source::Bytes { name, bytes } => {
+                (name.clone(), lifeworld_formats::Input::from_bytes(&name, bytes))
+            }
+        })
+    }
+}
+
+/// How to read files.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Ingest {
+    /// Load the good rows and report the bad ones, instead of refusing everything.
+    pub skip_invalid: bool,
+    pub dialect: Dialect,
+}
+
+setters!(Ingest { skip_invalid: bool, dialect: Dialect });
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Ingested {
+    /// Claims and other entries that were new.
+    pub added: usize,
+    /// Those that the ledger had already.
+    pub duplicates: usize,
+    pub skipped: Vec<SkippedRow>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SkippedRow {
+    pub file: String,
+    /// From 1. In Parquet, the row's number.
+    pub line: u64,
+    /// The column, the value and the cause.
+    pub reason: String,
+}
+
+impl World {
+    /// Adds files in one transaction. One bad row refuses them all, unless it is skipped.
+    pub fn ingest(
+        &self,
+        inputs: impl IntoIterator<Item = Input>,
+        request: &Ingest,
+    ) -> Result<Ingested> {
+        self.write(|writer| writer.ingest(inputs, request))
+    }
+}
+
+impl Writer<'_> {
+    pub fn ingest(
+        &mut self,
+        inputs: impl IntoIterator<Item = Input>,
+        request: &Ingest,
+    ) -> Result<Ingested> {
+        let mut options = Options::new(self.view()?.setup.zone.clone(), self.recorded.at);
+        options.dialect = request.dialect.clone();
+        let mut loader = Loader::new(self, request.skip_invalid);
+        for input in inputs {
+            let (file, input) = input.open()?;
+            let stage = format!("reading {file}");
+            lifeworld_formats::stream(&input, &options, |batch| {
+                loader.writer.world.report(&stage, batch.progress);
+                loader.load(&file, batch)
+            })?;
+        }
+        loader.finish()
+    }
+}
+
+/// Takes what was read from files, batch by batch.
+pub(crate) struct Loader<'a, 'w> {
+    writer: &'a mut Writer<'w>,
+    skip_invalid: bool,
+    reply: Ingested,
+    /// Counted apart, since a refusal keeps only the rows that it shows.
+    bad_rows: usize,
+    pending: Vec<Claim>,
+}
+
+impl<'a, 'w> Loader<'a, 'w> {
+    pub fn new(writer: &'a mut Writer<'w>, skip_invalid: bool) -> Self {
+        Self { writer, skip_invalid, reply: Ingested::default(), bad_rows: 0, pending: Vec::new() }
+    }
+
+    pub fn load(&mut self, file: &str, batch: Batch) -> Result<()> {
+        let Batch { claims, entries, bad_rows, warnings, .. } = batch;
+        self.reply.warnings.extend(warnings.iter().map(ToString::to_string));
+
+        // A line can hold an event with its claims, and is then refused together with them.
+        let mut refused = std::collections::BTreeMap::new();
+        for claim in &claims {
+            if let Err(error) = self.writer.check(&claim.value) {
+                refused.insert(claim.line, error.to_string());
+            }
+        }
+        for entry in &entries {
+            if refused.contains_key(&entry.line) {
+                continue;
+            }
+            match self.writer.add_entry(&entry.value)? {
+                Appended::New => self.reply.added += 1,
+                Appended::Duplicate => self.reply.duplicates += 1,
+                Appended::KeyTaken => drop(refused.insert(entry.line, key_taken(&entry.value))),
+            }
+        }
+        self.pending.extend(
+            claims.into_iter().filter(|it| !refused.contains_key(&it.line)).map(|it| it.value),
+        );
+
+        let mut bad: Vec<_> =
+            bad_rows.iter().map(|row: &BadRow| (row.line, row.reason())).chain(refused).collect();
+        bad.sort_by_key(|&(line, _)| line);
+        self.bad_rows += bad.len();
+        self.reply.skipped.extend(bad.into_iter().map(|(line, reason)| SkippedRow {
+            file: file.to_owned(),
+            line,
+            reason,
+        }));
+
+        if self.is_refused() {
+            self.reply.skipped.truncate(ROWS_SHOWN);
+            self.pending.clear();
+        } else if self.pending.len() >= CLAIMS_A_BATCH {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Ingested> {
+        if self.is_refused() {
+            return Err(Error::input(refusal(&self.reply.skipped, self.bad_rows)));
+        }
+        self.flush()?;
+        Ok(self.reply)
+    }
+
+    fn is_refused(&self) -> bool {
+        self.bad_rows > 0 && !self.skip_invalid
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.writer.world.report("storing claims", 0.0);
+        let added = self.writer.add_claims(&self.pending)?;
+        self.reply.added += added;
+        self.reply.duplicates += self.pending.len() - added;
+        self.pending.clear();
+        Ok(())
+    }
+}
+
+fn refusal(shown: &[SkippedRow], count: usize) -> String {
+    let mut message =
+        format!("{count} bad {}, so nothing was added", if count == 1 { "row" } else { "rows" });
+    for SkippedRow { file, line, reason } in shown {
+        let _ = write!(message, "\n  {file}, line {line}: {reason}");
+    }
+    if count > shown.len() {
+        let _ = write!(message, "\n  and {} more", count - shown.len());
+    }
+    message + "\nCorrect the file, or load the rest with --skip-invalid."
+}

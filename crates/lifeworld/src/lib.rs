@@ -1,0 +1,53 @@
+//! An embedded world model for agents and personal assistants.
+//!
+//! A [`World`] keeps a ledger of dated, uncertain claims about someone's life. Rules derive from it
+//! what is true and what is in dispute, with the same result whatever order the claims came in.
+//!
+//! ```
+//! use lifeworld::{FactsQuery, NewClaim, World};
+//!
+//! let world = World::in_memory()?;
+//! world.assert(&NewClaim::new("Maren", "lives_in", "Ghent").valid_from("2023"))?;
+//! world.assert(&NewClaim::new("Maren", "lives_in", "Leeds").valid_from("2018"))?;
+//!
+//! assert_eq!(world.facts(&FactsQuery::default().at("2020"))?[0].object, "Leeds");
+//! assert_eq!(world.facts(&FactsQuery::default().at("2024"))?[0].object, "Ghent");
+//! # Ok::<(), lifeworld::Error>(())
+//! ```
+//!
+//! Each operation takes a request and returns a reply, both plain serde types. Times in requests
+//! are text, read in the world's zone: a year, a month, a date or an RFC 3339 time.
+
+// Inside, every write goes through `write::Writer` and every read through `view::View`.
+
+#![allow(dead_code, reason = "topics that use the rest of the frame are on their way")]
+
+#[macro_use]
+mod setters;
+
+mod beliefs;
+mod consolidate;
+mod error;
+mod feeds;
+mod ingest;
+mod mask;
+mod packs;
+mod progress;
+mod setup;
+#[cfg(test)]
+mod testing;
+mod view;
+mod world;
+mod write;
+
+pub use beliefs::{
+    Conflict, ConflictKind, ConflictsQuery, Fact, FactsQuery, NewClaim, Retract, Retracted,
+};
+pub use consolidate::{Consolidate, Consolidated, Snapshot};
+pub use error::{Error, ErrorKind, Result};
+pub use ingest::{Ingest, Ingested, Input, SkippedRow};
+pub use lifeworld_core::{Status, Time, TimeError};
+pub use lifeworld_formats::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind};
+pub use progress::Progress;
+pub use setup::{Init, Initialised};
+pub use world::World;

@@ -1,0 +1,157 @@
+//! What a world's claims are judged by: its zone, ontology and rules.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use lifeworld_core::{Digest, EntryKind, Envelope, Identity, Name, Ontology, Time, Zone};
+use lifeworld_rules::{Pack, RuleFile};
+use lifeworld_storage::{EntryFilter, Transaction};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::view::decode;
+use crate::{Error, Result, World};
+
+/// Sets a world's zone and ontology. What it leaves out stays as it is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Init {
+    /// A YAML file that extends and overrides the stock ontology, in place of any earlier one.
+    pub ontology: Option<PathBuf>,
+    /// An IANA name. Times that are already in the ledger keep their instants.
+    pub timezone: Option<String>,
+}
+
+setters!(Init { ; some ontology: PathBuf, timezone: String });
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Initialised {
+    pub timezone: String,
+    /// How many predicates are declared, the stock ones included.
+    pub predicates: usize,
+    pub warnings: Vec<String>,
+}
+
+impl World {
+    pub fn init(&self, request: &Init) -> Result<Initialised> {
+        self.require_owner("change the ontology or the time zone")?;
+        let mut warnings = Vec::new();
+        self.write(|writer| {
+            if let Some(name) = &request.timezone {
+                let timezone = Zone::named(name).map_err(Error::input)?.name().to_owned();
+                writer.add(&ZoneSetting { timezone })?;
+            }
+            if let Some(path) = &request.ontology {
+                let text = lifeworld_formats::Input::open(path)?.text(None)?;
+                let (ontology, problems) =
+                    lifeworld_formats::read_ontology(&path.to_string_lossy(), &text)?;
+                warnings.extend(problems.iter().map(ToString::to_string));
+                writer.add(&ontology)?;
+            }
+            let setup = writer.view()?.setup;
+            Ok(Initialised {
+                timezone: setup.zone.name().to_owned(),
+                predicates: setup.ontology.predicates.len(),
+                warnings,
+            })
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct ZoneSetting {
+    timezone: String,
+}
+
+impl EntryKind for ZoneSetting {
+    const KIND: &'static str = "timezone";
+    const IDENTITY: Identity = Identity::Latest;
+
+    fn envelope(&self) -> Envelope {
+        Envelope::default()
+    }
+}
+
+/// The same for every role and every `known_at`.
+pub(crate) struct Setup {
+    pub zone: Zone,
+    /// The stock ontology with the world's own on top.
+    pub ontology: Ontology,
+    /// Predicates whose conflicts policy forbids the rules to resolve.
+    pub vetoed: Vec<Name>,
+    /// The users' rule files that are installed in the world.
+    pub installed: Vec<RuleFile>,
+    own_ontology: Option<Ontology>,
+    pack: OnceLock<Result<Arc<Pack>>>,
+}
+
+impl Setup {
+    pub fn load(world: &World, ledger: &Transaction) -> Result<Arc<Self>> {
+        let (zone, own_ontology) = (Self::zone(ledger)?, latest::<Ontology>(ledger)?);
+        let (vetoed, installed) = (Vec::new(), Vec::new());
+
+        let mut last = world.last_setup.borrow_mut();
+        let unchanged = |old: &&Arc<Self>| {
+            (&old.zone, &old.own_ontology, &old.vetoed, &old.installed)
+                == (&zone, &own_ontology, &vetoed, &installed)
+        };
+        if let Some(setup) = last.as_ref().filter(unchanged) {
+            return Ok(setup.clone());
+        }
+        let mut ontology = lifeworld_rules::stock_ontology().clone();
+        ontology.extend(own_ontology.clone().unwrap_or_default());
+        Ok(last
+            .insert(Arc::new(Self {
+                zone,
+                ontology,
+                vetoed,
+                installed,
+                own_ontology,
+                pack: OnceLock::new(),
+            }))
+            .clone())
+    }
+
+    pub fn zone(ledger: &Transaction) -> Result<Zone> {
+        let setting = latest::<ZoneSetting>(ledger)?;
+        setting
+            .map_or(Ok(Zone::UTC), |setting| Zone::named(&setting.timezone).map_err(Error::input))
+    }
+
+    /// The stock rules with the installed ones on top, compiled on first use.
+    pub fn pack(&self) -> Result<&Pack> {
+        self.pack
+            .get_or_init(|| crate::packs::compiled(&self.installed, &self.zone))
+            .as_deref()
+            .map_err(Error::clone)
+    }
+
+    /// Changes whenever the same claims might give other facts.
+    pub fn belief_digest(&self) -> Result<String> {
+        let digest = self.pack()?.belief_digest().number(self.ontology.digest().finish());
+        Ok(self
+            .vetoed
+            .iter()
+            .fold(digest, |digest: Digest, predicate| digest.text(predicate))
+            .hex())
+    }
+
+    /// A request's `field`, read in the world's zone.
+    pub fn time(&self, field: &str, text: Option<&str>) -> Result<Option<Time>> {
+        text.map(|text| {
+            self.zone.parse_time(text).map_err(|cause| Error::field(field, text, cause))
+        })
+        .transpose()
+    }
+}
+
+fn latest<T: EntryKind>(ledger: &Transaction) -> Result<Option<T>> {
+    let mut latest = None;
+    ledger.for_each_entry(EntryFilter::Kind(T::KIND), |stored| {
+        latest = Some(stored);
+        Result::<()>::Ok(())
+    })?;
+    latest.map(|stored| Ok(decode(stored)?.entry)).transpose()
+}

@@ -1,0 +1,147 @@
+//! The one way out: the ledger as one role saw it at one time.
+//!
+//! Whatever a view hides never enters a derivation, so nothing derived can leak it.
+
+use std::sync::Arc;
+
+use lifeworld_core::{EntryKind, Name, Recorded, RecordedClaim, RecordedEntry, Time};
+use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
+
+use crate::mask::Mask;
+use crate::setup::Setup;
+use crate::{Error, ErrorKind, Result, World};
+
+pub(crate) struct View<'w> {
+    pub world: &'w World,
+    pub setup: Arc<Setup>,
+    /// The clock, read once.
+    pub now: Time,
+    pub known_at: Option<Time>,
+    /// Leaves out later writes, whatever time they were recorded at.
+    pub up_to_write: Option<i64>,
+    pub mask: Mask,
+    ledger: Transaction<'w>,
+}
+
+impl World {
+    /// One consistent moment of the world. During a write, it includes what was written so far.
+    pub(crate) fn view(&self) -> Result<View<'_>> {
+        let ledger = self.store.read()?;
+        let (setup, mask) = (Setup::load(self, &ledger)?, Mask::new(self.role.as_ref()));
+        Ok(View {
+            world: self,
+            setup,
+            now: self.now(),
+            known_at: None,
+            up_to_write: None,
+            mask,
+            ledger,
+        })
+    }
+
+    /// The same, without what was recorded after a request's `known_at`.
+    pub(crate) fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
+        let view = self.view()?;
+        Ok(View { known_at: view.setup.time("known_at", known_at)?, ..view })
+    }
+}
+
+impl<'w> View<'w> {
+    /// Everything, whatever the role: only for keeping the owner's stored results current.
+    pub fn unmasked(self) -> Self {
+        Self { mask: Mask::new(None), ..self }
+    }
+
+    /// The stored results, if this view hides nothing that went into them.
+    pub fn stored(&self) -> Option<&Transaction<'w>> {
+        (self.mask.hides_nothing() && self.known_at.is_none() && self.up_to_write.is_none())
+            .then_some(&self.ledger)
+    }
+
+    /// A request's `at`, which is now unless it says otherwise.
+    pub fn at(&self, text: Option<&str>) -> Result<Time> {
+        Ok(self.setup.time("at", text)?.unwrap_or(self.now))
+    }
+
+    fn knows(&self, recorded: &Recorded) -> bool {
+        self.known_at.is_none_or(|known_at| recorded.at <= known_at)
+            && self.up_to_write.is_none_or(|last| recorded.write <= last)
+    }
+
+    /// In the order of subject, predicate and id. Retracted claims are included, and marked.
+    pub fn for_each_claim(
+        &self,
+        filter: ClaimFilter,
+        mut visit: impl FnMut(RecordedClaim) -> Result<()>,
+    ) -> Result<()> {
+        self.ledger.for_each_claim(filter, |mut stored| {
+            if !self.knows(&stored.recorded)
+                || !self.mask.shows_claim(&stored.claim, &self.setup.ontology)
+            {
+                return Ok(());
+            }
+            stored.retraction.take_if(|retraction| !self.knows(&retraction.recorded));
+            visit(stored)
+        })
+    }
+
+    pub fn claims(&self, filter: ClaimFilter) -> Result<Vec<RecordedClaim>> {
+        collect(|keep| self.for_each_claim(filter, keep))
+    }
+
+    /// In the order of arrival.
+    pub fn for_each_entry(
+        &self,
+        filter: EntryFilter,
+        mut visit: impl FnMut(RecordedEntry) -> Result<()>,
+    ) -> Result<()> {
+        self.ledger.for_each_entry(filter, |stored| {
+            if self.knows(&stored.recorded) && self.mask.shows_entry(&stored.entry) {
+                visit(stored)
+            } else {
+                Ok(())
+            }
+        })
+    }
+
+    /// The entries of one kind, in the order of arrival: all of them, or those under one key.
+    pub fn entries<T: EntryKind>(&self, key: Option<&str>) -> Result<Vec<RecordedEntry<T>>> {
+        let filter =
+            key.map_or(EntryFilter::Kind(T::KIND), |key| EntryFilter::Key { kind: T::KIND, key });
+        collect(|keep| self.for_each_entry(filter, |stored| keep(decode(stored)?)))
+    }
+}
+
+pub(crate) fn decode<T: EntryKind>(stored: RecordedEntry) -> Result<RecordedEntry<T>> {
+    let RecordedEntry { sequence, recorded, entry } = stored;
+    let entry = entry.read().map_err(|cause| {
+        let message = format!(
+            "entry {sequence} ({}) is damaged: {cause}; restore the world from a backup",
+            T::KIND
+        );
+        Error::new(ErrorKind::Storage, message)
+    })?;
+    Ok(RecordedEntry { sequence, recorded, entry })
+}
+
+/// Everything that `for_each` visits.
+pub(crate) fn collect<T>(
+    for_each: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<()>,
+) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    for_each(&mut |item| {
+        items.push(item);
+        Ok(())
+    })?;
+    Ok(items)
+}
+
+/// A request's `field`, as a name.
+pub(crate) fn name(field: &str, text: &str) -> Result<Name> {
+    Name::new(text).map_err(|cause| Error::field(field, text, cause))
+}
+
+/// A request's predicate, in its one spelling.
+pub(crate) fn predicate(text: &str) -> Result<Name> {
+    Name::predicate(text).map_err(|cause| Error::field("predicate", text, cause))
+}

@@ -1,0 +1,120 @@
+//! The one way in: a checked transaction that leaves the stored beliefs current.
+
+use lifeworld_core::{Claim, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction};
+use lifeworld_storage::{Appended, Transaction};
+use rayon::prelude::*;
+
+use crate::beliefs::refresh;
+use crate::view::View;
+use crate::{Error, Result, World};
+
+pub(crate) struct Writer<'w> {
+    pub world: &'w World,
+    pub ledger: Transaction<'w>,
+    /// The stamp on everything that this write adds.
+    pub recorded: Recorded,
+    /// The subjects and predicates, as written, whose claims changed since the last refresh.
+    touched: Vec<(Name, Name)>,
+    changed_ledger: bool,
+}
+
+impl World {
+    /// Runs `work` with the world to itself, and keeps all of what it wrote or none.
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        let mut writer = self.begin_write()?;
+        let reply = work(&mut writer)?;
+        writer.refresh()?;
+        if writer.changed_ledger {
+            writer.ledger.set_last_write(writer.recorded.write)?;
+        }
+        writer.ledger.commit()?;
+        Ok(reply)
+    }
+
+    /// A write that is rolled back when it is dropped.
+    pub(crate) fn begin_write(&self) -> Result<Writer<'_>> {
+        let ledger = self.store.write()?;
+        // The clock is read under the lock, so that later writes are recorded later.
+        let recorded =
+            Recorded { write: ledger.last_write()? + 1, at: self.now(), role: self.role.clone() };
+        Ok(Writer { world: self, ledger, recorded, touched: Vec::new(), changed_ledger: false })
+    }
+}
+
+impl<'w> Writer<'w> {
+    /// The world with everything written so far, as the writing role sees it.
+    pub fn view(&mut self) -> Result<View<'w>> {
+        self.refresh()?;
+        let mut view = self.world.view()?;
+        view.now = self.recorded.at;
+        Ok(view)
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        refresh(&self.world.view()?.unmasked(), &self.ledger, std::mem::take(&mut self.touched))
+    }
+
+    /// Why the role may not write this claim, if it may not.
+    pub fn check(&self, claim: &Claim) -> Result<()> {
+        if claim.confirmed { self.world.require_owner("write a confirmed claim") } else { Ok(()) }
+    }
+
+    /// Returns how many of them were new.
+    pub fn add_claims<'c>(&mut self, claims: impl IntoIterator<Item = &'c Claim>) -> Result<usize> {
+        let claims: Vec<_> = claims.into_iter().collect();
+        claims.iter().try_for_each(|claim| self.check(claim))?;
+        let mut claims: Vec<_> = claims.into_par_iter().map(|claim| (claim.id(), claim)).collect();
+        claims.par_sort_unstable_by_key(|&(id, claim)| (&claim.subject, &claim.predicate, id));
+        let added = self.ledger.append_claims(&claims, &self.recorded)?;
+        if added > 0 {
+            claims.iter().for_each(|(_, claim)| self.touch(claim));
+        }
+        Ok(added)
+    }
+
+    /// False if it was retracted before.
+    pub fn retract(&mut self, claim: &RecordedClaim, reason: Option<&str>) -> Result<bool> {
+        if claim.claim.confirmed {
+            self.world.require_owner("retract a confirmed claim")?;
+        }
+        let retraction =
+            Retraction { recorded: self.recorded.clone(), reason: reason.map(str::to_owned) };
+        let retracted = self.ledger.retract_claim(claim, &retraction)?;
+        if retracted {
+            self.touch(&claim.claim);
+        }
+        Ok(retracted)
+    }
+
+    /// Has the beliefs that `claim` bears on derived again before they are next read.
+    pub fn touch(&mut self, claim: &Claim) {
+        self.changed_ledger = true;
+        if self
+            .touched
+            .last()
+            .is_none_or(|key| (&key.0, &key.1) != (&claim.subject, &claim.predicate))
+        {
+            self.touched.push((claim.subject.clone(), claim.predicate.clone()));
+        }
+    }
+
+    pub fn add_entry(&mut self, entry: &Entry) -> Result<Appended> {
+        let outcome = self.ledger.append_entry(entry, &self.recorded)?;
+        self.changed_ledger |= outcome == Appended::New;
+        Ok(outcome)
+    }
+
+    /// False if it is a replay.
+    pub fn add<T: EntryKind>(&mut self, value: &T) -> Result<bool> {
+        let entry = Entry::new(value).map_err(Error::input)?;
+        match self.add_entry(&entry)? {
+            Appended::KeyTaken => Err(Error::input(key_taken(&entry))),
+            outcome => Ok(outcome == Appended::New),
+        }
+    }
+}
+
+pub(crate) fn key_taken(entry: &Entry) -> String {
+    let key = lifeworld_formats::quoted(&entry.envelope.key);
+    format!("the {} id {key} is already used for other content; give this one a new id", entry.kind)
+}
