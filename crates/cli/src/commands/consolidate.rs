@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use lifeworld::Consolidate;
+
+use crate::context::{Context, Result};
+use crate::output::count;
+
+/// Bring everything that is derived up to date, and keep a snapshot of it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lifeworld consolidate --snapshots history")]
+pub struct Args {
+    /// Add a Parquet snapshot to this folder
+    #[arg(long, value_name = "DIR")]
+    snapshots: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result {
+        let mut request = Consolidate::default();
+        request.snapshots = self.snapshots;
+        let reply = context.open()?.consolidate(&request)?;
+        context.print(&reply, |screen| {
+            let (facts, conflicts) =
+                (count(reply.facts, "fact"), count(reply.conflicts, "open conflict"));
+            screen
+                .line(format_args!("{facts}, {} of them current, and {conflicts}.", reply.current));
+            if !reply.changed_tables.is_empty() {
+                screen.line(format_args!("Updated {}.", reply.changed_tables.join(", ")));
+            }
+            if let Some(snapshot) = &reply.snapshot {
+                let (number, tables) = (snapshot.number, count(snapshot.tables.len(), "table"));
+                screen.line(format_args!(
+                    "Snapshot {number} is in {}, with {tables}.",
+                    snapshot.folder.display()
+                ));
+            }
+        })
+    }
+}

@@ -1,0 +1,64 @@
+use lifeworld::{Fact, FactsQuery};
+
+use crate::context::{Context, Result};
+use crate::output::Screen;
+
+/// List what is believed: now, at another time, or as it was known then
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  lifeworld facts --subject Maren
+  lifeworld facts --predicate lives_in --at 2021-06 --known-at 2024")]
+pub struct Args {
+    /// Only about this subject, by any of its names
+    #[arg(long)]
+    subject: Option<String>,
+    /// Only with this predicate
+    #[arg(long)]
+    predicate: Option<String>,
+    /// What was true then [default: now]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    at: Option<String>,
+    /// Answer from only what had been recorded by then
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    known_at: Option<String>,
+    /// Only facts at least this sure
+    #[arg(long, value_name = "CONFIDENCE")]
+    min_confidence: Option<f64>,
+    /// Add past, upcoming, denied, superseded, doubted and retracted statements
+    #[arg(long)]
+    history: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result {
+        let mut query = FactsQuery::default().history(self.history);
+        query.subject = self.subject;
+        query.predicate = self.predicate;
+        query.at = self.at;
+        query.known_at = self.known_at;
+        query.min_confidence = self.min_confidence;
+        let facts = context.open()?.facts(&query)?;
+        context.print(&facts, |screen| match (facts.is_empty(), self.history) {
+            (true, true) => screen.line("No facts match."),
+            (true, false) => screen
+                .line("Nothing that matches is believed at that time. --history lists every time."),
+            (false, _) => table(screen, &facts),
+        })
+    }
+}
+
+pub fn table(screen: &mut Screen, facts: &[Fact]) {
+    let row = |fact: &Fact| {
+        [
+            fact.subject.clone(),
+            format!("{}{}", if fact.negated { "not " } else { "" }, fact.predicate),
+            fact.object.clone(),
+            screen.time(fact.valid_from),
+            screen.time(fact.valid_to),
+            format!("{:.2}", fact.confidence),
+            format!("{}{}", fact.status.as_str(), if fact.contested { ", contested" } else { "" }),
+        ]
+    };
+    let rows: Vec<_> = facts.iter().map(row).collect();
+    screen.table(&["subject", "predicate", "object", "from", "to", "confidence", "status"], rows);
+}

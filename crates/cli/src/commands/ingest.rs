@@ -1,0 +1,96 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use lifeworld::{DateNumbers, DateOrder, DecimalMark, Dialect, Ingest, Input, Kind};
+
+use crate::context::{Context, Result};
+use crate::output::count;
+
+/// Add files to the world: CSV, JSON, JSON Lines or Parquet
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lifeworld ingest claims.csv more.jsonl --skip-invalid")]
+pub struct Args {
+    /// Files, all added in one transaction; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Load the good rows and list the bad ones, instead of refusing everything
+    #[arg(long)]
+    skip_invalid: bool,
+    #[command(flatten)]
+    dialect: DialectArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "When a file's content does not tell")]
+pub struct DialectArgs {
+    /// What the rows are: claims, activities, observations, events, memory, calendar or scenario
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// The text encoding, such as windows-1252 or shift_jis
+    #[arg(long)]
+    encoding: Option<String>,
+    /// What separates the cells of a table
+    #[arg(long, value_name = "CHARACTER", value_parser = separator)]
+    separator: Option<char>,
+    /// How to read 03/04/2024: dmy, mdy or ymd
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// What a date written as one number counts: unix, unix-ms, excel or yyyymmdd
+    #[arg(long, value_name = "UNIT")]
+    date_numbers: Option<DateNumbers>,
+    /// The first of the hundred years that a two-digit year can mean
+    #[arg(long, value_name = "YEAR")]
+    century_from: Option<i16>,
+    /// How to read 1,234: point or comma
+    #[arg(long, value_name = "MARK")]
+    decimal_mark: Option<DecimalMark>,
+}
+
+fn separator(text: &str) -> std::result::Result<char, std::char::ParseCharError> {
+    if matches!(text, "tab" | "\\t") { Ok('\t') } else { text.parse() }
+}
+
+impl From<DialectArgs> for Dialect {
+    fn from(args: DialectArgs) -> Self {
+        let mut dialect = Self::default();
+        dialect.kind = args.kind;
+        dialect.encoding = args.encoding;
+        dialect.separator = args.separator;
+        dialect.date_order = args.date_order;
+        dialect.date_numbers = args.date_numbers;
+        dialect.century_from = args.century_from;
+        dialect.decimal_mark = args.decimal_mark;
+        dialect
+    }
+}
+
+/// Fails for a file that is not there, before a world is created for it.
+pub fn input(path: &Path) -> Result<Input> {
+    if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        std::io::stdin()
+            .read_to_end(&mut bytes)
+            .map_err(|cause| format!("standard input: {cause}"))?;
+        return Ok(Input::bytes("standard input", bytes));
+    }
+    path.metadata().map_err(|cause| format!("{}: {cause}", path.display()))?;
+    Ok(Input::path(path))
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result {
+        let inputs = self.files.iter().map(|path| input(path)).collect::<Result<Vec<_>>>()?;
+        let request = Ingest::default().skip_invalid(self.skip_invalid).dialect(self.dialect);
+        let reply = context.open_or_create()?.ingest(inputs, &request)?;
+        context.warn(&reply.warnings);
+        context.print(&reply, |screen| {
+            for row in &reply.skipped {
+                screen
+                    .line(format_args!("skipped {}, line {}: {}", row.file, row.line, row.reason));
+            }
+            let (duplicates, skipped) =
+                (count(reply.duplicates, "duplicate"), count(reply.skipped.len(), "row"));
+            screen.line(format_args!("{} added, {duplicates}, {skipped} skipped.", reply.added));
+        })
+    }
+}

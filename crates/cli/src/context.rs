@@ -1,0 +1,128 @@
+//! The options that every command takes, and what a command gets from them.
+
+use std::cell::OnceCell;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use lifeworld::World;
+use lifeworld_core::Zone;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::output::{self, Format, Screen};
+use crate::progress::Bar;
+
+pub type Result<T = Answer> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "commands that answer no are on their way")]
+pub enum Answer {
+    Done,
+    /// A failed test, a refused intent, no plan.
+    No,
+    /// It has already said what was wrong.
+    Failed,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct GlobalOptions {
+    /// The world file
+    #[arg(
+        short,
+        long,
+        global = true,
+        env = "LIFEWORLD_WORLD",
+        default_value = "world.db",
+        value_name = "FILE"
+    )]
+    pub world: PathBuf,
+    /// Act as if it were this time
+    #[arg(long, global = true, value_name = "TIME", allow_hyphen_values = true)]
+    pub now: Option<String>,
+    /// Act as this role; any but the owner sees a masked world [default: owner]
+    #[arg(long = "as", global = true, value_name = "ROLE")]
+    pub role: Option<String>,
+    /// How many threads to use [default: one a core]
+    #[arg(short = 'j', long = "jobs", global = true, value_name = "THREADS")]
+    pub threads: Option<NonZeroU16>,
+    /// Tables for people, JSON or CSV for programs
+    #[arg(long, global = true, value_enum, default_value_t = Format::Table)]
+    pub format: Format,
+}
+
+pub struct Context {
+    pub options: GlobalOptions,
+    /// That of the world, once one is open.
+    zone: OnceCell<Zone>,
+    bar: Bar,
+}
+
+impl Context {
+    pub fn new(options: GlobalOptions) -> Result<Self> {
+        if let Some(threads) = options.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+        }
+        let context = Self { options, zone: OnceCell::new(), bar: Bar::default() };
+        // Now, so that a mistyped time creates no world.
+        context.fixed_now(&Zone::UTC)?;
+        Ok(context)
+    }
+
+    /// For a command that reads, and so never creates a world.
+    pub fn open(&self) -> Result<World> {
+        self.prepare(World::open(&self.options.world)?)
+    }
+
+    /// For a command that adds to a world.
+    pub fn open_or_create(&self) -> Result<World> {
+        self.prepare(World::open_or_create(&self.options.world)?)
+    }
+
+    /// Gives `world` the role, the clock and the progress bar.
+    pub fn prepare(&self, mut world: World) -> Result<World> {
+        let zone = Zone::named(&world.timezone()?)?;
+        world.set_now(self.fixed_now(self.zone.get_or_init(|| zone))?);
+        if let Some(role) = &self.options.role {
+            world.set_role(role)?;
+        }
+        let bar = self.bar.clone();
+        world.on_progress(move |progress| bar.show(progress.stage, progress.fraction));
+        Ok(world)
+    }
+
+    fn fixed_now(&self, zone: &Zone) -> Result<Option<lifeworld::Time>> {
+        let parse = |text: &String| {
+            zone.parse_time(text).map_err(|cause| format!("--now {text:?}: {cause}"))
+        };
+        Ok(self.options.now.as_ref().map(parse).transpose()?)
+    }
+
+    /// Prints a reply in the chosen format. `for_people` writes the table form.
+    pub fn print<T: Serialize + JsonSchema>(
+        &self,
+        reply: &T,
+        for_people: impl FnOnce(&mut Screen),
+    ) -> Result {
+        self.bar.clear();
+        output::print(
+            self.options.format,
+            self.zone.get().unwrap_or(&Zone::UTC),
+            reply,
+            for_people,
+        )?;
+        Ok(Answer::Done)
+    }
+
+    pub fn warn<T: AsRef<str>>(&self, warnings: impl IntoIterator<Item = T>) {
+        self.bar.clear();
+        warnings.into_iter().for_each(|warning| output::notice("warning", warning.as_ref()));
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.bar.clear();
+    }
+}

@@ -1,0 +1,12 @@
+//! End-to-end tests: each module drives the `lifeworld` command as a user would.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "helpers of tests may panic too"
+)]
+
+mod bad_input;
+mod main_job;
+mod sandbox;

@@ -1,0 +1,41 @@
+//! The project's runner. It starts cargo and the `lifeworld` command, and holds no product logic.
+
+mod checks;
+mod consolidate;
+mod demo;
+mod shell;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run the main job on an example, and tell what it found
+    Demo,
+    /// Ingest your own files, consolidate, and write a snapshot
+    Consolidate(consolidate::Args),
+    /// Run every test
+    Test,
+    /// Check formatting and lints, and run every test
+    Ci,
+    /// Package the published crates, and build them from their packages
+    Dist,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Consolidate(args) => consolidate::run(&args),
+        Task::Test => checks::test(),
+        Task::Ci => checks::ci(),
+        Task::Dist => checks::dist(),
+    };
+    if let Err(error) = &outcome {
+        eprintln!("xtask: {error}");
+    }
+    ExitCode::from(if outcome.is_ok() { 0 } else { 2 })
+}
