@@ -1,0 +1,105 @@
+//! Replaying a plan through the rules, which have the last word on it.
+
+use lifeworld_datalog::engine::{Database, Options, evaluate};
+use lifeworld_datalog::program::{Program, RelationId, Term};
+use lifeworld_datalog::rows::Rows;
+use lifeworld_datalog::value::Word;
+use lifeworld_formats::quoted;
+use serde_json::Value;
+
+use super::Assessment;
+use super::assessment::rows_with;
+use super::inputs::{Inputs, stock};
+use crate::Error;
+
+/// The world as it would be after some steps.
+struct Future<'s, 'a> {
+    present: &'s Assessment<'a>,
+    /// Takes `holds` as given, and has no rules beyond those that the planner reads.
+    program: Program,
+    holds: RelationId,
+    /// The inputs that no step changes.
+    fixed: Vec<(RelationId, Rows)>,
+    facts: Vec<Word>,
+    state: Value,
+}
+
+impl Assessment<'_> {
+    /// Takes each step, an action's index with its arguments, and returns the goals that are then
+    /// violated. It is an error if a step is not applicable, or a satisfied goal is left violated.
+    pub(super) fn replay(&self, steps: &[(usize, &[Word])]) -> Result<Vec<&str>, Error> {
+        let workspace = &self.planner.workspace;
+        let mut future = Future::new(self)?;
+        for (number, &(index, args)) in (1..).zip(steps) {
+            let (database, id) = (future.evaluate()?, &workspace.actions[index].id);
+            let is_solution =
+                self.body("action", index).is_none_or(|relation| database.contains(relation, args));
+            if !is_solution || rows_with(&future.program, &database, "applicable", &[id]).is_empty()
+            {
+                return Err(Error::Replay(format!(
+                    "step {number}, {}, is not applicable by then",
+                    quoted(id)
+                )));
+            }
+            future.take(index, args);
+        }
+        let database = future.evaluate()?;
+        let goals = workspace.enabled_goals().map(|goal| goal.id.as_str());
+        let violated: Vec<&str> = goals
+            .filter(|id| !rows_with(&future.program, &database, "violated", &[id]).is_empty())
+            .collect();
+        match violated.iter().find(|id| !self.has("violated", id) && !self.has("goal_unknown", id))
+        {
+            Some(id) => Err(Error::Replay(format!("it breaks the goal {}", quoted(id)))),
+            None => Ok(violated),
+        }
+    }
+}
+
+impl<'s, 'a> Future<'s, 'a> {
+    fn new(present: &'s Assessment<'a>) -> Result<Self, Error> {
+        let (source, database) = (present.program(), present.database());
+        let (holds, contested) = (stock(source, "holds")?, stock(source, "contested")?);
+        let program = source.given(&[holds, contested]);
+        let wanted = present.planner.wanted(&program);
+        let mut inputs = Inputs::new(source, database.symbols());
+        inputs.workspace(&present.planner.workspace);
+        let mut fixed = inputs.finish()?;
+        fixed.push((contested, database.rows(contested)));
+        fixed.extend(
+            wanted
+                .iter()
+                .filter(|&&id| id != holds && !present.given[id].is_empty())
+                .map(|&id| (id, present.given[id].clone())),
+        );
+        let (facts, state) = (database.rows(holds).into_words(), present.state.clone());
+        Ok(Self { present, program: program.sliced(&wanted), holds, fixed, facts, state })
+    }
+
+    fn evaluate(&self) -> Result<Database, Error> {
+        let symbols = self.present.database().symbols();
+        let mut inputs = Inputs::new(&self.program, symbols);
+        inputs.state(&self.state);
+        let mut database = Database::with_symbols(&self.program, symbols.clone());
+        for (relation, rows) in inputs.finish()?.into_iter().chain(self.fixed.iter().cloned()) {
+            database.insert(relation, rows);
+        }
+        database.insert(self.holds, Rows::from_words(3, self.facts.clone()));
+        evaluate(&self.program, &mut database, &Options::default())?;
+        Ok(database)
+    }
+
+    fn take(&mut self, action: usize, args: &[Word]) {
+        for effect in &self.present.planner.workspace.actions[action].effects {
+            effect.apply(&mut self.state);
+        }
+        let parameters: Vec<Term> = args.iter().copied().map(Term::Constant).collect();
+        let [adds, removes] = self.present.fact_effects(action, self.holds, &parameters);
+        let kept = self
+            .facts
+            .chunks(3)
+            .filter(|row| removes.iter().all(|atom| atom.matched(row, &[]).is_none()));
+        let added = adds.iter().flat_map(|atom| &atom.args).filter_map(|term| term.constant());
+        self.facts = kept.flatten().copied().chain(added).collect();
+    }
+}
