@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{Name, Observation};
+use lifeworld_core::{Name, Observation, Time, Zone};
 
 use crate::Quantity;
-use crate::stats::{mean, rounded};
+use crate::routine::days::{local, start_of};
+use crate::stats::{mean, median, rounded};
 
 /// Observation types that say how a value came about, where any other says what it measures.
 const GENERIC_TYPES: [&str; 4] = ["price", "metric", "state", "mention"];
@@ -44,6 +45,22 @@ pub fn series<'a>(all: impl IntoIterator<Item = &'a Observation>) -> Vec<Series<
 }
 
 impl Series<'_> {
+    /// The start and the median value of each local day, which is NaN for a day without any. A
+    /// silence of over a year counts as one of a year.
+    pub fn daily(&self, zone: &Zone) -> (Vec<Time>, Vec<f64>) {
+        let day_of = |point: &(&Observation, f64)| local(point.0.timestamp, zone).0;
+        let mut by_day: BTreeMap<i64, Vec<f64>> = BTreeMap::new();
+        self.points.iter().for_each(|point| by_day.entry(day_of(point)).or_default().push(point.1));
+        let (mut daily, mut next) = (Vec::new(), None);
+        for (day, values) in by_day {
+            let silent = next.map_or(0, |next: i64| (day - next).min(364 + (day - next) % 7));
+            daily.extend((0..silent).map(|_| (Time::BEGINNING, f64::NAN)));
+            daily.push((start_of(day, zone), median(values)));
+            next = Some(day + 1);
+        }
+        daily.into_iter().unzip()
+    }
+
     /// The percentage by which a value differs from the one before it.
     pub fn change(&self, index: usize) -> Option<f64> {
         percent(self.points[index].1, self.points[index.checked_sub(1)?].1)
@@ -64,7 +81,6 @@ fn percent(value: f64, baseline: f64) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use lifeworld_core::Time;
 
     use super::*;
 

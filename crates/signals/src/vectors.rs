@@ -17,12 +17,14 @@ const MOST_SHARED: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Facet {
     Time,
+    Weekdays,
     Neighbours,
+    Feelings,
     Words,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Feature {
+struct Feature {
     pub facet: Facet,
     /// What a match says that it shares, such as `run`.
     pub label: String,
@@ -76,7 +78,7 @@ impl Profile {
 /// A profile weighted against the others of its index. Each facet has length 1.
 #[derive(Debug)]
 pub struct Vector {
-    pub weights: BTreeMap<Feature, f64>,
+    weights: BTreeMap<Feature, f64>,
     pub embedding: Option<Vec<f32>>,
     facets: usize,
 }
@@ -90,9 +92,9 @@ pub struct Likeness {
 }
 
 /// Weighs each amount by its square root and by its rarity among the profiles (TF-IDF).
-pub fn index<Id: Ord>(profiles: BTreeMap<Id, Profile>) -> BTreeMap<Id, Vector> {
+pub fn index(profiles: Vec<Profile>) -> Vec<Vector> {
     let mut holders: BTreeMap<Feature, f64> = BTreeMap::new();
-    for feature in profiles.values().flat_map(|profile| profile.amounts.keys()) {
+    for feature in profiles.iter().flat_map(|profile| profile.amounts.keys()) {
         *holders.entry(feature.clone()).or_default() += 1.0;
     }
     let count = profiles.len() as f64;
@@ -108,10 +110,20 @@ pub fn index<Id: Ord>(profiles: BTreeMap<Id, Profile>) -> BTreeMap<Id, Vector> {
         let embedding = profile.embedding.filter(|_| squares.contains_key(&Facet::Words));
         Vector { weights, embedding, facets: squares.len() }
     };
-    profiles.into_iter().map(|(id, profile)| (id, vector(profile))).collect()
+    profiles.into_iter().map(vector).collect()
 }
 
 impl Vector {
+    /// Each weight under a name such as `time:run@07`.
+    pub fn dimensions(&self) -> BTreeMap<String, f64> {
+        let named = |(feature, weight): (&Feature, &f64)| {
+            let hour = feature.hour.map_or_else(String::new, |hour| format!("@{hour:02}"));
+            let facet = format!("{:?}", feature.facet).to_lowercase();
+            (format!("{facet}:{}{hour}", feature.label), rounded(*weight, 4))
+        };
+        self.weights.iter().map(named).collect()
+    }
+
     pub fn compare(&self, other: &Self) -> Likeness {
         let meaning =
             self.embedding.as_ref().zip(other.embedding.as_ref()).map(|(ours, theirs)| {
@@ -161,28 +173,29 @@ mod tests {
 
     #[test]
     fn nearer_hours_and_rarer_things_count_for_more() {
-        let days = index(BTreeMap::from([
-            ("asked", day(&[("eat", 12.0), ("swim", 23.5)], "")),
-            ("same", day(&[("eat", 12.0), ("swim", 23.5)], "")),
-            ("past midnight", day(&[("eat", 12.0), ("swim", 0.5)], "")),
-            ("plain", day(&[("eat", 12.0), ("read", 23.5)], "")),
-            ("unlike", day(&[("drive", 8.0)], "")),
-        ]));
-        let ranked = days["asked"].rank(days.iter().skip(1));
-        let order: Vec<_> = ranked.iter().map(|(id, _)| **id).collect();
+        let days = index(vec![
+            day(&[("eat", 12.0), ("swim", 23.5)], ""),
+            day(&[("drive", 8.0)], ""),
+            day(&[("eat", 12.0), ("read", 23.5)], ""),
+            day(&[("eat", 12.0), ("swim", 0.5)], ""),
+            day(&[("eat", 12.0), ("swim", 23.5)], ""),
+        ]);
+        let ranked =
+            days[0].rank(["unlike", "plain", "past midnight", "same"].into_iter().zip(&days[1..]));
+        let order: Vec<_> = ranked.iter().map(|pair| pair.0).collect();
         assert_eq!(order, ["same", "past midnight", "plain"]);
         assert_eq!(ranked[0].1, Likeness { score: 1.0, shared: vec!["swim".into(), "eat".into()] });
     }
 
     #[test]
     fn an_embedding_stands_in_for_words() {
-        let mut profiles = BTreeMap::from([(1, day(&[], "The sofa")), (2, day(&[], "the couch"))]);
+        let mut profiles = vec![day(&[], "The sofa"), day(&[], "the couch")];
         let plain = index(profiles.clone());
-        assert_eq!(plain[&1].compare(&plain[&2]).score, 0.0);
-        for (profile, embedding) in profiles.values_mut().zip([[1.0, 0.0], [0.8, 0.6]]) {
+        assert_eq!(plain[0].compare(&plain[1]).score, 0.0);
+        for (profile, embedding) in profiles.iter_mut().zip([[1.0, 0.0], [0.8, 0.6]]) {
             profile.embedding = Some(embedding.to_vec());
         }
         let embedded = index(profiles);
-        assert_eq!(embedded[&1].compare(&embedded[&2]).score, 0.8);
+        assert_eq!(embedded[0].compare(&embedded[1]).score, 0.8);
     }
 }

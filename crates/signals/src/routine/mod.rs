@@ -6,7 +6,7 @@
 //! counts, start times and durations for changes, and `schedule` describes what lies between.
 
 mod compare;
-mod days;
+pub(crate) mod days;
 mod habit;
 mod logbook;
 mod schedule;
@@ -20,7 +20,8 @@ use std::collections::BTreeMap;
 use lifeworld_core::{Activity, Name, Time, Zone};
 use rayon::prelude::*;
 
-pub use self::days::{WEEKDAYS, describe_clock, describe_minutes, describe_rate, part_of_day};
+pub use self::days::WEEKDAYS;
+use self::days::{describe_clock, describe_minutes, describe_rate};
 use self::logbook::Logbook;
 pub use self::schedule::{Schedule, UsualTime};
 pub use self::together::Pairing;

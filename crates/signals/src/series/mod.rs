@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use self::fit::Fits;
 use crate::partition::{Cut, Search, segments};
-use crate::stats::{autocorrelation, mean, prefix_sums, redundancy};
+use crate::stats::{autocorrelation, mean, prefix_sums, redundancy, rounded};
 
 /// Bounds on the noise, as shares of the series' variance. The lower keeps a smooth curve from
 /// being cut at every bend. The upper keeps changes that were missed from hiding all the others.
@@ -48,10 +48,6 @@ pub struct Segment {
 }
 
 impl Segment {
-    pub fn mean(&self) -> f64 {
-        self.first.midpoint(self.last)
-    }
-
     /// From one row to the next.
     pub fn slope(&self) -> f64 {
         (self.last - self.first) / (self.rows.len() - 1).max(1) as f64
@@ -59,11 +55,30 @@ impl Segment {
 }
 
 impl ChangePoint {
-    /// Whether the jump at the change outweighs the parting of the two lines after it.
-    pub fn is_jump(&self) -> bool {
+    /// The jump at the change, and how far the two lines part over half the shorter segment.
+    fn moves(&self) -> (f64, f64) {
         let (before, after) = (&self.before, &self.after);
         let reach = before.rows.len().min(after.rows.len()) as f64 / 2.0;
-        (after.first - before.last).abs() >= (after.slope() - before.slope()).abs() * reach
+        ((after.first - before.last).abs(), (after.slope() - before.slope()).abs() * reach)
+    }
+
+    /// What changed more, from what and to what: the `level`, or the `trend` from row to row.
+    pub fn summary(&self) -> (&'static str, f64, f64) {
+        let (jump, parting) = self.moves();
+        let (aspect, before, after) = if jump >= parting {
+            ("level", self.before.last, self.after.first)
+        } else {
+            ("trend", self.before.slope(), self.after.slope())
+        };
+        // As many digits as tell the two apart, and three more.
+        let decimals = (3.0 - (after - before).abs().log10().floor()).clamp(0.0, 300.0) as i32;
+        (aspect, rounded(before, decimals), rounded(after, decimals))
+    }
+
+    /// How large the change is in units of the noise, up to 100.
+    pub fn size(&self) -> f64 {
+        let (jump, parting) = self.moves();
+        rounded((jump.max(parting) / self.noise).min(100.0), 2)
     }
 }
 
@@ -108,7 +123,13 @@ pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
         let (before, after) = (pair[0].0.clone(), pair[1].0.clone());
         let variance = (pair[0].1 + pair[1].1) / (before.count + after.count) as f64;
         let noise = series.restore(variance.sqrt()) - series.restore(0.0);
-        ChangePoint { index: after.rows.start, confidence: cut.confidence, before, after, noise }
+        ChangePoint {
+            index: after.rows.start,
+            confidence: rounded(cut.confidence, 3),
+            before,
+            after,
+            noise,
+        }
     };
     cuts.iter().zip(parts.windows(2)).map(point).collect()
 }

@@ -48,11 +48,11 @@ fn a_change_says_from_what_to_what() {
     let values: Vec<_> = (0..40).map(|row| 70.0 + step(row.into(), 25.0, 4.0)).collect();
     let [point] = &change_points(&values)[..] else { panic!("expected one change") };
     assert_eq!((point.index, point.before.count, point.after.count), (25, 25, 15));
-    assert!((point.before.mean() - 70.0).abs() < 1e-9 && (point.after.mean() - 74.0).abs() < 1e-9);
-    assert!(point.is_jump() && point.confidence > 0.99);
+    assert_eq!(point.summary(), ("level", 70.0, 74.0));
+    assert!(point.confidence > 0.99 && point.size() == 100.0);
 
     let bend: Vec<_> = (0..60).map(|row| f64::from(row - 30).max(0.0)).collect();
-    assert!(!change_points(&bend)[0].is_jump());
+    assert_eq!(change_points(&bend)[0].summary().0, "trend");
 }
 
 #[test]
