@@ -7,6 +7,7 @@ mod directive;
 mod expression;
 mod lexer;
 mod literal;
+mod prompt;
 
 use crate::diagnostic::Diagnostic;
 use ast::{Formula, Item};
@@ -14,6 +15,7 @@ use cursor::Parser;
 use lexer::Kind;
 pub(crate) use lexer::starts_with_date;
 pub use literal::DURATION_UNITS;
+pub use prompt::{Statement, classify, is_unfinished};
 
 /// Parses the text of the file numbered `file`.
 pub fn parse_file(file: usize, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item> {

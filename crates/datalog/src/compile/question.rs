@@ -30,7 +30,9 @@ impl Program {
         self.ask(name, text, |builder, body, span| builder.query(name, body, span))
     }
 
-    /// Reads a single atom, in which a variable is as good as `_`. This may add symbol constants.
+    /// Reads a single atom, in which no variable is repeated, so that each is as good as `_`.
+    ///
+    /// This may add symbol constants.
     pub fn pattern(&mut self, name: &str, text: &str) -> Result<Pattern, Diagnostics> {
         self.ask(name, text, |builder, body, span| builder.pattern(body, span))
     }
@@ -104,7 +106,8 @@ impl Builder<'_> {
             let units = variable_units(self.program, &body, variables.len());
             let column = |&id: &usize| {
                 let (name, ty) = (variables[id].name.clone().unwrap_or_default(), variables[id].ty);
-                Column { name, ty, type_name: units[id].name().unwrap_or(ty.name()).to_owned() }
+                let type_name = units[id].name().or_else(|| declared_type(self.program, &body, id));
+                Column { name, ty, type_name: type_name.unwrap_or(ty.name()).to_owned() }
             };
             let columns: Vec<Column> = ids.iter().map(column).collect();
             let relation = *answers.get_or_insert_with(|| {
@@ -133,7 +136,8 @@ impl Builder<'_> {
         {
             let (mut lowering, mut block) = (Lowering::new(self, span), Block::default());
             lowering.premises(&mut block, premises, []);
-            if let [Literal::Positive(atom)] = &lowering.finish(block, &[])?.0[..] {
+            let (body, variables) = lowering.finish(block, &[])?;
+            if let [Literal::Positive(atom)] = &body[..] && atom.variables().count() == variables.len() {
                 let columns = atom.args.iter().map(|term| term.constant()).collect();
                 return Some(Pattern { relation: atom.relation, columns });
             }
@@ -141,4 +145,12 @@ impl Builder<'_> {
         let error = Diagnostic::new(Code::Syntax, span, "expected a single atom");
         self.refuse(error.hint("an atom looks like `relation(\"text\", 12, _)`"))
     }
+}
+
+/// That of the first column in which `variable` stands.
+fn declared_type<'p>(program: &'p Program, body: &[Literal], variable: usize) -> Option<&'p str> {
+    body.iter().filter_map(Literal::positive).find_map(|atom| {
+        let column = atom.args.iter().position(|&term| term == Term::Variable(variable))?;
+        Some(program.relations[atom.relation].columns[column].type_name.as_str())
+    })
 }

@@ -39,9 +39,11 @@ impl Explainer<'_> {
     pub(super) fn absence(&self, pattern: &Pattern) -> Explanation {
         let mut inquiry =
             Inquiry { explainer: self, asked: FxHashSet::default(), out: Explanation::default() };
-        let text = match self.program.relations[pattern.relation].is_generated() {
-            true => "no answers".to_owned(),
-            false => self.pattern_text(pattern.relation, &pattern.columns),
+        let relation = &self.program.relations[pattern.relation];
+        let text = if relation.is_generated() {
+            self.program.excerpt(relation.span)
+        } else {
+            self.pattern_text(pattern.relation, &pattern.columns)
         };
         inquiry.out.lines.push(Line::new(0, LineKind::Missing, text));
         inquiry.missing(pattern, 1, LEVELS);
