@@ -7,6 +7,7 @@
     reason = "helpers of tests may panic too"
 )]
 
+mod authoring;
 mod bad_input;
 mod main_job;
 mod sandbox;

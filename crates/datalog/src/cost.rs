@@ -16,7 +16,7 @@ pub struct Cost {
     pub added: u64,
 }
 
-/// Each rule and operator that ran, the slowest first. `database` has kept every relation. 
+/// Each rule and operator that ran, the slowest first. `database` has kept every relation.
 pub fn costs(program: &Program, database: &Database, profile: &Profile) -> Vec<Cost> {
     let rules = program.rules.iter().zip(&profile.rules).filter(|(rule, _)| !rule.body.is_empty());
     let rules = rules.map(|(rule, &spent)| (rule.span, rule.head.relation, spent));

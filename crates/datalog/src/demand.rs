@@ -1,4 +1,4 @@
-//! The demand transformation: a program that derives only what one relation needs.
+//! The demand transformation: a program that derives only what some relations need.
 //!
 //! Each way in which a relation is asked for gets a *version* of it. Constants are written into the
 //! version's rules. Values that earlier premises find reach it through a *demand* relation, as in
@@ -24,7 +24,7 @@ use crate::value::Word;
 const MOST_VERSIONS: usize = 32;
 
 pub struct Demanded {
-    /// Gives the wanted relation all of its tuples. The others keep their ids, but may stay empty.
+    /// Gives the wanted relations all of their tuples. The others keep their ids, but may stay empty.
     pub program: Program,
     /// A given tuple that fits none of these cannot affect the result, and need not be loaded.
     pub reads: Vec<Pattern>,
@@ -64,7 +64,7 @@ struct Rewriter<'p> {
 }
 
 /// `fed` are the relations that will be given tuples even though they have rules.
-pub fn demand(program: &Program, wanted: RelationId, fed: &[RelationId]) -> Demanded {
+pub fn demand(program: &Program, wanted: &[RelationId], fed: &[RelationId]) -> Demanded {
     let count = program.relations.len();
     let mut rules_of = vec![Vec::new(); count];
     program.rules.iter().for_each(|rule| rules_of[rule.head.relation].push(rule));
@@ -79,7 +79,9 @@ pub fn demand(program: &Program, wanted: RelationId, fed: &[RelationId]) -> Dema
     let (versions, counts, waiting) = (FxHashMap::default(), vec![0; count], Vec::new());
     let mut rewriter =
         Rewriter { source: program, fed, rules_of, whole, versions, counts, waiting, output };
-    rewriter.request_whole(wanted);
+    for &relation in wanted {
+        rewriter.request_whole(relation);
+    }
     while let Some((request, version)) = rewriter.waiting.pop() {
         rewriter.define(&request, version);
     }

@@ -8,6 +8,7 @@
 
 pub mod binding;
 pub mod compile;
+pub mod cost;
 pub mod demand;
 pub mod dependency;
 pub mod diagnostic;

@@ -3,8 +3,8 @@
 use lifeworld_core::Time;
 use lifeworld_datalog::program::{Program, RelationId};
 use lifeworld_rules::{Results, Run};
-use lifeworld_storage::ClaimFilter;
 
+use crate::rules::Focus;
 use crate::view::View;
 use crate::{Error, ErrorKind, Result};
 
@@ -37,6 +37,12 @@ const FEEDS: &[Feed] = &[
     Feed { relations: &["belief", "conflict_member", "weight"], fill: beliefs },
 ];
 
+/// The relations of `program` that some feed fills.
+pub(crate) fn fed(program: &Program) -> Vec<RelationId> {
+    let names = FEEDS.iter().flat_map(|feed| feed.relations);
+    names.filter_map(|name| program.library_relation(name)).collect()
+}
+
 /// What one evaluation asks of the feeds.
 pub(crate) struct Demand<'a> {
     pub view: &'a View<'a>,
@@ -44,6 +50,7 @@ pub(crate) struct Demand<'a> {
     pub at: Time,
     program: &'a Program,
     needed: Vec<bool>,
+    focus: &'a Focus,
 }
 
 impl Demand<'_> {
@@ -61,13 +68,25 @@ impl Demand<'_> {
 
 impl View<'_> {
     /// The inputs from which `program` can derive `wanted`. The caller may add its own.
+    ///
+    /// Beliefs and claims are loaded only for the subjects and predicates that the rules can read.
     pub fn inputs<'p>(
         &self,
         program: &'p Program,
         at: Time,
         wanted: &[RelationId],
     ) -> Result<Run<'p>> {
-        let demand = Demand { view: self, at, program, needed: program.needs(wanted) };
+        self.inputs_within(program, at, wanted, &Focus::of(program, wanted))
+    }
+
+    pub fn inputs_within<'p>(
+        &self,
+        program: &'p Program,
+        at: Time,
+        wanted: &[RelationId],
+        focus: &Focus,
+    ) -> Result<Run<'p>> {
+        let demand = Demand { view: self, at, program, needed: program.needs(wanted), focus };
         let mut run = Run::new(program);
         for feed in FEEDS.iter().filter(|feed| feed.relations.iter().any(|name| demand.needs(name)))
         {
@@ -91,7 +110,9 @@ impl View<'_> {
 }
 
 fn claims(demand: &Demand, run: &mut Run) -> Result<()> {
-    Ok(run.load_claims(&demand.view.claims(ClaimFilter::All)?)?)
+    let derived = ["belief", "conflict_member"].into_iter().filter(|name| !demand.is_given(name));
+    let read: Vec<_> = derived.chain(["claim", "retracted"]).collect();
+    Ok(run.load_claims(&demand.view.claims_behind(&demand.focus.parts(&read))?)?)
 }
 
 fn merges(demand: &Demand, run: &mut Run) -> Result<()> {
@@ -99,12 +120,17 @@ fn merges(demand: &Demand, run: &mut Run) -> Result<()> {
 }
 
 fn beliefs(demand: &Demand, run: &mut Run) -> Result<()> {
-    let beliefs = demand.view.beliefs(None, None)?;
-    if demand.is_given("belief") || demand.is_given("conflict_member") {
-        run.load_beliefs(&beliefs)?;
-    }
-    if demand.needs("weight") {
-        run.load_weights(&beliefs, demand.at, &demand.view.setup.ontology)?;
-    }
-    Ok(())
+    let mut read = vec!["belief", "conflict_member"];
+    read.retain(|name| demand.is_given(name));
+    let (is_given, is_weighed) = (!read.is_empty(), demand.needs("weight"));
+    read.extend(is_weighed.then_some("weight"));
+    demand.view.beliefs_in(&demand.focus.parts(&read), |beliefs| {
+        if is_given {
+            run.load_beliefs(&beliefs)?;
+        }
+        if is_weighed {
+            run.load_weights(&beliefs, demand.at, &demand.view.setup.ontology)?;
+        }
+        Ok(())
+    })
 }

@@ -33,6 +33,7 @@ mod ingest;
 mod mask;
 mod packs;
 mod progress;
+mod rules;
 mod setup;
 #[cfg(test)]
 mod testing;
@@ -49,5 +50,9 @@ pub use ingest::{Ingest, Ingested, Input, SkippedRow};
 pub use lifeworld_core::{Status, Time, TimeError};
 pub use lifeworld_formats::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind};
 pub use progress::Progress;
+pub use rules::{
+    Answers, CheckRules, Explain, Explanation, ExplanationLine, InstalledRules, ListRelations,
+    Query, RelationColumn, RelationInfo, RuleCost, RuleProblem, RuleSource, Severity,
+};
 pub use setup::{Init, Initialised};
 pub use world::World;

@@ -90,7 +90,8 @@ pub(crate) struct Setup {
 impl Setup {
     pub fn load(world: &World, ledger: &Transaction) -> Result<Arc<Self>> {
         let (zone, own_ontology) = (Self::zone(ledger)?, latest::<Ontology>(ledger)?);
-        let (vetoed, installed) = (Vec::new(), Vec::new());
+        let vetoed = Vec::new();
+        let installed = crate::rules::in_force(world, ledger)?;
 
         let mut last = world.last_setup.borrow_mut();
         let unchanged = |old: &&Arc<Self>| {

@@ -25,6 +25,8 @@ pub struct World {
     pub(crate) role: Option<Name>,
     /// The last setup that was loaded, since compiling its rules again would cost more than a read.
     pub(crate) last_setup: RefCell<Option<Arc<Setup>>>,
+    /// The rules that the current request brought with it.
+    pub(crate) passing_rules: RefCell<Vec<crate::RuleSource>>,
     fixed_now: Option<Time>,
     listener: Option<ProgressListener>,
 }
@@ -52,6 +54,7 @@ impl World {
             name,
             role: None,
             last_setup: RefCell::default(),
+            passing_rules: RefCell::default(),
             fixed_now: None,
             listener: None,
         }

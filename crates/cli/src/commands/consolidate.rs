@@ -12,12 +12,16 @@ pub struct Args {
     /// Add a Parquet snapshot to this folder
     #[arg(long, value_name = "DIR")]
     snapshots: Option<PathBuf>,
+    /// A rule file to apply beside the installed ones; may be repeated
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result {
         let mut request = Consolidate::default();
         request.snapshots = self.snapshots;
+        request.rules = lifeworld::RuleSource::read(&self.rules)?;
         let reply = context.open()?.consolidate(&request)?;
         context.print(&reply, |screen| {
             let (facts, conflicts) =

@@ -7,7 +7,10 @@ mod consolidate;
 mod facts;
 mod ingest;
 mod init;
+mod query;
 mod retract;
+mod rules;
+mod why_not;
 
 use crate::context::{Context, Result};
 
@@ -29,6 +32,8 @@ macro_rules! commands {
     };
 }
 
+use commands;
+
 commands! {
     Init => init,
     Ingest => ingest,
@@ -37,5 +42,8 @@ commands! {
     Consolidate => consolidate,
     Facts => facts,
     Conflicts => conflicts,
+    Query => query,
+    WhyNot => why_not,
+    Rules => rules,
     Completions => completions,
 }

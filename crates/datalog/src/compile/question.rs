@@ -137,7 +137,9 @@ impl Builder<'_> {
             let (mut lowering, mut block) = (Lowering::new(self, span), Block::default());
             lowering.premises(&mut block, premises, []);
             let (body, variables) = lowering.finish(block, &[])?;
-            if let [Literal::Positive(atom)] = &body[..] && atom.variables().count() == variables.len() {
+            if let [Literal::Positive(atom)] = &body[..]
+                && atom.variables().count() == variables.len()
+            {
                 let columns = atom.args.iter().map(|term| term.constant()).collect();
                 return Some(Pattern { relation: atom.relation, columns });
             }

@@ -19,7 +19,7 @@ fn a_point_question_derives_only_what_it_needs() {
         path(a, c) :- edge(a, b), path(b, c).",
     );
     let question = program.add_query("question", "path(297, x)").unwrap();
-    let demanded = demand(&program, question, &[]).program;
+    let demanded = demand(&program, &[question], &[]).program;
     let database = run(&demanded);
     assert_eq!(spelt(&demanded, &database, question), "298; 299; 300");
     let derived: usize = (0..demanded.relations.len()).map(|relation| database.len(relation)).sum();
@@ -38,7 +38,7 @@ fn constants_reach_the_given_relations() {
     let question = program.add_query("question", r#"shy("ana")"#).unwrap();
     let word = |text| program.symbols.iter().position(|one| one == text).map(|at| at as u64);
     let mut reads: Vec<_> =
-        demand(&program, question, &[]).reads.into_iter().map(|r| r.columns).collect();
+        demand(&program, &[question], &[]).reads.into_iter().map(|r| r.columns).collect();
     reads.sort_by_key(|read| read[1].map(|at| &program.symbols[at as usize]));
     assert_eq!(reads, [[word("ana"), word("calls"), None], [word("ana"), word("knows"), None]]);
 }
@@ -70,7 +70,7 @@ proptest! {
         program.relations.push(Relation::new("question".into(), like.columns, like.span));
         program.rules.push(rule);
 
-        let demanded = demand(&program, question, &[]);
+        let demanded = demand(&program, &[question], &[]);
         let mut given = Rows::new(program.relations[0].columns.len());
         for read in demanded.reads.iter().filter(|read| read.relation == 0) {
             whole.lookup(0, &read.columns).iter().for_each(|row| given.push(row));

@@ -30,9 +30,11 @@ pub(crate) const STEPS: &[Step] = &[];
 pub struct Consolidate {
     /// A folder of history, to which a Parquet snapshot is added.
     pub snapshots: Option<PathBuf>,
+    /// Rules to apply beside the installed ones.
+    pub rules: Vec<crate::RuleSource>,
 }
 
-setters!(Consolidate { ; some snapshots: PathBuf });
+setters!(Consolidate { rules: Vec<crate::RuleSource>; some snapshots: PathBuf });
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -58,6 +60,7 @@ impl World {
             .as_deref()
             .map(|folder| snapshot::register(self, folder))
             .transpose()?;
+        let _rules = self.apply_rules(&request.rules);
         self.write(|writer| {
             let mut reply = Consolidated::default();
             let tables = run_steps(writer, request, &mut reply)?;
@@ -111,6 +114,7 @@ fn run_steps(
             }
         }
     }
+    tables.extend(crate::rules::store_outputs(writer, reply)?);
     Ok(tables)
 }
 

@@ -1,0 +1,134 @@
+use std::path::PathBuf;
+
+use lifeworld::{Answers, Query, RuleCost, RuleSource, World};
+use lifeworld_datalog::explain::duration_text;
+use serde_json::Value;
+
+use crate::context::{Answer, Context, Result};
+use crate::output::{self, Format, Screen};
+
+/// Ask a question in the rule language
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  lifeworld query 'holds(who, "lives_in", city)'
+  lifeworld query 'fact("Maren", "works_at", where, from, _, _), from >= "2020-01-01"'
+  lifeworld query 'stale(project)' --rules projects.dl
+
+`lifeworld rules list` shows the relations."#)]
+pub struct Args {
+    /// An atom, or several premises joined by commas
+    #[arg(value_name = "ATOM")]
+    question: String,
+    #[command(flatten)]
+    setting: Setting,
+    /// Show no more rows than this
+    #[arg(long, value_name = "ROWS")]
+    limit: Option<usize>,
+    /// Report each rule's time and tuples on standard error
+    #[arg(long)]
+    profile: bool,
+}
+
+// What every command that evaluates rules in a world can be told.
+#[derive(Clone, Default, clap::Args)]
+pub struct Setting {
+    /// A rule file to apply beside the installed ones; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
+    /// The moment that the rules see as `now` [default: now]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    pub at: Option<String>,
+    /// Answer from only what had been recorded by then
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    pub known_at: Option<String>,
+    /// Stop evaluating after this long
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<f64>,
+}
+
+impl Setting {
+    pub fn query(&self, question: &str, rules: Vec<RuleSource>) -> Query {
+        let mut query = Query::new(question).rules(rules);
+        (query.at, query.known_at) = (self.at.clone(), self.known_at.clone());
+        query.timeout_seconds = self.timeout;
+        query
+    }
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result {
+        let rules = RuleSource::read(&self.setting.rules)?;
+        let mut query = self.setting.query(&self.question, rules).profile(self.profile);
+        query.limit = self.limit;
+        ask(context, &context.open()?, &query)
+    }
+}
+
+pub fn ask(context: &Context, world: &World, query: &Query) -> Result {
+    let answers = world.query(query)?;
+    context.warn(&answers.warnings);
+    context.print(&answers.rows, |screen| show(screen, &answers))?;
+    if let (Some(reasons), false) = (&answers.why_not, context.options.format == Format::Table) {
+        output::notice("note", &format!("no answers\n{reasons}"));
+    }
+    if query.profile {
+        profile(&answers.profile);
+    }
+    Ok(Answer::Done)
+}
+
+fn show(screen: &mut Screen, answers: &Answers) {
+    match (&answers.why_not, answers.total) {
+        (Some(reasons), _) => {
+            screen.line(if answers.columns.is_empty() { "No." } else { "No answers." });
+            reasons.tree.lines().for_each(|line| screen.line(line));
+        }
+        (None, 0) => {
+            screen.line("No answers. `lifeworld why-not` with the same question tells why.")
+        }
+        _ if answers.columns.is_empty() => screen.line("Yes."),
+        _ => {
+            let cells = |row: &serde_json::Map<String, Value>| -> Vec<String> {
+                answers
+                    .columns
+                    .iter()
+                    .map(|it| cell(screen, &it.type_name, &row[&it.name]))
+                    .collect()
+            };
+            let rows: Vec<_> = answers.rows.iter().map(cells).collect();
+            screen.table(
+                &answers.columns.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+                rows,
+            );
+            if answers.total > answers.rows.len() {
+                screen.line(format_args!("… and {} more", answers.total - answers.rows.len()));
+            }
+        }
+    }
+}
+
+fn cell(screen: &Screen, type_name: &str, value: &Value) -> String {
+    match (type_name, value.as_str(), value.as_i64()) {
+        ("Time", text, _) => {
+            screen.time(text.and_then(|text| text.parse::<lifeworld::Time>().ok()))
+        }
+        ("Duration", _, Some(micros)) => duration_text(micros),
+        (_, Some(text), _) => text.to_owned(),
+        _ => value.to_string(),
+    }
+}
+
+fn profile(costs: &[RuleCost]) {
+    let rows = costs.iter().map(|it| (it.seconds, it.tuples, it.added, &*it.relation, &*it.rule));
+    print_profile(rows);
+}
+
+/// Each row has the seconds, the tuples, the new tuples, the relation and the rule's place.
+pub fn print_profile<'a>(rows: impl Iterator<Item = (f64, u64, u64, &'a str, &'a str)>) {
+    let mut text = format!("\n{:>10} {:>12} {:>12}  RULE", "MS", "TUPLES", "NEW");
+    for (seconds, tuples, added, relation, rule) in rows {
+        text +=
+            &format!("\n{:>10.2} {tuples:>12} {added:>12}  {relation} at {rule}", seconds * 1e3);
+    }
+    output::notice("profile", &text);
+}

@@ -1,0 +1,117 @@
+//! Finding every error in some rules, and what is probably one.
+
+use lifeworld_datalog::diagnostic::{Code, Diagnostic, Diagnostics};
+use lifeworld_datalog::lint::{Vocabulary, lint};
+use lifeworld_datalog::program::Program;
+use lifeworld_rules::{Pack, RuleFile};
+use lifeworld_storage::ClaimFilter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::RuleSource;
+use crate::view::View;
+use crate::{Result, World};
+
+/// Checks rules on top of the stock and the installed ones. With none, checks the installed ones.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CheckRules {
+    pub rules: Vec<RuleSource>,
+}
+
+setters!(CheckRules { rules: Vec<RuleSource> });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RuleProblem {
+    pub severity: Severity,
+    /// Such as `E05`. It never changes for a kind of problem.
+    pub code: String,
+    pub message: String,
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    pub hint: Option<String>,
+    /// All of the above for a person, with the source line underlined.
+    pub rendered: String,
+}
+
+impl World {
+    /// The problems, in the order of their places. Errors among them are not a failure of this call.
+    pub fn check_rules(&self, request: &CheckRules) -> Result<Vec<RuleProblem>> {
+        let _rules = self.apply_rules(&request.rules);
+        let view = self.view()?;
+        let setup = &view.setup;
+        let mut checked =
+            Pack::compiler(&RuleFile::stock(), &setup.installed, &setup.zone)?.check();
+        let complete = !checked.diagnostics.iter().any(Diagnostic::is_error);
+        checked.diagnostics.extend(view.lint(&checked.program, complete)?);
+        let is_asked_about = |one: &Diagnostic| {
+            let file = &checked.program.files[one.span.file];
+            match &request.rules[..] {
+                [] => !checked.program.in_library(one.span),
+                rules => rules.iter().any(|source| source.name == file.name),
+            }
+        };
+        checked.diagnostics.retain(|one| one.is_error() || is_asked_about(one));
+        if complete {
+            // What a replaced stock file must declare is only found out here.
+            setup.pack()?;
+        }
+        Ok(problems(&Diagnostics::new(checked.diagnostics, checked.program.files)))
+    }
+}
+
+impl View<'_> {
+    pub(super) fn lint(&self, program: &Program, complete: bool) -> Result<Vec<Diagnostic>> {
+        let declared = self.setup.ontology.predicates.iter();
+        let sensitive = declared.clone().filter(|(_, predicate)| predicate.is_sensitive());
+        let mut vocabulary = Vocabulary {
+            known: declared
+                .map(|(name, _)| name.to_string())
+                .chain(["same_as".to_owned()])
+                .collect(),
+            sensitive: sensitive.map(|(name, _)| name.to_string()).collect(),
+        };
+        let warnings = lint(program, &vocabulary, complete);
+        if warnings.iter().all(|warning| warning.code != Code::UnknownPredicate) {
+            return Ok(warnings);
+        }
+        // Only now is it worth reading the whole ledger.
+        self.for_each_claim(ClaimFilter::All, |stored| {
+            if !vocabulary.known.contains(stored.claim.predicate.as_str()) {
+                vocabulary.known.insert(stored.claim.predicate.to_string());
+            }
+            Ok(())
+        })?;
+        Ok(lint(program, &vocabulary, complete))
+    }
+}
+
+fn problems(diagnostics: &Diagnostics) -> Vec<RuleProblem> {
+    let problem = |one: &Diagnostic| {
+        let (file, line, column) = diagnostics.place(one);
+        RuleProblem {
+            severity: if one.is_error() { Severity::Error } else { Severity::Warning },
+            code: one.code.text().to_owned(),
+            message: one.message.clone(),
+            file: file.to_owned(),
+            line,
+            column,
+            hint: one.hint.clone(),
+            rendered: one.render(&diagnostics.files, false),
+        }
+    };
+    diagnostics.list.iter().map(problem).collect()
+}

@@ -1,0 +1,191 @@
+//! Users' own rules: checking, asking, explaining, installing and storing.
+
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+const CLAIMS: &str = "subject,predicate,object,valid_from,valid_to,source
+Maren,lives_in,Leeds,2018,,diary
+Maren,lives_in,Ghent,2023,,lease
+Maren,knows,Tomas,2020,,chat
+Tom,knows,Ines,2021,,email
+Tom,same_as,Tomas,2021,,contacts
+Ines,diagnosed_with,asthma,2022,,clinic
+";
+
+const CIRCLE: &str = r#"/// Friends, and theirs.
+.decl circle(who: symbol, other: symbol)
+.output circle
+circle(a, b) :- holds(a, "knows", b).
+circle(a, c) :- circle(a, b), holds(b, "knows", c).
+"#;
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("claims.csv", CLAIMS);
+    sandbox.write("circle.dl", CIRCLE);
+    sandbox.ok("ingest claims.csv");
+    sandbox
+}
+
+#[test]
+fn answers_have_real_types() {
+    let sandbox = sandbox();
+    let question =
+        r#"'belief("Maren", "lives_in", "Ghent", denied, from, to, _, sure, _, _), 1h = wait'"#;
+    assert_eq!(
+        sandbox.json(&format!("query {question}")),
+        json!([{"denied": false, "from": "2023-01-01T00:00:00Z", "to": null, "sure": 1.0, "wait": 3_600_000_000_i64}])
+    );
+    assert_eq!(sandbox.json(r#"query 'holds("Maren", _, "Leeds")' --at 2019"#), json!([{}]));
+    assert_eq!(sandbox.json(r#"query 'holds("Maren", _, "Leeds")'"#), json!([]));
+    assert_eq!(sandbox.json("query 'holds(x, _, _)' --known-at 2000"), json!([]));
+}
+
+#[test]
+fn a_point_question_derives_only_its_own_part() {
+    let sandbox = sandbox();
+    let outcome = sandbox.run(r#"query 'holds("Maren", "knows", x)' --profile"#);
+    let holds = outcome.stderr.lines().find(|line| line.contains("holds at stock/present.dl"));
+    assert_eq!(holds.unwrap().split_whitespace().nth(1), Some("1"), "{}", outcome.stderr);
+}
+
+#[test]
+fn an_empty_answer_says_why() {
+    let sandbox = sandbox();
+    let typo = sandbox.run(r#"query 'holds(x, "live_in", y)'"#);
+    assert!(typo.stderr.contains("did you mean `lives_in`?"), "{typo:?}");
+    assert!(
+        sandbox
+            .ok(r#"query 'holds("maren", "lives_in", y)'"#)
+            .contains(r#"there is holds("Maren""#)
+    );
+    assert!(sandbox.run(r#"query 'holds("Tomas", _, y)'"#).stderr.contains(r#"merged into "Tom""#));
+    assert!(sandbox.ok(r#"query 'holds("Maren", "lives_in", "Leeds")'"#).contains("✗ time < to"));
+}
+
+#[test]
+fn a_proof_reaches_the_claims_and_the_merges_behind_them() {
+    let sandbox = sandbox();
+    let proof = sandbox.json(r#"why-not 'circle("Ines", _)' --rules circle.dl"#);
+    assert_eq!(proof["holds"], false);
+    let outcome = sandbox.run(r#"why-not 'circle("Maren", "Ines")' --rules circle.dl"#);
+    assert_eq!(outcome.status, 1);
+    for part in
+        ["[circle.dl:5]", r#"said by "chat""#, r#"said by "email""#, r#"said by "contacts""#]
+    {
+        assert!(outcome.stdout.contains(part), "{part} in\n{}", outcome.stdout);
+    }
+    let ended = sandbox.run(r#"why-not 'fact("Maren", "lives_in", "Leeds", _, _, _)'"#).stdout;
+    assert!(ended.contains(r#"said by "lease""#), "the claim that ended it, in\n{ended}");
+}
+
+#[test]
+fn other_roles_get_no_hint_of_what_is_hidden() {
+    let sandbox = sandbox();
+    for line in [
+        r#"query 'holds("Ines", "diagnosed_with", "asthm")'"#,
+        r#"why-not 'claim(_, "Ines", _, "x", _, _, _, _, _, _, _)' --full"#,
+    ] {
+        assert!(sandbox.ok(line).contains("asthma"), "{line}");
+        let masked = sandbox.run(&format!("--as agent {line}"));
+        assert!(!(masked.stdout + &masked.stderr).contains("asthma"), "{line}");
+    }
+    assert!(sandbox.refused("--as agent rules install circle.dl").contains("only the owner"));
+}
+
+#[test]
+fn installed_rules_stay_with_the_world_and_their_outputs_are_stored() {
+    let sandbox = sandbox();
+    sandbox.write("mine/all.dl", ".include \"../circle.dl\"");
+    sandbox.ok("rules install mine/all.dl");
+    std::fs::remove_file(sandbox.path("circle.dl")).unwrap();
+    assert_eq!(sandbox.rows(r#"query 'circle("Maren", x)'"#, &["x"]), ["Ines", "Tom"]);
+    assert_eq!(
+        sandbox.rows("rules list friends", &["name", "doc"]).last().unwrap(),
+        "circle Friends, and theirs."
+    );
+    assert_eq!(
+        sandbox.json("consolidate --snapshots history")["snapshot"]["tables"]["rule_circle"],
+        3
+    );
+
+    sandbox.write("all.dl", "circle(1).");
+    assert!(sandbox.refused("rules install all.dl").contains("E05"));
+    sandbox.write("user.dl", ".decl wide(x: symbol)\nwide(x) :- circle(x, _).");
+    sandbox.ok("rules install user.dl");
+    assert!(sandbox.refused("rules remove all.dl").contains("no relation `circle`"));
+    sandbox.ok("rules remove user.dl");
+    sandbox.ok("rules remove all.dl");
+    assert!(sandbox.refused("query 'circle(x, y)'").contains("no relation `circle`"));
+    assert_eq!(
+        sandbox.json("consolidate --snapshots history")["snapshot"]["tables"].get("rule_circle"),
+        None
+    );
+}
+
+#[test]
+fn rules_beneath_beliefs_change_the_answer_only_while_they_apply() {
+    let sandbox = sandbox();
+    sandbox.write("strict.dl", "high_impact(\"lives_in\").");
+    let contested =
+        |flags: &str| sandbox.rows(&format!("query 'contested(_, _, city)' {flags}"), &["city"]);
+    assert_eq!(contested("--rules strict.dl"), ["Ghent", "Leeds"]);
+    sandbox.ok("consolidate --rules strict.dl");
+    assert_eq!(contested(""), [""; 0]);
+    sandbox.ok("rules install strict.dl");
+    assert_eq!(sandbox.json("conflicts").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_stock_file_can_be_replaced() {
+    let sandbox = sandbox();
+    let present = sandbox.ok("rules show stock/present.dl").replace("time < to", "to = to");
+    sandbox.write("timeless.dl", format!("// replaces stock/present.dl\n{present}"));
+    let cities =
+        sandbox.rows(r#"query 'holds(_, "lives_in", city)' --rules timeless.dl"#, &["city"]);
+    assert_eq!(cities, ["Ghent", "Leeds"]);
+}
+
+#[test]
+fn checking_needs_no_world_but_learns_from_one() {
+    let (bare, sandbox) = (Sandbox::new(), sandbox());
+    for place in [&bare, &sandbox] {
+        place.write("own.dl", ".decl p(x: symbol)\np(x) :- holds(x, \"juggles\", _).");
+    }
+    assert_eq!(
+        bare.rows("rules check own.dl", &["severity", "code", "line", "column"]),
+        ["warning W05 2 9"]
+    );
+    assert_eq!(bare.run("rules check own.dl --strict").status, 2);
+    assert!(!bare.path("world.db").exists());
+    sandbox.ok("assert Ines juggles clubs");
+    assert_eq!(sandbox.json("rules check own.dl"), json!([]));
+    assert!(bare.refused("rules check missing.dl").contains("cannot read missing.dl"));
+}
+
+#[test]
+fn a_runaway_question_is_stopped() {
+    let sandbox = sandbox();
+    sandbox.write("endless.dl", ".decl n(x: number)\nn(0).\nn(x + 1) :- n(x).");
+    assert!(sandbox.refused("query 'n(x)' --rules endless.dl --timeout 0.2").contains("`n`"));
+}
+
+#[test]
+fn the_prompt_keeps_what_was_right_and_goes_on() {
+    let sandbox = sandbox();
+    let input = ".decl far(who: symbol)\nfar(x) :- circle(_, y).\nfar(x) :-\n  circle(_, x).\nfar(\"Zed\").\nfar(x)\n\
+                 :undo\n:why far(\"Tom\")\n:save far.dl\n:quit\nnonsense(\n";
+    let outcome = sandbox.run_with_input("rules repl circle.dl", input);
+    assert_eq!((outcome.status, outcome.stderr.matches("error").count()), (2, 1), "{outcome:?}");
+    assert!(
+        outcome
+            .stdout
+            .starts_with("X\nInes\nTom\nZed\nTook back: far(\"Zed\").\nfar(\"Tom\")  [typed:2]"),
+        "{outcome:?}"
+    );
+    assert_eq!(
+        sandbox.rows("query 'far(x)' --rules circle.dl --rules far.dl", &["x"]),
+        ["Ines", "Tom"]
+    );
+}
