@@ -75,11 +75,21 @@ impl Input {
 
     /// The whole file as text, with no byte-order mark. Without `encoding`, it is detected.
     pub fn text(&self, encoding: Option<&str>) -> Result<String, Problem> {
+        self.check_document_size()?;
+        Decoder::new(self, crate::encoding::choose(self, encoding)?.encoding).read_whole()
+    }
+
+    pub(crate) fn document_bytes(&self) -> Result<Vec<u8>, Problem> {
+        self.check_document_size()?;
+        self.bytes_at(0, self.size as usize)
+    }
+
+    fn check_document_size(&self) -> Result<(), Problem> {
         if self.size > limits::DOCUMENT_BYTES {
             let limit = limits::DOCUMENT_BYTES >> 20;
             return Err(self.problem(format!("a file of this kind may not exceed {limit} MiB")));
         }
-        Decoder::new(self, crate::encoding::choose(self, encoding)?.encoding).read_whole()
+        Ok(())
     }
 
     pub(crate) fn problem(&self, message: impl std::fmt::Display) -> Problem {

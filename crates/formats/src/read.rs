@@ -4,7 +4,7 @@ use lifeworld_core::Claim;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::layout::{Layout, Piece, Pieces, json};
+use crate::layout::{Layout, Piece, Pieces, calendar_file, json};
 use crate::rows::{Context, Reader, Reading};
 use crate::values::conventions::Conventions;
 use crate::{BadRow, Batch, Input, Kind, Options, Problem, limits};
@@ -26,6 +26,9 @@ pub fn stream<E: From<Problem>>(
     options: &Options,
     mut take: impl FnMut(Batch) -> Result<(), E>,
 ) -> Result<(), E> {
+    if calendar_file::is_calendar(input, options)? {
+        return take(calendar_file::read(input, options)?);
+    }
     let mut context = Context::new(input.name(), options);
     let mut closing = Batch { progress: 1.0, ..Batch::default() };
     let layout = Layout::of(input, &context, &mut closing.warnings)?;

@@ -1,6 +1,7 @@
 //! File formats: telling them apart, cutting a file into pieces, and a piece into rows.
 
 mod arrow_cells;
+pub mod calendar_file;
 mod columnar;
 pub mod json;
 mod json_values;

@@ -193,3 +193,12 @@ fn a_stream_hands_on_small_batches_in_order_and_stops_on_an_error() {
     assert_eq!(outcome.unwrap_err().message, "enough");
     assert!(lines.len() < 3200 && lines.iter().copied().eq(2..lines.len() as u64 + 2));
 }
+
+#[test]
+fn a_calendar_is_told_by_its_content_even_when_folded_inside_a_character() {
+    let text =
+        b"\xef\xbb\xbfBEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nUID:1\r\nDTSTART:20240501T090000Z\r\n\
+                 SUMMARY:Caf\xc3\r\n \xa9\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n";
+    let batch = read(*text);
+    assert!(batch.entries.iter().any(|it| it.value.body.contains("Café")), "{batch:?}");
+}
