@@ -15,6 +15,7 @@ mod name;
 mod ontology;
 mod period;
 pub mod policy;
+pub mod scene;
 mod table;
 mod time;
 mod zone;

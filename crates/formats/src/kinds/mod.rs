@@ -3,9 +3,10 @@
 mod activities;
 pub mod claims;
 mod observations;
+mod scenario;
 
 use crate::rows::RowKind;
 
 /// Where a row fits several equally well, the first wins.
 pub static ALL: &[&RowKind] =
-    &[&claims::CLAIMS, &activities::ACTIVITIES, &observations::OBSERVATIONS];
+    &[&claims::CLAIMS, &activities::ACTIVITIES, &observations::OBSERVATIONS, &scenario::SCENARIOS];

@@ -193,7 +193,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads each of a list of maps inside a row, or of JSON text that holds them.
-    #[allow(dead_code)]
     pub fn each_nested<T>(
         &mut self,
         field: Field,

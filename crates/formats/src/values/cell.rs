@@ -48,7 +48,6 @@ impl<'a> Cell<'a> {
         })
     }
 
-    #[allow(dead_code)]
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Bool(truth) => (*truth).into(),
