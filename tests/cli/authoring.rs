@@ -65,6 +65,19 @@ fn an_empty_answer_says_why() {
 }
 
 #[test]
+fn a_contested_fact_and_a_missing_quote_are_pointed_out() {
+    let sandbox = sandbox();
+    sandbox.ok("assert Ines works_at Fernhill --valid-from 2020");
+    sandbox.ok("assert Ines works_at Acme --valid-from 2024");
+    assert!(
+        sandbox
+            .ok(r#"query 'holds("Ines", "works_at", x)'"#)
+            .contains("only its `contested` keeps out")
+    );
+    assert!(sandbox.run("query 'holds(x, knows, y)'").stderr.contains("`knows` is a variable"));
+}
+
+#[test]
 fn a_proof_reaches_the_claims_and_the_merges_behind_them() {
     let sandbox = sandbox();
     let proof = sandbox.json(r#"why-not 'circle("Ines", _)' --rules circle.dl"#);

@@ -7,6 +7,7 @@
 mod aggregate;
 mod alternatives;
 mod builder;
+mod component;
 mod declare;
 mod expression;
 mod finish;
@@ -16,6 +17,7 @@ mod io;
 mod load;
 mod lower;
 mod question;
+mod rename;
 mod singleton;
 pub(crate) mod stratify;
 mod types;
@@ -119,7 +121,10 @@ impl Compiler {
         let scope = Scope { hosts: self.hosts.clone(), library_files, ..Scope::default() };
         let mut program = Program { files, scope, ..Program::default() };
         // With a part missing, most further errors would be echoes.
-        if !diagnostics.iter().any(|one| matches!(one.code, Code::Include | Code::Unsupported)) {
+        if !diagnostics
+            .iter()
+            .any(|one| matches!(one.code, Code::Include | Code::Unsupported | Code::BadComponent))
+        {
             let mut builder = Builder::new(&mut program, warn);
             builder.layer(&library);
             builder.layer(&user);

@@ -59,6 +59,7 @@ codes! {
     BadConstant = "E13",
     BadDirective = "E14",
     BadOperator = "E15",
+    BadComponent = "E16",
     Unused = "W01",
     Underivable = "W02",
     Sensitive = "W03",

@@ -3,6 +3,7 @@
 //! Evaluation records nothing. An explanation is found afterwards, by matching rules backward
 //! against the finished relations, so a run that is never questioned pays nothing.
 
+mod attempt;
 mod derivation;
 mod history;
 mod missing;

@@ -13,7 +13,9 @@ pub const COLUMNS: usize = 256;
 pub const INCLUDE_DEPTH: usize = 32;
 pub const FILES: usize = 1024;
 pub const FILE_BYTES: usize = 64 << 20;
-/// Checking stops after this many errors.
+/// Checking stops after this many errors, and keeps no more warnings.
 pub const ERRORS: usize = 200;
 /// The types that one type is built from, directly or not.
 pub const RELATED_TYPES: usize = 1024;
+/// The source that the instances of components may copy, in all.
+pub const EXPANDED_BYTES: usize = 4 << 20;

@@ -105,6 +105,7 @@ pub fn lint(program: &Program, vocabulary: &Vocabulary, complete: bool) -> Vec<D
             warnings.push(sensitive_output(name, output.span, &readings[reading]));
         }
     }
+    warnings.truncate(crate::limits::ERRORS);
     warnings
 }
 

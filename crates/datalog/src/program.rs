@@ -55,11 +55,11 @@ impl Program {
 
     /// The same, on one line and short enough to quote in a message.
     pub fn excerpt(&self, span: Span) -> String {
-        const LONGEST: usize = 80;
-        let text = self.text(span);
-        let cut = text.floor_char_boundary(LONGEST);
-        let lines: Vec<&str> = text[..cut].lines().map(str::trim).collect();
-        lines.join(" ") + if cut < text.len() { "…" } else { "" }
+        const LONGEST: usize = 90;
+        let mut letters =
+            self.text(span).lines().flat_map(|line| [line.trim(), " "]).flat_map(str::chars);
+        let start: String = letters.by_ref().take(LONGEST).collect();
+        start.trim_end().to_owned() + if letters.nth(1).is_some() { "…" } else { "" }
     }
 
     /// `file:line`.
@@ -129,6 +129,12 @@ impl Relation {
         self.name
             .split_once('#')
             .map_or(&self.name, |(name, _)| name.strip_prefix('_').unwrap_or(name))
+    }
+
+    /// `name(column, …)`.
+    pub fn with_variables(&self) -> String {
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        format!("{}({})", self.name, names.join(", "))
     }
 
     /// `name(column: type, …)`.

@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod clause;
+mod component;
 mod cursor;
 mod directive;
 mod expression;
@@ -10,6 +11,7 @@ mod literal;
 mod prompt;
 
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use ast::{Formula, Item};
 use cursor::Parser;
 use lexer::Kind;
@@ -21,18 +23,28 @@ pub use prompt::{Statement, classify, is_unfinished};
 pub fn parse_file(file: usize, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item> {
     let mut parser = Parser::new(file, text);
     let mut items = Vec::new();
-    while parser.peek().kind != Kind::End && diagnostics.len() < crate::limits::ERRORS {
-        let start = parser.position();
-        let parsed = match parser.peek().kind {
-            Kind::Directive => parser.directive(&mut items),
-            _ => parser.clause().map(|clause| items.push(clause)),
+    while parser.peek().kind != Kind::End {
+        parser.statement(&mut items);
+    }
+    let room = limits::ERRORS.saturating_sub(diagnostics.len());
+    diagnostics.extend(parser.errors.into_iter().take(room));
+    items
+}
+
+impl Parser<'_> {
+    /// Adds one statement to `items`, or notes its error and skips it.
+    fn statement(&mut self, items: &mut Vec<Item>) {
+        let start = self.position();
+        let parsed = match self.peek().kind {
+            Kind::Directive => self.directive(items),
+            _ => self.clause().map(|clause| items.push(clause)),
         };
         if let Err(error) = parsed {
-            diagnostics.push(*error);
-            items.extend(parser.recover(start).into_iter().map(Item::Unreadable));
+            self.errors.push(*error);
+            items.extend(self.recover(start).into_iter().map(Item::Unreadable));
+            while self.errors.len() >= limits::ERRORS && self.take().kind != Kind::End {}
         }
     }
-    items
 }
 
 /// Parses a lone atom or rule body, with or without a full stop.

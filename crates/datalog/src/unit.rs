@@ -2,7 +2,7 @@
 
 use crate::functor::Functor;
 use crate::program::{AggregateFunction, Column, Expr, Literal, Program, Term};
-use crate::value::Type;
+use crate::value::{Type, Word};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
@@ -42,14 +42,14 @@ impl Column {
 }
 
 impl Expr {
-    /// Given the unit of each variable.
-    pub fn unit(&self, units: &[Unit]) -> Unit {
+    /// Given the unit of each variable and constant.
+    fn unit(&self, units: &[Unit], constants: Constants<'_>) -> Unit {
         let (functor, args) = match self {
             Self::Variable(variable) => return units[*variable],
-            Self::Constant(_) => return Unit::Plain,
+            Self::Constant(word) => return constants(*word),
             Self::Call(functor, _, args) => (functor, args),
         };
-        let args: Vec<Unit> = args.iter().map(|arg| arg.unit(units)).collect();
+        let args: Vec<Unit> = args.iter().map(|arg| arg.unit(units, constants)).collect();
         match (functor, &args[..]) {
             (Functor::Host(host), _) => {
                 host.result_name.as_deref().map_or(Unit::Plain, Unit::named)
@@ -65,13 +65,30 @@ impl Expr {
 
 /// The unit of each of the `count` variables of a rule, as far as its body shows.
 pub fn variable_units(program: &Program, body: &[Literal], count: usize) -> Vec<Unit> {
+    units_with(program, body, count, &|_| Unit::Plain)
+}
+
+/// The unit of a constant, which only the compiler knows.
+type Constants<'c> = &'c dyn Fn(Word) -> Unit;
+
+pub(crate) fn units_with(
+    program: &Program,
+    body: &[Literal],
+    count: usize,
+    constants: Constants<'_>,
+) -> Vec<Unit> {
     let mut units = vec![Unit::Plain; count];
     // A unit is only ever set once, so this ends.
-    while learn(program, body, &mut units) {}
+    while learn(program, body, constants, &mut units) {}
     units
 }
 
-fn learn(program: &Program, body: &[Literal], units: &mut [Unit]) -> bool {
+fn learn(
+    program: &Program,
+    body: &[Literal],
+    constants: Constants<'_>,
+    units: &mut [Unit],
+) -> bool {
     let before = units.to_vec();
     let atoms = body.iter().filter_map(Literal::positive);
     for atom in atoms {
@@ -86,19 +103,19 @@ fn learn(program: &Program, body: &[Literal], units: &mut [Unit]) -> bool {
             Literal::Comparison(one) => {
                 for (side, value) in [(&one.left, &one.right), (&one.right, &one.left)] {
                     if let Expr::Variable(variable) = *side {
-                        units[variable] = units[variable].or(value.unit(units));
+                        units[variable] = units[variable].or(value.unit(units, constants));
                     }
                 }
             }
             Literal::Range(range) => {
-                units[range.result] = units[range.result].or(range.from.unit(units))
+                units[range.result] = units[range.result].or(range.from.unit(units, constants))
             }
             Literal::Aggregate(one) => {
-                learn(program, &one.body, units);
+                learn(program, &one.body, constants, units);
                 if let Some(target) =
                     one.target.as_ref().filter(|_| one.function != AggregateFunction::Mean)
                 {
-                    units[one.result] = units[one.result].or(target.unit(units));
+                    units[one.result] = units[one.result].or(target.unit(units, constants));
                 }
             }
             Literal::Positive(_) | Literal::Negative(_) => {}

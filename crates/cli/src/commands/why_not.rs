@@ -53,7 +53,7 @@ pub fn explain(context: &Context, world: &World, request: &Explain, holds: bool)
     let explanation = world.explain(request)?;
     let for_people = |screen: &mut crate::output::Screen| {
         match (holds, explanation.holds) {
-            (true, false) => screen.line("It does not hold."),
+            (_, false) => screen.line("It does not hold."),
             (false, true) => screen.line("It does hold."),
             _ => {}
         }

@@ -68,7 +68,8 @@ impl<'p> Builder<'p> {
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.is_error());
-        if self.errors <= limits::ERRORS && (self.warn || diagnostic.is_error()) {
+        let has_room = self.diagnostics.len() < limits::ERRORS;
+        if self.errors <= limits::ERRORS && (diagnostic.is_error() || self.warn && has_room) {
             self.diagnostics.push(diagnostic);
         }
     }

@@ -46,7 +46,7 @@ impl Lowering<'_, '_> {
             },
             Constant::Unsigned(_) => TypeSet::of(&[Type::Unsigned]),
             Constant::Float(_) => TypeSet::of(&[Type::Float]),
-            Constant::Duration(_) => TypeSet::of(&[Type::Number]),
+            Constant::Duration(_) | Constant::Time(_) => TypeSet::of(&[Type::Number]),
             Constant::Text(text) if starts_with_date(text) && self.host("time").is_some() => DATE,
             Constant::Text(_) => TypeSet::of(&[Type::Symbol]),
         };
@@ -98,8 +98,8 @@ impl Lowering<'_, '_> {
             (Some(functor), _) => self.apply(block, &functor, &call.args, call.span),
             (_, "range") => self.range(block, call, to),
             (_, "as") => self.cast(block, call),
-            (_, "open_start") => self.constant(&Constant::Duration(i64::MIN), call.span),
-            _ => self.constant(&Constant::Duration(i64::MAX), call.span),
+            (_, "open_start") => self.constant(&Constant::Time(i64::MIN), call.span),
+            _ => self.constant(&Constant::Time(i64::MAX), call.span),
         }
     }
 
@@ -113,9 +113,7 @@ impl Lowering<'_, '_> {
         let hosts = program.scope.hosts.iter().map(|host| host.name.as_str());
         let error = match (self.builder.relations.get(text), text.to_lowercase().as_str()) {
             (Some(&id), _) => {
-                let relation = &program.relations[id];
-                let columns: Vec<&str> = relation.columns.iter().map(|c| c.name.as_str()).collect();
-                let premise = format!("{text}({})", columns.join(", "));
+                let premise = program.relations[id].with_variables();
                 error.hint(format!(
                     "`{text}` is a relation: make `{premise}` a premise, and use its variables"
                 ))
@@ -200,7 +198,9 @@ impl Lowering<'_, '_> {
 
     fn cast<'a>(&mut self, block: &mut Block<'a>, call: &'a Call) -> (Expr, Node) {
         let (arg, ty) = (&call.args[0], &call.args[1]);
-        let name = Name { text: self.builder.program.excerpt(ty.span), span: ty.span };
+        let text =
+            ty.variable().map_or_else(|| self.builder.program.excerpt(ty.span), str::to_owned);
+        let name = Name { text, span: ty.span };
         let Some(id) = self.builder.named_type(&name) else { return self.mistaken(call.span) };
         let primitive = self.builder.program.scope.types.all[id].primitive;
         let wanted = self.types.node(TypeSet::of(&[primitive]), call.span);

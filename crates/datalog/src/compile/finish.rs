@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::functor::{Functor, Value};
 use crate::program::{Atom, Expr, Literal, Span, Variable};
 use crate::syntax::ast::Constant;
+use crate::unit::{Unit, units_with};
 use crate::value::{Type, Word, from_float, from_number};
 
 impl Lowering<'_, '_> {
@@ -22,6 +23,18 @@ impl Lowering<'_, '_> {
         let typed =
             variables.into_iter().map(|v| Variable { name: v.name, ty: types.settle(v.node) });
         (!failed).then(|| (block.body, typed.collect()))
+    }
+
+    /// The unit of each variable, while constants still show how they were written.
+    pub fn units(&self, body: &[Literal]) -> Vec<Unit> {
+        let constant = |index: Word| match &self.constants[index as usize] {
+            (Constant::Duration(_), ..) => Unit::Duration,
+            (Constant::Time(_), ..) => Unit::Time,
+            (Constant::Text(_), node, _) if self.types.settle(*node) == Type::Number => Unit::Time,
+            _ => Unit::Plain,
+        };
+        let body = if self.failed { &[] } else { body };
+        units_with(self.builder.program, body, self.variables.len(), &constant)
     }
 
     fn settle_body(&mut self, body: &mut [Literal]) {
@@ -78,7 +91,7 @@ impl Lowering<'_, '_> {
             (Constant::Whole(value), _) => *value as Word,
             (Constant::Unsigned(value), _) => *value,
             (Constant::Float(value), _) => from_float(*value),
-            (Constant::Duration(value), _) => from_number(*value),
+            (Constant::Duration(value) | Constant::Time(value), _) => from_number(*value),
             (Constant::Text(text), Type::Symbol) => self.builder.intern(text),
             (Constant::Text(text), _) => {
                 if let Some(Functor::Host(time)) = self.host("time")

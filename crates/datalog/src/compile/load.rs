@@ -34,7 +34,7 @@ impl<'a> Loader<'a> {
         for file in files {
             self.add(file.clone(), 0, &mut items);
         }
-        items
+        super::component::expand(items, &mut self.diagnostics)
     }
 
     fn add(&mut self, mut file: SourceFile, depth: usize, items: &mut Vec<Item>) {

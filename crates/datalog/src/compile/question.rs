@@ -11,7 +11,7 @@ use crate::program::{
 };
 use crate::syntax::ast::{Formula, Test};
 use crate::syntax::parse_question;
-use crate::unit::variable_units;
+
 use crate::value::Word;
 
 /// An atom whose columns are each a constant or left open.
@@ -23,7 +23,8 @@ pub struct Pattern {
 
 impl Program {
     /// Adds a relation that holds the answers to `text`, an atom or a rule body. Its columns are the
-    /// variables in order of appearance, but for those that start with `_`.
+    /// variables in order of appearance, but for those that start with `_`. A relation's name
+    /// alone asks for all of it.
     ///
     /// This may add symbol constants. On failure the program is as it was.
     pub fn add_query(&mut self, name: &str, text: &str) -> Result<RelationId, Diagnostics> {
@@ -45,6 +46,8 @@ impl Program {
     ) -> Result<T, Diagnostics> {
         let (relations, rules, symbols) =
             (self.relations.len(), self.rules.len(), self.symbols.len());
+        let whole = self.relation_named(text.trim()).map(|id| self.relations[id].with_variables());
+        let text = whole.as_deref().unwrap_or(text);
         let span = Span { file: self.files.len(), start: 0, end: text.len() };
         self.files.push(SourceFile { name: name.to_owned(), text: text.to_owned() });
         let mut builder = Builder::new(self, false);
@@ -102,8 +105,8 @@ impl Builder<'_> {
             lowering.premises(&mut block, premises, asked.iter().copied());
             let ids: Vec<_> =
                 asked.iter().filter_map(|e| Some(block.names[e.variable()?])).collect();
+            let units = lowering.units(&block.body);
             let (body, variables) = lowering.finish(block, &[])?;
-            let units = variable_units(self.program, &body, variables.len());
             let column = |&id: &usize| {
                 let (name, ty) = (variables[id].name.clone().unwrap_or_default(), variables[id].ty);
                 let type_name = units[id].name().or_else(|| declared_type(self.program, &body, id));

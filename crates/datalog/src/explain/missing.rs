@@ -4,30 +4,20 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use rustc_hash::FxHashSet;
 
-use super::search::{Bindings, Match, bind_head};
+use super::attempt::{Attempt, MOST_EXAMPLES};
+use super::search::bind_head;
 use super::tree::{Explanation, Line, LineKind};
 use super::{Explainer, Tuple};
 use crate::compile::Pattern;
-use crate::diagnostic::{closest, counted};
+use crate::diagnostic::counted;
 use crate::operator::Operator;
 use crate::program::{Literal, RelationKind, Rule};
 use crate::unit::variable_units;
-use crate::value::{Type, Word};
+use crate::value::Word;
 
 /// How many missing premises deep the question is followed.
 const LEVELS: usize = 4;
-const MOST_EXAMPLES: usize = 3;
 const MOST_COUNTED: usize = 100;
-
-/// The furthest that one alternative of a rule gets.
-struct Attempt<'p> {
-    rule: &'p Rule,
-    start: Bindings,
-    /// The positions of the premises that hold together.
-    held: Vec<usize>,
-    failed: Vec<usize>,
-    matched: Match,
-}
 
 struct Inquiry<'e, 'a> {
     explainer: &'e Explainer<'a>,
@@ -52,59 +42,6 @@ impl Explainer<'_> {
                 .note(0, "the search took too long and was cut short, so the above may be wrong");
         }
         inquiry.out
-    }
-
-    /// Takes the premises in the order written, keeping each that can hold with those kept so far.
-    fn attempt<'p>(&self, rule: &'p Rule, start: Bindings) -> Attempt<'p> {
-        let search = self.search_rule(rule);
-        let mut matched =
-            Match { bindings: start.clone(), rows: vec![Vec::new(); rule.body.len()] };
-        let (mut held, mut failed) = (Vec::new(), Vec::new());
-        let mut waiting: Vec<usize> = (0..rule.body.len()).collect();
-        loop {
-            // Past a failure, only premises about values already found say anything.
-            let bound = |variable: usize| matched.bindings[variable].is_some();
-            let is_next = |&at: &usize| {
-                let literal = &rule.body[at];
-                literal.is_ready(bound)
-                    && (failed.is_empty() || literal.variables().into_iter().all(bound))
-            };
-            let Some(next) = waiting.iter().position(is_next).map(|at| waiting.remove(at)) else {
-                break;
-            };
-            held.push(next);
-            match search.first(&held, &start) {
-                Some(further) => matched = further,
-                None => failed.extend(held.pop()),
-            }
-        }
-        Attempt { rule, start, held, failed, matched }
-    }
-
-    /// Tuples that fit `pattern` in all but one column, misspellings first.
-    fn near_misses(&self, Pattern { relation, columns }: &Pattern) -> Vec<Tuple> {
-        let symbols = self.database.symbols();
-        let known: Vec<(usize, Word)> =
-            (0..columns.len()).filter_map(|at| Some((at, columns[at]?))).collect();
-        let (mut misspelt, mut others) = (Vec::new(), Vec::new());
-        for &(at, word) in known.iter().rev() {
-            let mut relaxed = columns.clone();
-            relaxed[at] = None;
-            let rows = self.rows(self.database, *relation, &relaxed);
-            if self.program.relations[*relation].columns[at].ty == Type::Symbol
-                && let Some(near) =
-                    closest(symbols.text(word), rows.iter().map(|row| symbols.text(row[at])))
-            {
-                misspelt.extend(rows.iter().find(|row| symbols.text(row[at]) == near).cloned());
-            }
-            // A tuple about something else is not near, whatever its other columns say.
-            if at != known[0].0 {
-                others.extend(rows.into_iter().take(MOST_EXAMPLES));
-            }
-        }
-        others.retain(|row| !misspelt.contains(row));
-        let rows = misspelt.into_iter().chain(others).take(MOST_EXAMPLES);
-        rows.map(|row| Tuple { relation: *relation, row }).collect()
     }
 }
 
@@ -200,6 +137,10 @@ impl Inquiry<'_, '_> {
             let line = Line::new(depth, LineKind::Rule, program.excerpt(rule.span));
             self.out.lines.push(Line { rule: Some(program.location(rule.span)), ..line });
             self.premises(attempt, depth + 1, levels);
+            if let Some((tuple, column)) = explainer.turned_away(attempt) {
+                let lead = format!("only its `{column}` keeps out ");
+                self.show(depth + 1, &lead, tuple);
+            }
             if attempt.failed.is_empty() {
                 let row =
                     rule.head.pattern(&attempt.matched.bindings).into_iter().flatten().collect();

@@ -9,7 +9,7 @@ pub struct Name {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Item {
     Include(Name),
     Type(TypeDeclaration),
@@ -18,11 +18,32 @@ pub enum Item {
     Compute(Compute),
     Rule(Rule),
     Subsumption(Subsumption),
+    Component(Component),
+    /// `.init name = Component<arguments>`.
+    Instance(Name, Reference),
     /// A name in a statement that did not parse. Errors about it would only be echoes.
     Unreadable(Name),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+pub struct Component {
+    /// Its name and its parameters.
+    pub header: Reference,
+    pub bases: Vec<Reference>,
+    /// The relations for which the rules of its bases do not count.
+    pub overrides: Vec<Name>,
+    pub items: Vec<Item>,
+    pub span: Span,
+}
+
+/// `Component<arguments>`.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub name: Name,
+    pub args: Vec<Name>,
+}
+
+#[derive(Clone, Debug)]
 pub struct TypeDeclaration {
     pub name: Name,
     /// `<:` rather than `=`.
@@ -30,7 +51,7 @@ pub struct TypeDeclaration {
     pub of: Vec<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: Name,
     /// Each column's name and type.
@@ -39,7 +60,7 @@ pub struct Declaration {
     pub doc: String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Io {
     pub kind: IoKind,
     pub relation: Name,
@@ -53,7 +74,7 @@ pub enum IoKind {
     PrintSize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Compute {
     pub output: Name,
     pub operator: Name,
@@ -62,14 +83,14 @@ pub struct Compute {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rule {
     pub heads: Vec<Call>,
     pub body: Formula,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Subsumption {
     pub dominated: Call,
     pub dominating: Call,
@@ -78,14 +99,14 @@ pub struct Subsumption {
 }
 
 /// An atom, or a functor applied by name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub name: Name,
     pub args: Vec<Expr>,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Formula {
     /// True when empty.
     All(Vec<Formula>),
@@ -94,14 +115,14 @@ pub enum Formula {
     Test(Box<Test>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Test {
     Atom(Call),
     Compare(Comparator, Expr, Expr),
     Truth(bool, Span),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
@@ -109,7 +130,7 @@ pub struct Expr {
     pub depth: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     Variable(String),
     Wildcard,
@@ -127,10 +148,11 @@ pub enum Constant {
     Float(f64),
     /// In microseconds.
     Duration(i64),
+    Time(i64),
     Text(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Aggregate {
     pub function: AggregateFunction,
     pub target: Option<Expr>,

@@ -78,7 +78,9 @@ impl Parser<'_> {
             let group = self.nested(Self::disjunction)?;
             return if self.eat(")") { Ok(group) } else { Err(self.expected("`,`, `;` or `)`")) };
         }
-        if self.peek().text.eq_ignore_ascii_case("not") && self.ahead(1).kind == Kind::Word {
+        let is_foreign =
+            ["not", "select"].iter().any(|word| self.peek().text.eq_ignore_ascii_case(word));
+        if is_foreign && (self.ahead(1).kind == Kind::Word || self.ahead(1).text == "*") {
             return Err(self.expected("a premise"));
         }
         Ok(Formula::Test(Box::new(self.test()?)))

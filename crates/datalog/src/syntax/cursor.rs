@@ -17,11 +17,20 @@ pub(super) struct Parser<'a> {
     nesting: usize,
     /// The depth of the deepest expression so far, which an aggregate reads to learn its own.
     pub deepest: usize,
+    pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(file: usize, source: &'a str) -> Self {
-        Self { source, file, tokens: tokens(source), at: 0, nesting: 0, deepest: 0 }
+        Self {
+            source,
+            file,
+            tokens: tokens(source),
+            at: 0,
+            nesting: 0,
+            deepest: 0,
+            errors: Vec::new(),
+        }
     }
 
     pub fn position(&self) -> usize {
@@ -175,6 +184,9 @@ impl<'a> Parser<'a> {
 /// How to say here what other languages say with `token`.
 pub(super) fn habit(token: &str) -> Option<&'static str> {
     Some(match token.to_lowercase().as_str() {
+        "select" => {
+            "a question names a relation and its columns, as in `holds(who, \"likes\", what)`"
+        }
         "==" => "equality is written `=`",
         "<>" => "inequality is written `!=`",
         "and" | "&&" | "&" => "premises that must all hold are joined by `,`",

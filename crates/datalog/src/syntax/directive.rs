@@ -38,6 +38,12 @@ impl Parser<'_> {
             }
             "#pragma" => self.expect("once")?,
             ".once" => {}
+            ".comp" => items.push(self.component(start)?),
+            ".init" => items.push(self.instance()?),
+            ".override" => {
+                let message = "`.override` belongs inside a component";
+                return Err(Diagnostic::new(Code::Syntax, start, message).into());
+            }
             _ if word.starts_with('#') => {
                 let error = Diagnostic::new(Code::Syntax, start, "a comment starts with `//`");
                 return Err(error.into());
@@ -177,7 +183,6 @@ fn subtype_of(name: Name, primitive: &str) -> Item {
 
 fn refusal(directive: &str) -> Option<(&'static str, &'static str)> {
     Some(match directive {
-        ".comp" | ".init" | ".override" => ("components", "write the relations out in full"),
         ".functor" => ("user-defined functors", "the language reference lists the built-in ones"),
         ".limitsize" => ("size limits (`.limitsize`)", "bound the recursion with a comparison"),
         ".lattice" => ("lattices", "keep the best tuple with subsumption (`<=`)"),

@@ -20,7 +20,9 @@ e ( "x" , -1 ) . e ( cat ( "y" , "é" ) , 2h ) .
 f ( a , n ) , q ( n , 1 ) :- e ( a , m ) , ( n = range ( 0 , m ) ; ! t ( a , _ ) , n = m % 2 ) .
 f ( w , n ) :- n = max x + 1 : { e ( w , x ) , x < count : { e ( v , _ ) , t ( v , _ ) } } .
 f ( a , n ) <= f ( a , m ) :- n < m , match ( "x.*" , as ( a , A ) ) .
-.plan 0 : ( 1 , 2 )"#;
+.plan 0 : ( 1 , 2 )
+.comp C < T > { .decl r ( x : T ) overridable r ( x ) :- e ( x , _ ) . }
+.comp D : C < B > { .override r .init j = C < A > r ( x ) :- j.r ( x ) . } .init i = D"#;
 
 const EXTRAS: [&str; 20] = [
     "\"",

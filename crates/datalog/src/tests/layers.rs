@@ -66,7 +66,7 @@ fn a_quoted_date_is_a_time_only_where_a_number_must_be() {
     assert_eq!(answers(program.clone(), question), "2024-03-01 2025 2024 0");
     let relation = program.add_query("question", question).unwrap();
     let units: Vec<_> = program.relations[relation].columns.iter().map(|c| c.unit()).collect();
-    assert_eq!(units, [Unit::Plain, Unit::Plain, Unit::Time, Unit::Duration]);
+    assert_eq!(units, [Unit::Plain, Unit::Time, Unit::Time, Unit::Duration]);
     let error = program.add_query("question", r#"base("2024-03-01 soon")"#).unwrap_err();
     assert!(error.to_string().contains("is not a time"));
 }

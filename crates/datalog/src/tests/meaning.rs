@@ -140,3 +140,25 @@ fn types_may_be_used_above_their_declaration() {
         pet(c), tame(c) :- cat_(c)."#;
     assert_eq!(answers(program(text), "pet(x), tame(x), cat_(as(x, Cat))"), "tom");
 }
+
+#[test]
+fn each_instance_of_a_component_has_its_own_relations() {
+    let text = r#"
+        .comp Graph<Node> {
+            .decl edge, reach(a: Node, b: Node) overridable
+            reach(a, b) :- edge(a, b).
+            size(n) :- n = count : edge(_, _).
+        }
+        .comp Reversed<Node> : Graph<Node> {
+            .override reach
+            reach(b, a) :- edge(a, b).
+        }
+        .comp Holder<Kind> { .init inner = Kind<symbol>  inner.edge("a", "b"). inner.edge("b", "c"). }
+        .decl size(n: number)
+        .init plain = Graph<number>
+        .init held = Holder<Reversed>
+        plain.edge(1, 2)."#;
+    assert_eq!(answers(program(text), "plain.reach"), "1 2");
+    assert_eq!(answers(program(text), "held.inner.reach"), "b a; c b");
+    assert_eq!(answers(program(text), "size"), "1; 2");
+}

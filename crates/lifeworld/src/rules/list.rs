@@ -51,7 +51,7 @@ impl RelationColumn {
 }
 
 impl World {
-    /// File by file, the stock ones first. A stock relation that a user's hides is left out.
+    /// File by file, from `holds` and its kin to the users' own. A stock relation that a user's hides is left out.
     pub fn relations(&self, request: &ListRelations) -> Result<Vec<RelationInfo>> {
         let _rules = self.apply_rules(&request.rules);
         let view = self.view()?;
@@ -78,6 +78,7 @@ impl World {
                 output: !relation.outputs.is_empty(),
             });
         }
+        listed.sort_by_key(|relation| relation.file != "stock/present.dl");
         Ok(listed)
     }
 }

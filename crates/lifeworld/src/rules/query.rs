@@ -1,14 +1,16 @@
 //! Asking a question in the rule language.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use lifeworld_core::Time;
 use lifeworld_datalog::cost::costs;
 use lifeworld_datalog::demand::demand;
+use lifeworld_datalog::dependency::visit_atoms;
 use lifeworld_datalog::diagnostic::Code;
 use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::functor::Value;
-use lifeworld_datalog::program::{Column, Program, RelationId};
+use lifeworld_datalog::program::{Column, Program, RelationId, Term};
 use lifeworld_datalog::unit::Unit;
 use lifeworld_rules::RulesError;
 use schemars::JsonSchema;
@@ -182,7 +184,10 @@ impl View<'_> {
                 relation.name
             )
         });
-        let mut cautions: Vec<String> = unread.collect();
+        let unquoted = self.unquoted_predicates(program, question).into_iter().map(|name| {
+            format!("`{name}` is a variable here, and matches anything; write \"{name}\", and mind the shell's quoting")
+        });
+        let mut cautions: Vec<String> = unread.chain(unquoted).collect();
         let mut subjects: Vec<_> =
             focus.parts(&["belief"]).into_iter().filter_map(|part| part.0).collect();
         subjects.dedup();
@@ -198,6 +203,30 @@ impl View<'_> {
             }));
         }
         Ok(cautions)
+    }
+
+    /// The question's variables that stand for a predicate and have the name of one.
+    fn unquoted_predicates<'p>(
+        &self,
+        program: &'p Program,
+        question: RelationId,
+    ) -> BTreeSet<&'p str> {
+        let mut names = BTreeSet::new();
+        for rule in program.rules.iter().filter(|rule| rule.head.relation == question) {
+            visit_atoms(&rule.body, &mut |atom, _| {
+                for (term, column) in
+                    atom.args.iter().zip(&program.relations[atom.relation].columns)
+                {
+                    if let (Term::Variable(variable), "predicate") = (term, column.name.as_str()) {
+                        names.extend(rule.variables[*variable].name.as_deref());
+                    }
+                }
+            });
+        }
+        names.retain(|name| {
+            self.setup.ontology.predicates.keys().any(|known| known.as_str() == *name)
+        });
+        names
     }
 
     fn unknown_predicates(&self, program: &Program, question: RelationId) -> Result<Vec<String>> {
