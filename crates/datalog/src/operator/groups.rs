@@ -88,7 +88,7 @@ fn sorted(
             });
         }
     }
-    keys::sort_by_key(&mut items, |item| u128::from(item.group) << 64 | u128::from(item.from));
+    keys::sort_by_key(&mut items, |item| (item.group, item.from));
     items
 }
 

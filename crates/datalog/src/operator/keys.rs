@@ -14,6 +14,9 @@ pub(super) const BITS: u32 = 62;
 /// Below this many rows, handing work to other threads costs more than it saves.
 pub(super) const PARALLEL: usize = if cfg!(test) { 64 } else { 1 << 15 };
 
+/// More buckets than this would not stay in the cache.
+const MOST_BUCKET_BITS: u32 = 16;
+
 /// A key below `2^BITS` for each of `rows`, then each of `others`, ordered as `columns` are
 /// lexicographically. Without `symbols`, symbols are told apart but their order means nothing.
 pub(super) fn of(
@@ -53,16 +56,42 @@ pub(super) fn of(
 /// Each key with its position, in ascending order.
 pub(super) fn with_positions(keys: &[u64]) -> Vec<(u64, usize)> {
     let mut sorted: Vec<_> = keys.iter().copied().zip(0..).collect();
-    sort_by_key(&mut sorted, |entry| entry.0);
+    sort_by_key(&mut sorted, |entry| (entry.0, 0));
     sorted
 }
 
-pub(super) fn sort_by_key<T: Send, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K + Sync) {
-    if items.len() < PARALLEL {
-        items.sort_unstable_by_key(key);
-    } else if !items.is_sorted_by_key(&key) {
-        items.par_sort_unstable_by_key(key);
+/// Sorts by a key of two parts. The first is nearly always a dense id, so a counting pass on its
+/// leading bits leaves only short runs to be sorted by comparison.
+pub(super) fn sort_by_key<T: Copy + Send>(items: &mut Vec<T>, key: impl Fn(&T) -> (u64, u64) + Sync) {
+    if items.is_sorted_by_key(&key) {
+        return;
     }
+    let most = items.iter().map(|item| key(item).0).max().unwrap_or(0);
+    let shift = bits(most).saturating_sub(bits(items.len() as u64).min(MOST_BUCKET_BITS));
+    let bucket = |item: &T| (key(item).0 >> shift) as usize;
+    let mut places = vec![0; (most >> shift) as usize + 1];
+    items.iter().for_each(|item| places[bucket(item)] += 1);
+    let mut total = 0;
+    for place in &mut places {
+        total += std::mem::replace(place, total);
+    }
+    let mut sorted = vec![items[0]; items.len()];
+    for item in items.iter() {
+        let place = &mut places[bucket(item)];
+        sorted[*place] = *item;
+        *place += 1;
+    }
+    let same_bucket = |a: &T, b: &T| bucket(a) == bucket(b);
+    let finish = |run: &mut [T]| match run.len() {
+        ..PARALLEL => run.sort_unstable_by_key(&key),
+        _ => run.par_sort_unstable_by_key(&key),
+    };
+    if sorted.len() < PARALLEL {
+        sorted.chunk_by_mut(same_bucket).for_each(finish);
+    } else {
+        sorted.par_chunk_by_mut(same_bucket).for_each(finish);
+    }
+    *items = sorted;
 }
 
 /// The inverse of [`Type::sort_key`].
