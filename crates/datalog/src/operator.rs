@@ -18,6 +18,8 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
+use std::convert::Infallible;
+
 pub use explain::Obstacle;
 pub use resolve::{Call, Misuse, Name, resolve};
 
@@ -104,6 +106,18 @@ impl Operator {
 
     /// The output, in no particular order and perhaps with repeats.
     pub fn apply(&self, inputs: &[&Rows], symbols: &Symbols) -> Rows {
+        let Ok(rows) = self.apply_within(inputs, symbols, |_| Ok::<(), Infallible>(()));
+        rows
+    }
+
+    /// Like [`Self::apply`], but gives up with the first error of `allow`, which is told the bytes
+    /// of output so far now and then. Only cutting intervals can give far more rows than it takes.
+    pub fn apply_within<E: Send + Sync>(
+        &self,
+        inputs: &[&Rows],
+        symbols: &Symbols,
+        allow: impl Fn(usize) -> Result<(), E> + Sync,
+    ) -> Result<Rows, E> {
         let (rows, others) = ends(inputs);
         let words = match self.kind {
             _ if rows.is_empty() => Vec::new(),
@@ -111,12 +125,12 @@ impl Operator {
             Kind::Fold => sweep::fold(self, rows),
             Kind::Sweep => sweep::sweep(self, rows),
             Kind::Coalesce => sweep::coalesce(self, rows),
-            Kind::Intersect | Kind::Subtract => cover::cover(self, rows, others, symbols),
+            Kind::Intersect | Kind::Subtract => cover::cover(self, rows, others, symbols, allow)?,
             Kind::Next => next::next(self, rows, others, symbols),
             Kind::Enumerate => self.enumerate(rows, symbols),
             Kind::Connect => connect::connect(self, rows, symbols),
         };
-        Rows::from_words(self.output.len(), words)
+        Ok(Rows::from_words(self.output.len(), words))
     }
 
     fn enumerate(&self, rows: &Rows, symbols: &Symbols) -> Vec<Word> {

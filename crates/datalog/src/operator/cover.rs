@@ -7,6 +7,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::groups::{self, Item};
 use super::{Kind, Operator};
@@ -17,30 +19,40 @@ use crate::value::Word;
 /// Up to this many others, scanning them for each row beats keeping ordered sets.
 const FEW: usize = if cfg!(test) { 2 } else { 24 };
 
-pub(super) fn cover(
+/// How many words of output go between two looks at the limits.
+const STRIDE: usize = 1 << 14;
+
+pub(super) fn cover<E: Send + Sync>(
     operator: &Operator,
     rows: &Rows,
     others: &Rows,
     symbols: &Symbols,
-) -> Vec<Word> {
+    allow: impl Fn(usize) -> Result<(), E> + Sync,
+) -> Result<Vec<Word>, E> {
     let (items, others) = groups::paired(operator, rows, others, symbols);
     let wanted = operator.kind == Kind::Intersect;
-    groups::each(&items, &others, |(): &mut (), group, others, out| {
+    let (bytes, refusal) = (AtomicUsize::new(0), OnceLock::new());
+    let goes_on = || refusal.get().is_none();
+    let words = groups::each(&items, &others, |counted: &mut usize, group, others, out| {
         let mut part = |item: &Item, from: u64, to: u64, beaten: bool| {
             if beaten == wanted && from < to {
-                operator.emit(
-                    out,
-                    rows.row(item.row),
-                    &[operator.axis_word(from), operator.axis_word(to)],
-                );
+                let interval = [from, to].map(|end| operator.axis_word(end));
+                operator.emit(out, rows.row(item.row), &interval);
+            }
+            if out.len() >= *counted + STRIDE {
+                let more = (out.len() - std::mem::replace(counted, out.len())) * size_of::<Word>();
+                if let Err(error) = allow(bytes.fetch_add(more, Relaxed) + more) {
+                    refusal.get_or_init(|| error);
+                }
             }
         };
         if others.len() <= FEW || group.len() == 1 {
-            group.iter().for_each(|item| scan(item, others, &mut part));
+            group.iter().take_while(|_| goes_on()).for_each(|item| scan(item, others, &mut part));
         } else {
-            sweep(group, others, &mut part);
+            sweep(group, others, &mut part, goes_on);
         }
-    })
+    });
+    refusal.into_inner().map_or(Ok(words), Err)
 }
 
 /// Reports the maximal beaten and clear parts of one item, some of them empty.
@@ -60,14 +72,19 @@ fn scan(item: &Item, others: &[Item], part: &mut impl FnMut(&Item, u64, u64, boo
     part(item, to, item.to, false);
 }
 
-fn sweep(group: &[Item], others: &[Item], part: &mut impl FnMut(&Item, u64, u64, bool)) {
+fn sweep(
+    group: &[Item],
+    others: &[Item],
+    part: &mut impl FnMut(&Item, u64, u64, bool),
+    goes_on: impl Fn() -> bool,
+) {
     // The clear rows are filed under their level's complement, so that the weakest is on top.
     let (mut rivals, mut beaten, mut clear) =
         (Sides::default(), Sides::default(), Sides::default());
     let (mut own, mut theirs) = (Timeline::new(group), Timeline::new(others));
     // Since when each row has been where it is, and whether that is among the beaten.
     let mut state = vec![(0, false); group.len()];
-    while let Some(own_change) = own.next_change() {
+    while let Some(own_change) = own.next_change().filter(|_| goes_on()) {
         let now = theirs.next_change().map_or(own_change, |change| change.min(own_change));
         while let Some((index, other)) = theirs.start(now) {
             rivals.insert(other.side, other.level, index);

@@ -62,7 +62,10 @@ pub(super) fn with_positions(keys: &[u64]) -> Vec<(u64, usize)> {
 
 /// Sorts by a key of two parts. The first is nearly always a dense id, so a counting pass on its
 /// leading bits leaves only short runs to be sorted by comparison.
-pub(super) fn sort_by_key<T: Copy + Send>(items: &mut Vec<T>, key: impl Fn(&T) -> (u64, u64) + Sync) {
+pub(super) fn sort_by_key<T: Copy + Send>(
+    items: &mut Vec<T>,
+    key: impl Fn(&T) -> (u64, u64) + Sync,
+) {
     if items.is_sorted_by_key(&key) {
         return;
     }

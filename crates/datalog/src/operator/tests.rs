@@ -197,6 +197,16 @@ fn rows_that_do_not_change_are_not_visited() {
 }
 
 #[test]
+fn an_output_of_billions_of_rows_stops_at_the_limit() {
+    const N: Word = 40_000;
+    let long = rows((0..N).map(|i| interval(0, 0, 2 * N, i)));
+    let flickering = rows((0..N).map(|i| interval(1, 2 * i, 2 * i + 1, 0)));
+    let subtract = operator("from to rank = subtract; during from to").unwrap();
+    let allow = |bytes| if bytes < 1 << 20 { Ok(()) } else { Err("too large") };
+    assert_eq!(subtract.apply_within(&[&long, &flickering], &symbols(), allow), Err("too large"));
+}
+
+#[test]
 fn misuses_are_explained() {
     for (call, expected) in [
         ("key = swep", "there is no operator `swep`: did you mean `sweep`?"),

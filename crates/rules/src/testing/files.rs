@@ -82,7 +82,12 @@ pub fn read(path: &Path) -> Result<String, TestingError> {
 pub fn write(path: &Path, text: &str) -> Result<(), TestingError> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let draft = target.with_extension(format!("{}.tmp", std::process::id()));
-    let writing = fs::write(&draft, text).and_then(|()| fs::rename(&draft, &target));
+    let writing = fs::write(&draft, text).and_then(|()| {
+        if let Ok(old) = fs::metadata(&target) {
+            fs::set_permissions(&draft, old.permissions())?;
+        }
+        fs::rename(&draft, &target)
+    });
     writing.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(TestingError::io("write", path))
 }
 

@@ -1,22 +1,13 @@
 //! Values as scenario files spell them. Whatever is written reads back the same.
 
 use lifeworld_core::{Time, Zone};
+use lifeworld_datalog::explain::duration_text;
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::Column;
+use lifeworld_datalog::syntax::DURATION_UNITS;
 use lifeworld_datalog::value::Type;
 
 pub type Literal = Value<'static>;
-
-/// Largest first, in microseconds.
-const UNITS: [(&str, i64); 7] = [
-    ("w", 7 * Time::DAY),
-    ("d", Time::DAY),
-    ("h", Time::HOUR),
-    ("m", Time::MINUTE),
-    ("s", Time::SECOND),
-    ("ms", 1000),
-    ("us", 1),
-];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -126,7 +117,7 @@ fn read_duration(text: &str) -> Option<i64> {
         let (count, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
         let (unit, tail) =
             tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
-        let length = UNITS.iter().find(|known| known.0 == unit)?.1;
+        let length = DURATION_UNITS.iter().find(|known| known.0 == unit)?.1;
         total = total.checked_add(count.parse::<i64>().ok()?.checked_mul(sign * length)?)?;
         rest = tail;
         if rest.is_empty() {
@@ -139,7 +130,7 @@ pub fn write(value: &Value<'_>, column: &Column, zone: &Zone) -> String {
     match (value, column.type_name.as_str()) {
         (Value::Symbol(text), _) => quote(text),
         (&Value::Number(micros), "Time") => write_time(Time::from_micros(micros), zone),
-        (&Value::Number(micros), "Duration") => write_duration(micros),
+        (&Value::Number(micros), "Duration") => duration_text(micros),
         (&Value::Number(flag @ (0 | 1)), "Flag") => (flag == 1).to_string(),
         (Value::Number(number), _) => number.to_string(),
         (Value::Unsigned(number), _) => number.to_string(),
@@ -163,19 +154,6 @@ pub fn write_time(time: Time, zone: &Zone) -> String {
     let forms = [zone.describe(time).replace(' ', "T"), time.to_string()];
     let exact = forms.into_iter().find(|form| read_time(form, zone) == Ok(time));
     exact.unwrap_or_else(|| format!("{}us", time.micros()))
-}
-
-fn write_duration(micros: i64) -> String {
-    let mut text = if micros < 0 { "-" } else { "" }.to_owned();
-    let mut rest = micros.unsigned_abs();
-    // Weeks are read but not written: 30d is clearer than 4w2d.
-    for &(unit, length) in &UNITS[1..] {
-        if rest >= length.unsigned_abs() {
-            text += &format!("{}{unit}", rest / length.unsigned_abs());
-            rest %= length.unsigned_abs();
-        }
-    }
-    if micros == 0 { "0s".to_owned() } else { text }
 }
 
 #[cfg(test)]

@@ -67,6 +67,8 @@ FAILED graph.test:2: two hops
     unexpected: path(\"a\", \"c\")
 ";
     assert!(text.starts_with(start), "{text}");
+    let (why_not, why) = text.split_once("why not:").unwrap().1.split_once("why:").unwrap();
+    assert!(why_not.contains("edge(") && why.contains("graph.dl:4"), "{text}");
 }
 
 #[test]
