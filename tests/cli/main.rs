@@ -10,4 +10,5 @@
 mod authoring;
 mod bad_input;
 mod main_job;
+mod rule_tests;
 mod sandbox;

@@ -3,6 +3,7 @@
 mod checks;
 mod consolidate;
 mod demo;
+mod rules;
 mod shell;
 
 use std::process::ExitCode;
@@ -18,6 +19,8 @@ enum Task {
     Demo,
     /// Ingest your own files, consolidate, and write a snapshot
     Consolidate(consolidate::Args),
+    /// Check, test and property-test a folder of rules
+    Rules(rules::Args),
     /// Run every test
     Test,
     /// Check formatting and lints, and run every test
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Consolidate(args) => consolidate::run(&args),
+        Task::Rules(args) => rules::run(&args),
         Task::Test => checks::test(),
         Task::Ci => checks::ci(),
         Task::Dist => checks::dist(),

@@ -33,6 +33,7 @@ mod ingest;
 mod mask;
 mod packs;
 mod progress;
+pub mod rule_tests;
 mod rules;
 mod setup;
 #[cfg(test)]

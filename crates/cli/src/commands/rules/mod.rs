@@ -3,9 +3,11 @@
 mod check;
 mod install;
 mod list;
+mod prop;
 mod remove;
 mod repl;
 mod show;
+mod test;
 
 use lifeworld::World;
 
@@ -22,6 +24,8 @@ pub struct Args {
 
 commands! {
     Check => check,
+    Test => test,
+    Prop => prop,
     List => list,
     Repl => repl,
     Install => install,
