@@ -121,6 +121,19 @@ predicates:
   gender_identity: {cardinality: one, impact: high, sensitive: true, life_area: identity}
   immigration_status: {cardinality: one, impact: high, sensitive: true, life_area: identity}
 
+  # Scenes, whose facts follow a clock of their own and so never go stale by the real one
+  scene_place: {cardinality: one, half_life_days: 3650000}
+  scene_owner: {cardinality: one, half_life_days: 3650000}
+  scene_parent: {cardinality: one, half_life_days: 3650000}
+  scene_kind: {cardinality: one, half_life_days: 3650000}
+  scene_clock: {cardinality: one, half_life_days: 3650000}
+  scene_way: {half_life_days: 3650000}
+  scene_carries: {half_life_days: 3650000}
+  scene_attribute: {half_life_days: 3650000}
+  scene_public: {half_life_days: 3650000}
+  scene_shown: {half_life_days: 3650000}
+  scene_alias: {half_life_days: 3650000}
+
   # The links of the entity graph
   interacts_with: {life_area: relationships}
   primary_user_of: {half_life_days: 365}
