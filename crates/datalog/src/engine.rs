@@ -33,4 +33,4 @@ pub use fixpoint::evaluate;
 pub(crate) use guard::Guard;
 pub use options::{Options, Tuning};
 pub use profile::{Profile, RuleProfile};
-pub(crate) use store::Chunk;
+pub(crate) use store::{Chunk, Slot, Slots, mix};

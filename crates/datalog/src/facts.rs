@@ -5,6 +5,7 @@
 
 mod blocks;
 mod error;
+mod interner;
 mod quick;
 mod read;
 mod record;

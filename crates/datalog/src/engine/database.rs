@@ -59,8 +59,9 @@ impl Database {
         self.given[relation].extend(chunks);
     }
 
-    pub(crate) fn given_bytes(&self) -> usize {
-        self.given.iter().flatten().map(Chunk::bytes).sum()
+    /// The memory held by symbols, and by the rows that wait for evaluation.
+    pub fn inserted_bytes(&self) -> usize {
+        self.given.iter().flatten().map(Chunk::bytes).sum::<usize>() + self.symbols.bytes()
     }
 
     pub fn len(&self, relation: RelationId) -> usize {

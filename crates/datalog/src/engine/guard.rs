@@ -1,6 +1,6 @@
 //! The limits on time and memory, checked at least once a batch.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::{Limit, Options};
@@ -10,10 +10,14 @@ use crate::symbols::Symbols;
 pub(crate) type Flow<T = ()> = Result<T, Limit>;
 
 /// Memory is counted, not measured: whatever grows with the data charges the guard as it grows.
+///
+/// Once a check has failed, every later one fails. So a loop may give up quietly, and leave it to
+/// the next check to report why.
 pub(crate) struct Guard<'a> {
     deadline: Option<(Instant, Duration)>,
     limit: usize,
     used: AtomicUsize,
+    exhausted: AtomicBool,
     symbols: &'a Symbols,
 }
 
@@ -24,6 +28,7 @@ impl<'a> Guard<'a> {
             deadline: options.timeout.and_then(deadline),
             limit: options.memory_limit.unwrap_or(usize::MAX),
             used: AtomicUsize::new(0),
+            exhausted: AtomicBool::new(false),
             symbols,
         }
     }
@@ -40,11 +45,11 @@ impl<'a> Guard<'a> {
     #[inline]
     pub fn afford(&self, bytes: usize) -> Flow {
         let used = self.used.load(Relaxed) + self.symbols.bytes();
-        if used.saturating_add(bytes) > self.limit {
-            Err(Limit::Memory(self.limit))
-        } else {
-            Ok(())
+        if used.saturating_add(bytes) <= self.limit && !self.exhausted.load(Relaxed) {
+            return Ok(());
         }
+        self.exhausted.store(true, Relaxed);
+        Err(Limit::Memory(self.limit))
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! The engine against the naive evaluator and against other engines, and its limits.
 
+mod behaviour;
 pub(crate) mod generate;
 mod generated;
+mod oracles;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -15,6 +17,11 @@ use crate::rows::Rows;
 use crate::value::Word;
 
 type Tuples = BTreeSet<Vec<Word>>;
+
+/// `PROPTEST_CASES` overrides the number.
+fn cases(number: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config { failure_persistence: None, cases: number, ..Default::default() }
+}
 
 fn program(text: &str) -> Program {
     compile("test.dl", text).unwrap_or_else(|errors| panic!("{errors}\n{text}"))

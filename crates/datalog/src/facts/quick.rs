@@ -1,22 +1,17 @@
 //! Parses ordinary lines eight bytes at a time, and leaves any other line to `record`.
 
-use rustc_hash::FxHashMap;
-
+use super::interner::Interner;
 use super::record;
 use crate::symbols::Symbols;
 use crate::value::{Type, Word};
 
 const ONES: u64 = u64::MAX / 255;
-/// The most symbols that a thread remembers.
-const REMEMBERED: usize = 1 << 18;
 
 /// One thread's parser for unquoted lines whose delimiter is one byte.
 pub(super) struct Quick<'a> {
     delimiter: u8,
     types: &'a [Type],
-    symbols: &'a Symbols,
-    /// Short symbols by their bytes and length: no lock to take, and no text to compare elsewhere.
-    known: FxHashMap<[u64; 3], Word>,
+    interner: Interner<'a>,
 }
 
 impl<'a> Quick<'a> {
@@ -24,22 +19,22 @@ impl<'a> Quick<'a> {
     pub fn new(delimiter: &str, types: &'a [Type], symbols: &'a Symbols) -> Option<Self> {
         let &[delimiter] = delimiter.as_bytes() else { return None };
         let usable = !types.is_empty() && !delimiter.is_ascii_digit() && delimiter != b'-';
-        usable.then(|| Self { delimiter, types, symbols, known: FxHashMap::default() })
+        usable.then(|| Self { delimiter, types, interner: Interner::new(symbols) })
     }
 
     /// Appends the values of the lines from `start` on to `words`, and returns the offset of the
     /// first line that it cannot parse. That is at the latest the last, as it reads ahead.
     pub fn lines(&mut self, text: &str, mut start: usize, words: &mut Vec<Word>) -> usize {
-        loop {
-            let whole_rows = words.len();
-            match self.line(text, start, words) {
-                Some(next) => start = next,
-                None => {
-                    words.truncate(whole_rows);
-                    return start;
-                }
+        let mut whole_rows = words.len();
+        while let Some(next) = self.line(text, start, words) {
+            (start, whole_rows) = (next, words.len());
+            if self.interner.is_full() {
+                self.interner.flush(text, words);
             }
         }
+        words.truncate(whole_rows);
+        self.interner.flush(text, words);
+        start
     }
 
     #[inline]
@@ -58,7 +53,7 @@ impl<'a> Quick<'a> {
                     let word = if ty == Type::Float {
                         record::float(&text[at..end])?
                     } else {
-                        self.symbol(text, at, end)
+                        self.interner.request(text, at, end, words.len())
                     };
                     (word, end)
                 }
@@ -88,27 +83,6 @@ impl<'a> Quick<'a> {
                 found => return Some(at + found.trailing_zeros() as usize / 8),
             }
         }
-    }
-
-    #[inline]
-    fn symbol(&mut self, text: &str, start: usize, end: usize) -> Word {
-        let len = end - start;
-        let (Some(bytes), ..24) = (text.as_bytes()[start..].first_chunk::<24>(), len) else {
-            return self.symbols.intern(&text[start..end]);
-        };
-        let mut key: [u64; 3] = std::array::from_fn(|part| {
-            let kept = len.saturating_sub(8 * part).min(8);
-            eight(bytes, 8 * part).unwrap_or(0) & ((1u128 << (8 * kept)) - 1) as u64
-        });
-        key[2] |= (len as u64) << 56;
-        if let Some(&id) = self.known.get(&key) {
-            return id;
-        }
-        let id = self.symbols.intern(&text[start..end]);
-        if self.known.len() < REMEMBERED {
-            self.known.insert(key, id);
-        }
-        id
     }
 }
 

@@ -25,7 +25,7 @@ pub fn read(
     let parser =
         Parser { relation: &program.relations[relation], format, symbols: database.symbols() };
     let guard = Guard::new(options, parser.symbols);
-    guard.settle(database.given_bytes());
+    guard.settle(database.inserted_bytes().saturating_sub(parser.symbols.bytes()));
     let blocks = Mutex::new(Blocks::new(source, 8 * options.tuning.chunk, format.quoted));
     let blocks = || blocks.lock().unwrap_or_else(PoisonError::into_inner);
     let types: Vec<_> = parser.relation.columns.iter().map(|column| column.ty).collect();

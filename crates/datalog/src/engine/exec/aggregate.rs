@@ -165,7 +165,7 @@ pub(super) fn fold(
     fold: &Fold,
     carry: &[VariableId],
     frame: &mut Frame,
-    Buffers { codes, spans: [spans, _], rows, .. }: &mut Buffers,
+    Buffers { codes, spans: [spans, ..], rows, .. }: &mut Buffers,
 ) {
     let columns = find(context, &fold.side, frame, codes, spans);
     Frame::select(rows, spans.iter().map(|span| span.len > 0));

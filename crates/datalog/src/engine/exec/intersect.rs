@@ -2,12 +2,11 @@
 //!
 //! This is what keeps a cyclic join from enumerating the paths through a hub that never close.
 
-use super::join::{find, warm};
+use super::join::find;
 use super::machine::{Buffers, Rest};
-use super::matches::Matches;
 use crate::engine::guard::Flow;
 use crate::engine::plan::Intersect;
-use crate::engine::store::{Cell, Column, Frame, with_cells};
+use crate::engine::store::{Cell, Column, Frame, Span, with_cells};
 use crate::program::VariableId;
 
 pub(super) fn run(
@@ -17,74 +16,43 @@ pub(super) fn run(
     frame: &Frame,
     buffers: &mut Buffers,
 ) -> Flow {
-    let Buffers { frame: out, matches, codes, spans: [left_spans, right_spans], .. } = buffers;
-    let [(left, left_column), (right, right_column)] = &step.sides;
-    let left = &find(rest.context, left, frame, codes, left_spans)[*left_column];
-    let right = &find(rest.context, right, frame, codes, right_spans)[*right_column];
-    with_cells!(left, cells => warm(left_spans, cells));
-    with_cells!(right, cells => warm(right_spans, cells));
-
-    let (batch, mut parent) = (rest.context.batch, 0);
-    while parent < frame.len && rest.wants_more()? {
-        matches.reset(batch);
-        with_cells!(left, left => with_cells!(right, right => {
-            while parent < frame.len && matches.len() < batch {
-                let (a, b) = (left_spans[parent].range(), right_spans[parent].range());
-                let mut lists = Lists { left, a, right, b };
-                if lists.intersect(parent, matches, batch) {
-                    parent += 1;
-                } else {
-                    for (span, rest) in [(&mut left_spans[parent], lists.a), (&mut right_spans[parent], lists.b)] {
-                        (span.start, span.len) = (rest.start as u32, rest.len() as u32);
-                    }
-                }
-            }
+    let Buffers { frame: out, matches, codes, spans: [left, right, walked], .. } = buffers;
+    let (context, [(left_side, _), (right_side, _)]) = (rest.context, &step.sides);
+    find(context, left_side, frame, codes, left);
+    find(context, right_side, frame, codes, right);
+    // First the rows whose left list is the shorter, then the others.
+    for (short, short_spans, long_spans) in [(0, &*left, &*right), (1, right, left)] {
+        let column =
+            |side: usize| &context.index(step.sides[side].0.index).columns()[step.sides[side].1];
+        let (values, searched) = (column(short), column(1 - short));
+        let sketch = context.index(step.sides[1 - short].0.index).sketch();
+        walked.clear();
+        walked.extend(short_spans.iter().zip(long_spans).map(|(own, other)| {
+            let is_shorter = u64::from(own.len) + short as u64 <= other.len.into();
+            Span { len: own.len * u32::from(is_shorter), ..*own }
         }));
-        out.gather(frame, matches.parents(), carry);
-        left.gather(matches.positions(), &mut out.columns[step.variable]);
-        rest.run(out)?;
-    }
-    Ok(())
-}
-
-/// What is left of two strictly ascending lists.
-struct Lists<'a, L, R> {
-    left: &'a [L],
-    a: std::ops::Range<usize>,
-    right: &'a [R],
-    b: std::ops::Range<usize>,
-}
-
-impl<L: Cell, R: Cell> Lists<'_, L, R> {
-    /// Adds the left positions of shared values. False if `matches` filled up first.
-    #[inline]
-    fn intersect(&mut self, parent: usize, matches: &mut Matches, capacity: usize) -> bool {
-        // Each search starts afresh instead of where the last one ended, which lets the processor
-        // overlap them.
-        if self.a.len() <= self.b.len() {
-            let long = &self.right[self.b.clone()];
-            while matches.len() < capacity
-                && let Some(a) = self.a.next()
-            {
-                matches.push_if(search(long, self.left[a].word()).0, parent, a);
+        let mut parent = 0;
+        matches.reset(context.batch);
+        while parent < walked.len() && rest.wants_more()? {
+            let from = matches.len();
+            parent = matches.fill(walked, parent, context.batch);
+            with_cells!(values, values => {
+                let values = values.as_slice();
+                if let Some(sketch) = sketch {
+                    matches.retain(from, |row, place| sketch.may_hold(long_spans[row], values[place].word()));
+                }
+                with_cells!(searched, searched => matches.retain(from, |row, place| {
+                    let list = &searched[long_spans[row].range()];
+                    list.binary_search_by_key(&values[place].word(), |cell| cell.word()).is_ok()
+                }));
+            });
+            if matches.len() * 2 > context.batch || parent == walked.len() {
+                out.gather(frame, matches.parents(), carry);
+                values.gather(matches.positions(), &mut out.columns[step.variable]);
+                rest.run(out)?;
+                matches.reset(context.batch);
             }
-            self.a.is_empty()
-        } else {
-            let long = &self.left[self.a.clone()];
-            while matches.len() < capacity
-                && let Some(b) = self.b.next()
-            {
-                let (found, place) = search(long, self.right[b].word());
-                matches.push_if(found, parent, self.a.start + place);
-            }
-            self.b.is_empty()
         }
     }
-}
-
-/// Whether a list that is not empty holds `word`, and if so where.
-#[inline(always)]
-fn search<C: Cell>(cells: &[C], word: u64) -> (bool, usize) {
-    let place = cells.partition_point(|cell| cell.word() < word).min(cells.len() - 1);
-    (cells[place].word() == word, place)
+    Ok(())
 }

@@ -54,7 +54,7 @@ pub(super) fn expand(
     frame: &Frame,
     buffers: &mut Buffers,
 ) -> Flow {
-    let Buffers { frame: out, matches, codes, spans: [spans, _], .. } = buffers;
+    let Buffers { frame: out, matches, codes, spans: [spans, ..], .. } = buffers;
     let columns = find(rest.context, &join.side, frame, codes, spans);
     follow(rest, (&join.reads, columns), carry, frame, spans, matches, out)
 }
@@ -71,11 +71,26 @@ fn follow(
     out: &mut Frame,
 ) -> Flow {
     let (batch, mut parent) = (rest.context.batch, 0);
+    let pairs = || spans.iter().map(|span| span.len as usize).sum::<usize>();
+    let long = reads.checks.first().filter(|_| pairs() > spans.len() * batch / 128);
+    if let Some(first) = long {
+        with_cells!(&columns[first.column], cells => warm(spans, cells));
+    }
+    let long = long.is_some();
     matches.reset(batch);
     while parent < spans.len() && rest.wants_more()? {
         let checked = matches.len();
-        parent = matches.fill(spans, parent, batch);
-        matches.check(checked, &reads.checks, columns, frame);
+        let unchecked = match &reads.checks[..] {
+            [first, others @ ..] if long => {
+                parent = matches.fill_checked(spans, parent, batch, first, (columns, frame));
+                others
+            }
+            all => {
+                parent = matches.fill(spans, parent, batch);
+                all
+            }
+        };
+        matches.check(checked, unchecked, columns, frame);
         // A batch that the checks have thinned is topped up before it goes on.
         if matches.len() * 2 > batch || parent == spans.len() {
             out.gather(frame, matches.parents(), carry);
@@ -95,7 +110,7 @@ pub(super) fn pick(
     frame: &mut Frame,
     buffers: &mut Buffers,
 ) {
-    let Buffers { matches, codes, spans: [spans, _], rows, .. } = buffers;
+    let Buffers { matches, codes, spans: [spans, ..], rows, .. } = buffers;
     let columns = find(context, &join.side, frame, codes, spans);
     if join.take == Take::None {
         Frame::select(rows, spans.iter().map(|span| span.len == 0));
@@ -156,7 +171,7 @@ pub(super) fn find<'a>(
 
 /// Reads the middle of every span, so that the cache misses overlap.
 #[inline]
-pub(super) fn warm<C: Cell>(spans: &[Span], cells: &[C]) {
+fn warm<C: Cell>(spans: &[Span], cells: &[C]) {
     let middles = spans.iter().filter_map(|span| cells.get((span.start + span.len / 2) as usize));
     black_box(middles.fold(0, |bits, cell| bits ^ cell.word()));
 }

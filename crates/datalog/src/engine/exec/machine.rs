@@ -51,7 +51,7 @@ pub(super) struct Buffers {
     pub frame: Frame,
     pub matches: Matches,
     pub codes: Vec<u64>,
-    pub spans: [Vec<Span>; 2],
+    pub spans: [Vec<Span>; 3],
     pub rows: Vec<u32>,
 }
 

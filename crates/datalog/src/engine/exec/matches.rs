@@ -93,6 +93,41 @@ impl Matches {
         parent
     }
 
+    /// [`Matches::fill`] with only the pairs that pass a check, which is quicker than a second pass
+    /// when spans are long. It looks at no more than a few times `capacity` rows.
+    pub fn fill_checked(
+        &mut self,
+        spans: &mut [Span],
+        mut parent: usize,
+        capacity: usize,
+        check: &Check,
+        (columns, frame): (&[Column], &Frame),
+    ) -> usize {
+        let (operands, order) = (frame.column(check.operand), Order::of(check.ty));
+        let mut patience = 16 * capacity;
+        while let Some(span) = spans.get_mut(parent)
+            && self.len * 8 < capacity * 7
+            && patience > 0
+        {
+            let taken = (span.len as usize).min(capacity - self.len);
+            let (start, operand) = (span.start, order.key(operands[parent]));
+            let positions = &mut self.positions[self.len..][..taken];
+            let kept = with_cells!(&columns[check.column], cells => {
+                let keys = cells[start as usize..][..taken].iter().map(|cell| order.key(cell.word()));
+                with_comparator!(check.comparator, holds => keys.zip(start..).fold(0, |kept, (key, position)| {
+                    positions[kept] = position;
+                    kept + usize::from(holds(key, operand))
+                }))
+            });
+            self.parents[self.len..][..kept].fill(parent as u32);
+            self.len += kept;
+            patience = patience.saturating_sub(taken);
+            *span = Span { start: start + taken as u32, len: span.len - taken as u32 };
+            parent += usize::from(span.len == 0);
+        }
+        parent
+    }
+
     /// Drops the pairs from `from` on that fail any check.
     pub fn check(&mut self, from: usize, checks: &[Check], columns: &[Column], frame: &Frame) {
         for check in checks {
@@ -106,8 +141,9 @@ impl Matches {
         }
     }
 
+    /// Drops the pairs from `from` on, of a row and a position, that fail a test.
     #[inline(always)]
-    fn retain(&mut self, from: usize, keep: impl Fn(usize, usize) -> bool) {
+    pub fn retain(&mut self, from: usize, keep: impl Fn(usize, usize) -> bool) {
         let (parents, positions) = (&mut self.parents[..self.len], &mut self.positions[..self.len]);
         let mut kept = from;
         for pair in from..parents.len() {

@@ -51,8 +51,9 @@ impl Evaluation<'_> {
     pub fn close(&mut self, classes: &mut Classes, targets: &mut [Target]) -> Flow {
         let Self { guard, tuning, .. } = *self;
         let target = &mut targets[Target::place(targets, classes.relation)];
-        let (table, sieve) = (&mut self.catalog[classes.relation].table, &mut self.worker.sieve);
-        target.prepare(table, false, sieve, guard, tuning)?;
+        let (stored, sieve) = (&mut self.catalog[classes.relation], &mut self.worker.sieve);
+        target.prepare(stored, false, sieve, guard, tuning)?;
+        let table = &mut stored.table;
         let mut flush = |pairs: &mut Frame| {
             target.harvest.keep(pairs, &[0, 1], target.seen.as_ref(), sieve, guard)?;
             pairs.len = 0;

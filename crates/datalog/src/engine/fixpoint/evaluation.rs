@@ -84,10 +84,10 @@ impl<'a> Evaluation<'a> {
         let parallel = rows.len() > 1
             && work >= self.tuning.parallel as f64
             && rayon::current_num_threads() > 1;
-        let table = &self.catalog[target.relation].table;
-        let before = table.len();
+        let stored = &mut self.catalog[target.relation];
+        let before = stored.table.len();
         if !(plan.distinct && before == 0 && target.seen.is_none()) {
-            target.prepare(table, parallel, &mut self.worker.sieve, self.guard, self.tuning)?;
+            target.prepare(stored, parallel, &mut self.worker.sieve, self.guard, self.tuning)?;
         }
         let Self { symbols, guard, tuning, .. } = *self;
         let (catalog, seen) = (&*self.catalog, target.seen.as_ref());

@@ -80,6 +80,7 @@ impl Evaluation<'_> {
             rules: &rules,
             plans: &plans,
             bits: targets.iter().map(|target| &target.bits[..]).collect(),
+            pivots: &pivots,
             starts: &starts,
             groups: &groups,
             claimed: AtomicUsize::new(0),
@@ -144,6 +145,7 @@ struct Job<'a> {
     rules: &'a [Linear<'a>],
     plans: &'a [Plan],
     bits: Vec<&'a [u32]>,
+    pivots: &'a [usize],
     starts: &'a [Rows],
     /// The seeds, pivot by pivot.
     groups: &'a [&'a [Seed]],
@@ -169,17 +171,19 @@ struct Part {
 
 impl Job<'_> {
     fn work(&self) -> (Share, Flow) {
-        let part = |bits: &&[u32]| Part {
+        let part = |(bits, &pivot): (&&[u32], _)| Part {
             table: Table::default(),
-            seen: Seen::new(bits, 1),
+            seen: Seen::new(bits, 1, Some(pivot)),
             harvest: Harvest::new(bits.len(), self.tuning.chunk),
             finished: Vec::new(),
         };
-        let (parts, work) =
-            (self.bits.iter().map(part).collect(), vec![RuleProfile::default(); self.rules.len()]);
+        let (parts, work) = (
+            self.bits.iter().zip(self.pivots).map(part).collect(),
+            vec![RuleProfile::default(); self.rules.len()],
+        );
         let mut share = Share { worker: Worker::default(), parts, work };
         let fair = self.groups.len().div_ceil(rayon::current_num_threads());
-        let mut claim = 1;
+        let mut claim = fair.min(self.tuning.few);
         while let first = self.claimed.fetch_add(claim, Relaxed)
             && first < self.groups.len()
         {

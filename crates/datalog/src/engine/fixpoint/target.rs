@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::collector::Harvest;
 use crate::engine::guard::{Flow, Guard};
-use crate::engine::store::{Chunk, Frame, Seen, Sieve, Table};
+use crate::engine::store::{Chunk, Frame, Seen, Sieve, Stored, Table};
 use crate::engine::{Tuning, tasks};
 use crate::program::RelationId;
 
@@ -15,11 +15,22 @@ pub(super) struct Target {
     /// Made when it is first possible for a row to repeat. From then on it holds every row.
     pub seen: Option<Seen>,
     pub harvest: Harvest,
+    /// A column with many rows for each value, looked for when `seen` outgrows the cache.
+    group_by: Option<usize>,
+    /// The rows it must have before that is looked for again.
+    studied: usize,
 }
 
 impl Target {
     pub fn new(relation: RelationId, bits: Vec<u32>, tuning: Tuning) -> Self {
-        Self { relation, harvest: Harvest::new(bits.len(), tuning.chunk), bits, seen: None }
+        Self {
+            relation,
+            harvest: Harvest::new(bits.len(), tuning.chunk),
+            bits,
+            seen: None,
+            group_by: None,
+            studied: 0,
+        }
     }
 
     /// Where a relation's target is among its stratum's, which must have it.
@@ -27,21 +38,32 @@ impl Target {
         targets.iter().take_while(|target| target.relation != relation).count()
     }
 
-    /// Makes sure that `seen` exists, and can be shared if it is to be. `table` is the relation's.
+    /// Makes sure that `seen` exists, can be shared if it is to be, and suits the rows so far.
     pub fn prepare(
         &mut self,
-        table: &Table,
+        stored: &mut Stored,
         shared: bool,
         sieve: &mut Sieve,
         guard: &Guard<'_>,
         tuning: Tuning,
     ) -> Flow {
-        if self.seen.as_ref().is_some_and(|seen| seen.is_shared() || !shared) {
+        let mut suits = self.seen.as_ref().is_some_and(|seen| seen.is_shared() || !shared);
+        if self.group_by.is_none() && stored.table.len() > self.studied.max(tuning.parallel) {
+            self.studied = 4 * stored.table.len();
+            self.group_by = (0..stored.arity)
+                .filter(|_| self.bits.len() > 1)
+                .find(|&column| stored.rows_per_key(&[column], tuning) >= 2.0 * tuning.few as f64);
+            suits &= self.group_by.is_none();
+        }
+        if suits {
             return Ok(());
         }
+        let table = &stored.table;
         let parallel = table.len() >= tuning.parallel;
         let workers = if shared || parallel { rayon::current_num_threads() } else { 1 };
-        let seen = &*self.seen.insert(Seen::new(&self.bits, workers));
+        self.seen = None;
+        let seen = &*self.seen.insert(Seen::new(&self.bits, workers, self.group_by));
+        seen.reserve(table.len(), guard)?;
         let columns = all_columns(self.bits.len());
         let fill = |rows, sieve: &mut Sieve| {
             let mut frame = Frame::default();
@@ -66,7 +88,7 @@ impl Target {
         let parallel = table.len() >= tuning.parallel;
         let workers = if parallel { rayon::current_num_threads() } else { 1 };
         let (seen, columns) =
-            (&*self.seen.insert(Seen::new(&self.bits, workers)), all_columns(arity));
+            (&*self.seen.insert(Seen::new(&self.bits, workers, None)), all_columns(arity));
         seen.reserve(table.len(), guard)?;
         let sift = |chunk: Chunk| {
             let (mut frame, mut sieve, mut fresh) =

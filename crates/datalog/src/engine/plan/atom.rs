@@ -129,7 +129,9 @@ impl Planner<'_> {
                 sorted = atom.args.iter().take_while(|&&term| pipeline.body.knows(term)).count();
             }
             pipeline.body.place(place);
-            Ok((self.side(relation, &mut parts, Some((sorted, Type::Unsigned)))?, sorted))
+            let side = self.side(relation, &mut parts, Some((sorted, Type::Unsigned)))?;
+            self.catalog[relation].indexes[side.index.slot].add_sketch();
+            Ok((side, sorted))
         });
         pipeline.body.bind(variable);
         pipeline.ops.push(Op::Intersect(Intersect { sides: [first?, second?], variable }));

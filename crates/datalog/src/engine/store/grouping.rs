@@ -34,7 +34,7 @@ pub(super) fn group(table: &Table, shape: &Shape, packing: &Packing, tuning: Tun
     let runs = tasks::map(parallel, tasks::split(0..table.len(), size), |rows| {
         find_runs(table, rows, shape, packing, shard_bits, &same_key)
     });
-    let runs_of = |shard: usize| runs.iter().flat_map(move |runs: &Vec<Vec<Entry>>| &runs[shard]);
+    let runs_of = |shard: usize| runs.iter().flat_map(move |runs: &Runs| runs.of(shard));
     let mut shards = tasks::map(parallel, 0..1 << shard_bits, |shard| {
         Shard::new(runs_of(shard), shard_bits, &same_key)
     });
@@ -65,7 +65,34 @@ pub(super) fn group(table: &Table, shape: &Shape, packing: &Packing, tuning: Tun
     Grouping { directories: tasks::map(parallel, shards, Shard::finish), rows, longest }
 }
 
-/// By shard, the runs of equal keys among `rows`.
+/// Runs of rows with equal keys, shard by shard.
+struct Runs {
+    runs: Vec<Entry>,
+    ends: Vec<usize>,
+}
+
+impl Runs {
+    /// A counting sort, which keeps each shard's runs in the order of their rows.
+    fn by_shard(found: Vec<Entry>, shard_bits: u32) -> Self {
+        if shard_bits == 0 {
+            return Self { ends: vec![found.len()], runs: found };
+        }
+        let (mut runs, mut ends) = (vec![Entry::default(); found.len()], vec![0; 1 << shard_bits]);
+        found.iter().for_each(|run| ends[shard_of(run.hash(), shard_bits)] += 1);
+        ends.iter_mut().fold(0, |start, cursor| start + std::mem::replace(cursor, start));
+        for run in found {
+            let cursor = &mut ends[shard_of(run.hash(), shard_bits)];
+            runs[*cursor] = run;
+            *cursor += 1;
+        }
+        Self { runs, ends }
+    }
+
+    fn of(&self, shard: usize) -> &[Entry] {
+        &self.runs[shard.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[shard]]
+    }
+}
+
 fn find_runs(
     table: &Table,
     rows: Range<usize>,
@@ -73,9 +100,8 @@ fn find_runs(
     packing: &Packing,
     shard_bits: u32,
     same_key: &impl Fn(u32, u32) -> bool,
-) -> Vec<Vec<Entry>> {
-    let mut runs = vec![Vec::new(); 1 << shard_bits];
-    let mut close = |run: Entry| runs[shard_of(run.hash(), shard_bits)].push(run);
+) -> Runs {
+    let mut runs = Vec::with_capacity(if shape.key.is_empty() { 1 } else { rows.len() });
     let (mut frame, mut codes) = (Frame::default(), Vec::new());
     let mut run = Entry { code: 0, span: Span { start: rows.start as u32, len: 0 } };
     for (chunk, rows) in table.batches(rows, 1024) {
@@ -89,15 +115,15 @@ fn find_runs(
             let row = run.span.start + run.span.len;
             if code != run.code || !same_key(run.span.start, row) {
                 if !run.is_free() {
-                    close(run);
+                    runs.push(run);
                 }
                 run = Entry { code, span: Span { start: row, len: 0 } };
             }
             run.span.len += 1;
         }
     }
-    close(run);
-    runs
+    runs.push(run);
+    Runs::by_shard(runs, shard_bits)
 }
 
 struct Shard {
@@ -119,7 +145,7 @@ impl Shard {
         let count = runs.clone().count();
         let (mut directory, mut groups) = (Directory::new(shard_bits), Vec::<Span>::new());
         let (mut group_of_run, mut scattered) = (Vec::with_capacity(count), false);
-        directory.reserve(count.min(2048));
+        directory.reserve(if shard_bits == 0 { count.min(4096) } else { count / 8 });
         runs.for_each(|run| {
             directory.reserve(1);
             let place = directory.probe(run.code.tag(), |entry| {

@@ -1,6 +1,6 @@
 //! An index: a copy of some columns in which the rows of each key lie side by side.
 
-use std::hint::black_box;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::directory::{Directory, Entry};
 use super::grouping::{Grouping, group};
 use super::packing::{Packed, Packing};
-use super::slots::{Slot, shard_of};
+use super::sketch::Sketch;
+use super::slots::shard_of;
 use super::{Cell, Column, Frame, Order, Span, Table, with_cells};
 use crate::engine::guard::{Flow, Guard};
 use crate::engine::{Limit, Tuning, tasks};
@@ -29,6 +30,8 @@ pub(crate) struct Index {
     /// By the table's columns. One that no plan reads stays empty.
     columns: Vec<Column>,
     layout: Layout,
+    /// Of the sorted column, once an intersection has asked for it.
+    sketch: Option<Sketch>,
 }
 
 #[derive(Debug)]
@@ -46,7 +49,7 @@ impl Index {
         let packing = key_packing(&shape, |column| table.bits(column));
         let Grouping { directories, rows, longest } = group(table, &shape, &packing, tuning);
         let (columns, layout) = (vec![Column::default(); arity], Layout::Fixed { rows, longest });
-        let mut index = Self { shape, packing, directories, columns, layout };
+        let mut index = Self { shape, packing, directories, columns, layout, sketch: None };
         if !index.packing.is_exact() {
             index.cover(table, &index.shape.key.clone(), tuning);
         }
@@ -64,6 +67,7 @@ impl Index {
             directories: vec![directory],
             columns: bits.iter().map(column).collect(),
             layout: Layout::Growing { covered: 0, end: 0, vacated: Vec::new() },
+            sketch: None,
         }
     }
 
@@ -89,7 +93,8 @@ impl Index {
             Layout::Fixed { rows: Some(rows), .. } => size_of_val(&rows[..]),
             _ => 0,
         };
-        let columns = self.columns.iter().map(Column::bytes);
+        let columns =
+            self.columns.iter().map(Column::bytes).chain(self.sketch.iter().map(Sketch::bytes));
         self.directories.iter().map(Directory::bytes).chain(columns).sum::<usize>() + rows
     }
 
@@ -107,30 +112,38 @@ impl Index {
         });
     }
 
+    pub fn sketch(&self) -> Option<&Sketch> {
+        self.sketch.as_ref()
+    }
+
+    /// Sketches the sorted column, if there is one. It must be covered.
+    pub fn add_sketch(&mut self) {
+        if let (None, Some((column, _))) = (&self.sketch, self.shape.order) {
+            let entries = self.directories.iter().flat_map(|directory| &directory.slots);
+            self.sketch = Some(Sketch::new(&self.columns[column], entries.map(|entry| entry.span)));
+        }
+    }
+
     /// Replaces `spans` by the rows that match each row of `frame`, whose columns `key` hold the
     /// key. `codes` is a buffer.
     pub fn find(&self, frame: &Frame, key: &[usize], codes: &mut Vec<u64>, spans: &mut Vec<Span>) {
         self.packing.codes(frame, key, codes);
         let shard_bits = self.directories.len().ilog2();
         let directory = |hash| &self.directories[shard_of(hash, shard_bits)];
-        if shard_bits == 0 {
-            self.directories[0].warm(codes.iter().map(|code| code.tag()));
-        } else {
-            let is_free = |hash| directory(hash).slots[directory(hash).home()(hash)].is_free();
-            black_box(codes.iter().filter(|code| is_free(code.tag())).count());
+        match &self.directories[..] {
+            [only] => first_entries(codes, spans, |_| only),
+            _ => first_entries(codes, spans, directory),
         }
-        spans.clear();
-        if !self.packing.is_exact() {
-            return spans.extend(codes.iter().enumerate().map(|(row, &code)| {
-                let same = |entry: &Entry| entry.code == code && self.holds(entry, frame, key, row);
+        let exact = self.packing.is_exact();
+        for (row, (span, &code)) in spans.iter_mut().zip(&*codes).enumerate() {
+            if span.len == COLLIDED.len || (!exact && span.len > 0) {
+                let same = |entry: &Entry| {
+                    entry.code == code && (exact || self.holds(entry, frame, key, row))
+                };
                 let directory = directory(code.tag());
-                directory.slots[directory.probe(code.tag(), same)].span
-            }));
+                *span = directory.slots[directory.probe(code.tag(), same)].span;
+            }
         }
-        spans.extend(codes.iter().map(|&code| {
-            let directory = directory(code.tag());
-            directory.slots[directory.probe(code.tag(), |entry| entry.code == code)].span
-        }));
         // A value too large for its field has spilled into the next, and belongs to no key.
         for (&column, spare) in key.iter().zip(self.packing.spare_bits()) {
             let words = frame.column(column);
@@ -221,6 +234,26 @@ impl Index {
             Entry { code, span: Span { start: start as u32, len: len as u32 } };
         Ok(())
     }
+}
+
+/// Stands for an answer that the first entry could not give.
+const COLLIDED: Span = Span { start: 0, len: u32::MAX };
+
+/// Replaces `spans` by what each code's first entry says, without a branch, so that the cache
+/// misses overlap.
+#[inline(always)]
+fn first_entries<'a>(
+    codes: &[u64],
+    spans: &mut Vec<Span>,
+    directory: impl Fn(u32) -> &'a Directory,
+) {
+    spans.clear();
+    spans.extend(codes.iter().map(|&code| {
+        let directory = directory(code.tag());
+        let Entry { code: found, span } = directory.slots[directory.home(code.tag())];
+        let if_other = 0u32.wrapping_sub(u32::from(span.len > 0));
+        Span { len: select_unpredictable(found == code, span.len, if_other), ..span }
+    }));
 }
 
 /// A lone column takes the whole word, so that no probe can spill.

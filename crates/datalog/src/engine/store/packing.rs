@@ -111,7 +111,7 @@ impl Packing {
 
 /// Adds a word to a running hash.
 #[inline(always)]
-pub(super) fn mix(hash: u64, word: Word) -> u64 {
+pub(crate) fn mix(hash: u64, word: Word) -> u64 {
     let product = u128::from(hash ^ word ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
     product as u64 ^ (product >> 64) as u64
 }

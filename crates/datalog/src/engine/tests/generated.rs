@@ -37,7 +37,7 @@ fn permute(body: &mut [Literal], swaps: &[usize]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(cases(96))]
 
     #[test]
     fn the_fast_and_naive_evaluators_agree(bytes in vec(any::<u8>(), 200..700)) {
