@@ -9,6 +9,9 @@
 
 mod authoring;
 mod bad_input;
+mod erasure;
+mod faults;
 mod main_job;
 mod rule_tests;
+mod policy;
 mod sandbox;

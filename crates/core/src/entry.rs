@@ -98,7 +98,11 @@ impl Entry {
     }
 
     pub fn hash(&self) -> i64 {
-        Digest::default().text(&self.kind).text(&self.body).finish()
+        Self::hash_of(&self.kind, &self.body)
+    }
+
+    pub fn hash_of(kind: &str, body: &str) -> i64 {
+        Digest::default().text(kind).text(body).finish()
     }
 }
 

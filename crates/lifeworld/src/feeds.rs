@@ -33,6 +33,7 @@ const FEEDS: &[Feed] = &[
         fill: |demand, run| Ok(run.load_vetoes(&demand.view.setup.vetoed)?),
     },
     Feed { relations: &["claim", "retracted"], fill: claims },
+    Feed { relations: &["consent", "withheld"], fill: crate::policy::feed },
     Feed { relations: &["merged"], fill: merges },
     Feed { relations: &["belief", "conflict_member", "weight"], fill: beliefs },
 ];

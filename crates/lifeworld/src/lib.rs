@@ -27,17 +27,20 @@ mod setters;
 
 mod beliefs;
 mod consolidate;
+mod erase;
 mod error;
 mod feeds;
 mod ingest;
 mod mask;
 mod packs;
+mod policy;
 mod progress;
 pub mod rule_tests;
 mod rules;
 mod setup;
 #[cfg(test)]
 mod testing;
+mod upkeep;
 mod view;
 mod world;
 mod write;
@@ -46,14 +49,26 @@ pub use beliefs::{
     Conflict, ConflictKind, ConflictsQuery, Fact, FactsQuery, NewClaim, Retract, Retracted,
 };
 pub use consolidate::{Consolidate, Consolidated, Snapshot};
+pub use erase::{Erase, Erased, Erasure, Unreached};
 pub use error::{Error, ErrorKind, Result};
 pub use ingest::{Ingest, Ingested, Input, SkippedRow};
+pub use lifeworld_core::policy::{
+    Autonomy, ConsentScope, ConsentValue, Effect, Lesson, LessonMode, PolicyAction,
+    PolicyCondition, PolicyRule, PolicyScope, PolicySource, ProposedChange, RuleStatus, RuleType,
+    ValueProfile,
+};
 pub use lifeworld_core::{Status, Time, TimeError};
 pub use lifeworld_formats::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind};
+pub use mask::Withheld;
+pub use policy::{
+    ConsentRecord, Decision, LessonRecord, LessonStatus, Policy, PolicyChange, PolicySet, Proposal,
+    Reason, SetConsent,
+};
 pub use progress::Progress;
 pub use rules::{
     Answers, CheckRules, Explain, Explanation, ExplanationLine, InstalledRules, ListRelations,
     Query, RelationColumn, RelationInfo, RuleCost, RuleProblem, RuleSource, Severity,
 };
 pub use setup::{Init, Initialised};
+pub use upkeep::{Backup, Checkup, Finding};
 pub use world::World;

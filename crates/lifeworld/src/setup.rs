@@ -74,7 +74,13 @@ impl EntryKind for ZoneSetting {
     }
 }
 
-/// The same for every role and every `known_at`.
+/// Whether entries of this kind say how the world is judged, and not what happened in it.
+pub(crate) fn is_setting(kind: &str) -> bool {
+    [Ontology::KIND, ZoneSetting::KIND, "rules"].contains(&kind)
+}
+
+/// The same for every role and, but for its vetoes, for every `known_at`.
+#[derive(Clone)]
 pub(crate) struct Setup {
     pub zone: Zone,
     /// The stock ontology with the world's own on top.
@@ -90,29 +96,34 @@ pub(crate) struct Setup {
 impl Setup {
     pub fn load(world: &World, ledger: &Transaction) -> Result<Arc<Self>> {
         let (zone, own_ontology) = (Self::zone(ledger)?, latest::<Ontology>(ledger)?);
-        let vetoed = Vec::new();
         let installed = crate::rules::in_force(world, ledger)?;
 
         let mut last = world.last_setup.borrow_mut();
-        let unchanged = |old: &&Arc<Self>| {
-            (&old.zone, &old.own_ontology, &old.vetoed, &old.installed)
-                == (&zone, &own_ontology, &vetoed, &installed)
+        let unchanged = |old: &Arc<Self>| {
+            (&old.zone, &old.own_ontology, &old.installed) == (&zone, &own_ontology, &installed)
         };
-        if let Some(setup) = last.as_ref().filter(unchanged) {
-            return Ok(setup.clone());
-        }
-        let mut ontology = lifeworld_rules::stock_ontology().clone();
-        ontology.extend(own_ontology.clone().unwrap_or_default());
-        Ok(last
-            .insert(Arc::new(Self {
+        let setup = last.take().filter(unchanged).unwrap_or_else(|| {
+            let mut ontology = lifeworld_rules::stock_ontology().clone();
+            ontology.extend(own_ontology.clone().unwrap_or_default());
+            Arc::new(Self {
                 zone,
                 ontology,
-                vetoed,
+                vetoed: Vec::new(),
                 installed,
                 own_ontology,
                 pack: OnceLock::new(),
-            }))
-            .clone())
+            })
+        });
+        let vetoed = crate::policy::vetoed(ledger, &setup.ontology, |_| true)?;
+        Ok(last.insert(setup.with_vetoes(vetoed)).clone())
+    }
+
+    pub fn with_vetoes(self: &Arc<Self>, vetoed: Vec<Name>) -> Arc<Self> {
+        if self.vetoed == vetoed {
+            self.clone()
+        } else {
+            Arc::new(Self { vetoed, ..Self::clone(self) })
+        }
     }
 
     pub fn zone(ledger: &Transaction) -> Result<Zone> {

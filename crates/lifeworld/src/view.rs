@@ -9,13 +9,14 @@ use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
 use crate::mask::Mask;
 use crate::setup::Setup;
-use crate::{Error, ErrorKind, Result, World};
+use crate::{Error, ErrorKind, Result, World, policy};
 
 pub(crate) struct View<'w> {
     pub world: &'w World,
     pub setup: Arc<Setup>,
     /// The clock, read once.
     pub now: Time,
+    /// Set by [`World::view_known_at`], which also finds the vetoes of that time.
     pub known_at: Option<Time>,
     /// Leaves out later writes, whatever time they were recorded at.
     pub up_to_write: Option<i64>,
@@ -27,29 +28,55 @@ impl World {
     /// One consistent moment of the world. During a write, it includes what was written so far.
     pub(crate) fn view(&self) -> Result<View<'_>> {
         let ledger = self.store.read()?;
-        let (setup, mask) = (Setup::load(self, &ledger)?, Mask::new(self.role.as_ref()));
-        Ok(View {
+        let (setup, now) = (Setup::load(self, &ledger)?, self.now());
+        let view = View {
             world: self,
             setup,
-            now: self.now(),
+            now,
             known_at: None,
             up_to_write: None,
-            mask,
+            mask: Mask::owner(),
             ledger,
-        })
+        };
+        view.masked_for(self.role.as_ref())
     }
 
     /// The same, without what was recorded after a request's `known_at`.
     pub(crate) fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
         let view = self.view()?;
-        Ok(View { known_at: view.setup.time("known_at", known_at)?, ..view })
+        match view.setup.time("known_at", known_at)? {
+            // The mask stays today's, or asking about the past would undo a revocation.
+            Some(time) => View { known_at: Some(time), ..view }.with_vetoes_of_then(),
+            None => Ok(view),
+        }
     }
 }
 
 impl<'w> View<'w> {
     /// Everything, whatever the role: only for keeping the owner's stored results current.
     pub fn unmasked(self) -> Self {
-        Self { mask: Mask::new(None), ..self }
+        Self { mask: Mask::owner(), ..self }
+    }
+
+    /// What `role` saw at `now`, when `write` was the last: only for writing its snapshot again.
+    pub fn as_it_was(self, role: Option<&Name>, write: i64, now: Time) -> Result<Self> {
+        Self { up_to_write: Some(write), now, ..self }.masked_for(role)?.with_vetoes_of_then()
+    }
+
+    fn masked_for(self, role: Option<&Name>) -> Result<Self> {
+        let Some(role) = role else { return Ok(self.unmasked()) };
+        let consents = policy::consents_in_force(&self.ledger, self.now, |it| self.knows(it))?;
+        Ok(Self { mask: Mask::new(role, consents), ..self })
+    }
+
+    fn with_vetoes_of_then(self) -> Result<Self> {
+        let vetoed = policy::vetoed(&self.ledger, &self.setup.ontology, |it| self.knows(it))?;
+        Ok(Self { setup: self.setup.with_vetoes(vetoed), ..self })
+    }
+
+    /// Past the mask: only for masking, policy and erasure, which each answer for what they show.
+    pub fn unmasked_ledger(&self) -> &Transaction<'w> {
+        &self.ledger
     }
 
     /// The stored results, if this view hides nothing that went into them.
@@ -63,7 +90,7 @@ impl<'w> View<'w> {
         Ok(self.setup.time("at", text)?.unwrap_or(self.now))
     }
 
-    fn knows(&self, recorded: &Recorded) -> bool {
+    pub fn knows(&self, recorded: &Recorded) -> bool {
         self.known_at.is_none_or(|known_at| recorded.at <= known_at)
             && self.up_to_write.is_none_or(|last| recorded.write <= last)
     }
@@ -76,7 +103,7 @@ impl<'w> View<'w> {
     ) -> Result<()> {
         self.ledger.for_each_claim(filter, |mut stored| {
             if !self.knows(&stored.recorded)
-                || !self.mask.shows_claim(&stored.claim, &self.setup.ontology)
+                || !self.mask.admits_claim(&stored, &self.ledger, &self.setup)?
             {
                 return Ok(());
             }
@@ -96,7 +123,9 @@ impl<'w> View<'w> {
         mut visit: impl FnMut(RecordedEntry) -> Result<()>,
     ) -> Result<()> {
         self.ledger.for_each_entry(filter, |stored| {
-            if self.knows(&stored.recorded) && self.mask.shows_entry(&stored.entry) {
+            if self.knows(&stored.recorded)
+                && self.mask.admits_entry(&stored, &self.ledger, &self.setup)?
+            {
                 visit(stored)
             } else {
                 Ok(())
@@ -115,10 +144,8 @@ impl<'w> View<'w> {
 pub(crate) fn decode<T: EntryKind>(stored: RecordedEntry) -> Result<RecordedEntry<T>> {
     let RecordedEntry { sequence, recorded, entry } = stored;
     let entry = entry.read().map_err(|cause| {
-        let message = format!(
-            "entry {sequence} ({}) is damaged: {cause}; restore the world from a backup",
-            T::KIND
-        );
+        let message =
+            format!("an entry of the kind {} is damaged: {cause}; run `lifeworld doctor`", T::KIND);
         Error::new(ErrorKind::Storage, message)
     })?;
     Ok(RecordedEntry { sequence, recorded, entry })

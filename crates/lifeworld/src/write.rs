@@ -1,12 +1,12 @@
 //! The one way in: a checked transaction that leaves the stored beliefs current.
 
-use lifeworld_core::{Claim, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction};
+use lifeworld_core::{Claim, ClaimId, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction};
 use lifeworld_storage::{Appended, Transaction};
 use rayon::prelude::*;
 
 use crate::beliefs::refresh;
 use crate::view::View;
-use crate::{Error, Result, World};
+use crate::{Error, Result, World, policy, setup};
 
 pub(crate) struct Writer<'w> {
     pub world: &'w World,
@@ -16,6 +16,9 @@ pub(crate) struct Writer<'w> {
     /// The subjects and predicates, as written, whose claims changed since the last refresh.
     touched: Vec<(Name, Name)>,
     changed_ledger: bool,
+    changed_policy: bool,
+    /// What a role other than the owner may see, and so may be told about its write.
+    masked: Option<View<'w>>,
 }
 
 impl World {
@@ -27,6 +30,9 @@ impl World {
         if writer.changed_ledger {
             writer.ledger.set_last_write(writer.recorded.write)?;
         }
+        if writer.changed_policy || !writer.ledger.policy_tables_are_filled()? {
+            policy::project(&writer.ledger)?;
+        }
         writer.ledger.commit()?;
         Ok(reply)
     }
@@ -37,7 +43,16 @@ impl World {
         // The clock is read under the lock, so that later writes are recorded later.
         let recorded =
             Recorded { write: ledger.last_write()? + 1, at: self.now(), role: self.role.clone() };
-        Ok(Writer { world: self, ledger, recorded, touched: Vec::new(), changed_ledger: false })
+        let masked = self.role.is_some().then(|| self.view()).transpose()?;
+        Ok(Writer {
+            world: self,
+            ledger,
+            recorded,
+            touched: Vec::new(),
+            changed_ledger: false,
+            changed_policy: false,
+            masked,
+        })
     }
 }
 
@@ -51,6 +66,11 @@ impl<'w> Writer<'w> {
     }
 
     fn refresh(&mut self) -> Result<()> {
+        if self.masked.is_some() && self.touched.is_empty() {
+            return Ok(());
+        }
+        // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
+        let _without_them = self.masked.is_some().then(|| self.world.apply_rules(&[]));
         refresh(&self.world.view()?.unmasked(), &self.ledger, std::mem::take(&mut self.touched))
     }
 
@@ -59,13 +79,24 @@ impl<'w> Writer<'w> {
         if claim.confirmed { self.world.require_owner("write a confirmed claim") } else { Ok(()) }
     }
 
-    /// Returns how many of them were new.
+    /// Returns how many of them were new. To a role, all that are hidden from it are.
     pub fn add_claims<'c>(&mut self, claims: impl IntoIterator<Item = &'c Claim>) -> Result<usize> {
         let claims: Vec<_> = claims.into_iter().collect();
         claims.iter().try_for_each(|claim| self.check(claim))?;
         let mut claims: Vec<_> = claims.into_par_iter().map(|claim| (claim.id(), claim)).collect();
         claims.par_sort_unstable_by_key(|&(id, claim)| (&claim.subject, &claim.predicate, id));
-        let added = self.ledger.append_claims(&claims, &self.recorded)?;
+        let Some(view) = &self.masked else { return self.append_claims(&claims) };
+        let (mut shown, mut hidden) = (Vec::new(), Vec::new());
+        for keyed in claims {
+            let is_shown = view.mask.admits_twin_of(keyed.1, &self.ledger, &view.setup)?;
+            if is_shown { &mut shown } else { &mut hidden }.push(keyed);
+        }
+        self.append_claims(&hidden)?;
+        Ok(self.append_claims(&shown)? + hidden.len())
+    }
+
+    fn append_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<usize> {
+        let added = self.ledger.append_claims(claims, &self.recorded)?;
         if added > 0 {
             claims.iter().for_each(|(_, claim)| self.touch(claim));
         }
@@ -99,7 +130,17 @@ impl<'w> Writer<'w> {
     }
 
     pub fn add_entry(&mut self, entry: &Entry) -> Result<Appended> {
-        let outcome = self.ledger.append_entry(entry, &self.recorded)?;
+        let is_policy = policy::is_owners_word(&entry.kind);
+        if is_policy || setup::is_setting(&entry.kind) {
+            self.world.require_owner(&format!("write an entry of the kind {}", entry.kind))?;
+        }
+        let outcome = match &self.masked {
+            None => self.ledger.append_entry(entry, &self.recorded)?,
+            Some(view) => self.ledger.append_entry_unaware(entry, &self.recorded, |stored| {
+                view.mask.admits_entry(stored, &self.ledger, &view.setup)
+            })?,
+        };
+        self.changed_policy |= is_policy;
         self.changed_ledger |= outcome == Appended::New;
         Ok(outcome)
     }

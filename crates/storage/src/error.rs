@@ -52,7 +52,9 @@ fn sqlite_advice(cause: &rusqlite::Error) -> &'static str {
         Some(ErrorCode::DatabaseBusy) => {
             "; another program has long been writing to it, so try again when that is done"
         }
-        Some(ErrorCode::DatabaseCorrupt) => "; restore it from a backup",
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            "; restore it from a backup, or from history with `lifeworld history restore`"
+        }
         _ => "",
     }
 }
@@ -62,6 +64,7 @@ fn io_advice(cause: &io::Error) -> &'static str {
     match cause.kind() {
         StorageFull | QuotaExceeded | FileTooLarge => FULL,
         PermissionDenied | ReadOnlyFilesystem => READ_ONLY,
+        AlreadyExists => "; choose another name, or move it away",
         NotFound => "; check that its folder exists",
         _ => "",
     }

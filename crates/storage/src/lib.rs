@@ -20,6 +20,7 @@ pub mod snapshot;
 mod store;
 mod tables;
 mod transaction;
+mod upkeep;
 
 pub use beliefs::Scope;
 pub use claims::ClaimFilter;
@@ -29,3 +30,4 @@ pub use migrations::FORMAT_VERSION;
 pub use policy::Current;
 pub use store::Store;
 pub use transaction::Transaction;
+pub use upkeep::damaged_parquet_files;

@@ -1,44 +1,58 @@
 //! Opening a world file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use crate::error::At;
 use crate::{Error, FORMAT_VERSION, Result, Transaction, migrations, private};
 
 /// Long enough to queue behind another process's large ingest.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(600);
 
+/// No SQLite file is shorter, and SQLite would take one of a single byte for a blank.
+const SMALLEST_DATABASE: u64 = 512;
+
 #[derive(Debug)]
 pub struct Store {
     pub(crate) connection: Connection,
+    path: PathBuf,
 }
 
 impl Store {
     /// Opens a world that exists, and never creates one.
     pub fn open(path: &Path) -> Result<Self> {
-        if !path.exists() {
+        if !path.try_exists().at(path)? {
             return Err(Error::NoWorld(path.to_owned()));
         }
-        let connection = connect(path)?;
-        match migrations::version(&connection, path)? {
-            0 => Err(Error::NoWorld(path.to_owned())),
-            version => Self::ready(connection, path, version),
+        match connect(path)? {
+            (_, 0) => Err(Error::NoWorld(path.to_owned())),
+            (connection, version) => Self::ready(connection, path, version),
         }
     }
 
     pub fn open_or_create(path: &Path) -> Result<Self> {
-        if !path.exists() {
-            // SQLite gives the journal the permissions of this file.
-            private::file(path)?;
+        {
+            // Closing a file drops every lock that the process has on it, so no other thread may
+            // find this one and lock it while it is still open here.
+            static CREATING: Mutex<()> = Mutex::new(());
+            let _turn = CREATING.lock();
+            if !path.exists() {
+                // SQLite gives the journal the permissions of this file.
+                private::file(path)?;
+            }
         }
-        let connection = connect(path)?;
-        let version = migrations::version(&connection, path)?;
+        let (connection, version) = connect(path)?;
         if version == 0 {
             enter_wal_mode(&connection)?;
         }
         Self::ready(connection, path, version)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -60,7 +74,7 @@ impl Store {
         if version < FORMAT_VERSION {
             migrations::upgrade(&connection, path)?;
         }
-        Ok(Self { connection })
+        Ok(Self { connection, path: path.to_owned() })
     }
 
     /// One consistent moment. Inside another transaction, it is that one's moment.
@@ -74,19 +88,49 @@ impl Store {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
-    if path.is_dir() {
+/// Returns the file's format version too.
+fn connect(path: &Path) -> Result<(Connection, u32)> {
+    let file = path.metadata().at(path)?;
+    if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) {
         return Err(Error::NotAWorld(path.to_owned()));
     }
+    let open = |name: &Path, flags| {
+        let connection =
+            Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        connection.busy_timeout(PATIENCE)?;
+        migrations::version(&connection, path).map(|version| (connection, version))
+    };
     // With a folder in front, names such as `:memory:` and `file:x` are only file names.
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
-    connection.busy_timeout(PATIENCE)?;
-    Ok(connection)
+    match open(&Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_WRITE) {
+        // Even a reader makes a log beside the file. Where it cannot, and there is none, nobody
+        // else has the world open either, so the file alone is the whole of it.
+        Err(Error::Sqlite { cause }) if is_refusal(&cause) && !has_log(path) => open(
+            Path::new(&immutable_uri(path)?),
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+        ),
+        outcome => outcome,
+    }
+}
+
+fn is_refusal(cause: &rusqlite::Error) -> bool {
+    matches!(cause.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+}
+
+fn has_log(path: &Path) -> bool {
+    let mut log = path.canonicalize().unwrap_or_else(|_| path.to_owned()).into_os_string();
+    log.push("-wal");
+    Path::new(&log).metadata().is_ok_and(|log| log.len() > 0)
+}
+
+fn immutable_uri(path: &Path) -> Result<String> {
+    let absolute = std::path::absolute(path).at(path)?;
+    let escaped: String =
+        absolute.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    Ok(format!("file:{escaped}?immutable=1"))
 }
 
 /// SQLite does not wait for the lock that this needs, so processes racing to create a world retry.
-fn enter_wal_mode(connection: &Connection) -> Result<()> {
+pub(crate) fn enter_wal_mode(connection: &Connection) -> Result<()> {
     let mut tries_left = 1000;
     loop {
         match connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {

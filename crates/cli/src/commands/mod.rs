@@ -1,12 +1,17 @@
 //! One file a command. Each has an `Args` with its help, and an `Args::run`.
 
 mod assert;
+mod backup;
 mod completions;
 mod conflicts;
+mod consent;
 mod consolidate;
+mod doctor;
+mod erase;
 mod facts;
 mod ingest;
 mod init;
+mod policy;
 mod query;
 mod retract;
 mod rules;
@@ -45,5 +50,10 @@ commands! {
     Query => query,
     WhyNot => why_not,
     Rules => rules,
+    Consent => consent,
+    Policy => policy,
+    Erase => erase,
+    Doctor => doctor,
+    Backup => backup,
     Completions => completions,
 }

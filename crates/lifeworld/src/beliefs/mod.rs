@@ -14,5 +14,5 @@ pub(crate) mod tables;
 pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
 pub use facts::{Fact, FactsQuery};
-pub(crate) use refresh::refresh;
+pub(crate) use refresh::{distrust, refresh};
 pub use retract::{Retract, Retracted};

@@ -24,7 +24,7 @@ impl View<'_> {
         }
     }
 
-    pub(super) fn derive_merges(&self) -> Result<Merges> {
+    pub fn derive_merges(&self) -> Result<Merges> {
         let pack = self.setup.pack()?;
         Ok(pack.merges(&self.claims(if pack.is_key_local() {
             ClaimFilter::SameAs

@@ -13,6 +13,11 @@ use crate::view::View;
 /// Records the rules and ontology that the stored beliefs came from.
 pub(super) const DERIVED_WITH: &str = "beliefs_derived_with";
 
+/// Has all beliefs derived again by the next refresh, whatever was touched.
+pub(crate) fn distrust(ledger: &Transaction) -> Result<()> {
+    Ok(ledger.set_meta(DERIVED_WITH, "")?)
+}
+
 /// `touched` holds each subject and predicate, as written, under which a claim came or went.
 pub(crate) fn refresh(
     view: &View,

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{Claim, EntryKind, Envelope, Identity, Name, RecordedClaim, SAME_AS, Time};
+use lifeworld_core::{
+    Basis, Claim, EntryKind, Envelope, Identity, Name, RecordedClaim, SAME_AS, Time,
+};
 use lifeworld_storage::ClaimFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -167,6 +169,11 @@ fn end(
         writer.add(&EndReason {
             claim: denial.id().to_string(),
             entities,
+            basis: Basis::Claim {
+                subject: denial.subject.clone(),
+                predicate: denial.predicate.clone(),
+                id: denial.id().0,
+            },
             reason: reason.to_owned(),
         })?;
     }
@@ -184,6 +191,7 @@ pub(crate) struct EndReason {
     /// The id of the denial.
     pub claim: String,
     pub entities: Vec<Name>,
+    pub basis: Basis,
     pub reason: String,
 }
 
@@ -197,6 +205,7 @@ impl EntryKind for EndReason {
             key: self.claim.clone(),
             entities: self.entities.clone(),
             sensitive: true,
+            basis: vec![self.basis.clone()],
             ..Envelope::default()
         }
     }

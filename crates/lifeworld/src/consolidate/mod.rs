@@ -22,7 +22,7 @@ pub(crate) enum Step {
 }
 
 /// In order: a step sees what the earlier ones stored.
-pub(crate) const STEPS: &[Step] = &[];
+pub(crate) const STEPS: &[Step] = &[Step::Record(|writer, _| crate::policy::apply_lessons(writer))];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

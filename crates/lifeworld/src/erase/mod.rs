@@ -1,0 +1,164 @@
+//! Erasure: leaving a world and its history as if something had never been ingested.
+//!
+//! One transaction takes it out of the ledger, derives everything again, and notes which files
+//! still hold its bytes. `sweep` then cleans those without knowing what was erased, so an erasure
+//! that is cut short can be finished although no trace of its target is kept.
+
+mod mentions;
+mod select;
+mod sweep;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use lifeworld_core::{EntryKind, Envelope, Identity};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::select::Selection;
+pub use self::sweep::Unreached;
+use crate::consolidate::{STEPS, Step};
+use crate::write::Writer;
+use crate::{Consolidate, Error, Result, World};
+
+/// Names one of an event, an entity and a source.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Erase {
+    /// The event, and all that cites it or came with it.
+    pub event: Option<String>,
+    /// All that names the entity by any of its names, and the events behind those claims.
+    pub entity: Option<String>,
+    /// All that the source said.
+    pub source: Option<String>,
+    /// Also what only mentions the entity inside longer text.
+    pub mentions: bool,
+    /// A preview's fingerprint. The erasure is refused if it would no longer take just that.
+    pub previewed: Option<String>,
+}
+
+setters!(Erase { mentions: bool; some previewed: String });
+
+impl Erase {
+    pub fn event(id: impl Into<String>) -> Self {
+        Self { event: Some(id.into()), ..Self::default() }
+    }
+
+    pub fn entity(name: impl Into<String>) -> Self {
+        Self { entity: Some(name.into()), ..Self::default() }
+    }
+
+    pub fn source(name: impl Into<String>) -> Self {
+        Self { source: Some(name.into()), ..Self::default() }
+    }
+}
+
+/// What an erasure takes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Erasure {
+    /// The entity's names.
+    pub names: Vec<String>,
+    pub claims: usize,
+    /// How many other entries, by kind.
+    pub entries: BTreeMap<String, usize>,
+    /// The reasons of retractions that mention the entity. Their claims stay retracted.
+    pub reasons: usize,
+    /// The first few of the claims and entries, for a person to check.
+    pub examples: Vec<String>,
+    /// Claims and entries that mention the entity inside longer text, and stay.
+    pub mentions_kept: usize,
+    /// The folders of history that are derived again.
+    pub snapshot_folders: Vec<PathBuf>,
+    /// The backups that this world made and that still exist. They are left as they are.
+    pub backups: Vec<PathBuf>,
+    pub fingerprint: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Erased {
+    #[serde(flatten)]
+    pub erasure: Erasure,
+    /// Stored tables that only a consolidation with their rules or workspace can derive again.
+    pub dropped_tables: Vec<String>,
+    /// Where erased content may remain. [`World::resume_erasure`] tries those again.
+    pub unreached: Vec<Unreached>,
+}
+
+/// All that is kept of an erasure.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ErasureRecord {
+    number: usize,
+}
+
+impl EntryKind for ErasureRecord {
+    const KIND: &'static str = "erasure";
+    const IDENTITY: Identity = Identity::Content;
+
+    fn envelope(&self) -> Envelope {
+        Envelope { key: self.number.to_string(), ..Envelope::default() }
+    }
+}
+
+impl World {
+    /// What [`Self::erase`] would take. Nothing is changed.
+    pub fn preview_erasure(&self, request: &Erase) -> Result<Erasure> {
+        self.require_owner("erase")?;
+        let view = self.view()?;
+        Selection::new(&view, request)?.describe(&view)
+    }
+
+    /// Erases for good, from the world's files and from every folder of history that it wrote to.
+    ///
+    /// It also finishes any earlier erasure that was cut short, even if nothing matches now.
+    pub fn erase(&self, request: &Erase) -> Result<Erased> {
+        self.require_owner("erase")?;
+        let mut reply = self.erase_from_ledger(request)?;
+        reply.unreached = self.resume_erasure()?;
+        Ok(reply)
+    }
+
+    fn erase_from_ledger(&self, request: &Erase) -> Result<Erased> {
+        self.write(|writer| {
+            let view = writer.view()?;
+            let selection = Selection::new(&view, request)?;
+            let erasure = selection.describe(&view)?;
+            if request.previewed.as_ref().is_some_and(|seen| *seen != erasure.fingerprint) {
+                return Err(Error::input(
+                    "the world has changed since the preview, so nothing was erased; look again",
+                ));
+            }
+            if selection.is_empty() {
+                return Ok(Erased { erasure, ..Erased::default() });
+            }
+            selection.delete(&writer.ledger)?;
+            writer
+                .add(&ErasureRecord { number: view.entries::<ErasureRecord>(None)?.len() + 1 })?;
+            sweep::schedule(writer)?;
+            Ok(Erased { erasure, dropped_tables: writer.derive_again()?, unreached: Vec::new() })
+        })
+    }
+}
+
+impl Writer<'_> {
+    /// Discards all that was derived, and derives from the ledger what it alone can give.
+    /// Returns the names of the tables that are then missing.
+    pub fn derive_again(&mut self) -> Result<Vec<String>> {
+        let mut missing = self.ledger.table_names()?;
+        missing.iter().try_for_each(|name| self.ledger.drop_table(name))?;
+        crate::beliefs::distrust(&self.ledger)?;
+        crate::policy::project(&self.ledger)?;
+        for step in STEPS {
+            let Step::Tables { names, derive } = step else { continue };
+            if missing.iter().any(|name| names.contains(&name.as_str())) {
+                for table in derive(&self.view()?, &Consolidate::default())? {
+                    self.ledger.replace_table(&table)?;
+                    missing.retain(|name| *name != table.name);
+                }
+            }
+        }
+        Ok(missing)
+    }
+}

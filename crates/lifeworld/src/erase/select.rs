@@ -1,0 +1,312 @@
+//! What an erasure takes: what it names, and then whatever could not have been there without that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lifeworld_core::{
+    Basis, ClaimId, Digest, Entry, FOLLOWS_EVENT, Name, RecordedClaim, RecordedEntry,
+};
+use lifeworld_formats::quoted;
+use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
+
+use super::mentions::Mentions;
+use super::{Erase, Erasure};
+use crate::mask::EVENT;
+use crate::view::{self, View};
+use crate::{Error, Result};
+
+const EXAMPLES: usize = 10;
+
+enum Target {
+    Event(Name),
+    /// By all its names.
+    Entity(BTreeSet<Name>),
+    Source(Name),
+}
+
+impl Target {
+    fn new(view: &View, request: &Erase) -> Result<Self> {
+        match (&request.event, &request.entity, &request.source, request.mentions) {
+            (Some(event), None, None, false) => Ok(Self::Event(view::name("event", event)?)),
+            (None, None, Some(source), false) => Ok(Self::Source(view::name("source", source)?)),
+            (None, Some(entity), None, _) => {
+                let (entity, merges) = (view::name("entity", entity)?, view.merges()?);
+                let merged = merges.get(&entity).unwrap_or(&entity);
+                let aliases = merges.iter().filter(|&(_, it)| it == merged).map(|(alias, _)| alias);
+                Ok(Self::Entity(aliases.chain([merged]).cloned().collect()))
+            }
+            _ => Err(Error::input(
+                "name one of an event, an entity and a source; only an entity has mentions",
+            )),
+        }
+    }
+
+    fn is_named<'a>(
+        &self,
+        event: Option<&Name>,
+        source: Option<&'a Name>,
+        entities: impl IntoIterator<Item = &'a Name>,
+    ) -> bool {
+        match self {
+            Self::Event(id) => event == Some(id),
+            Self::Source(name) => source == Some(name),
+            Self::Entity(names) => {
+                entities.into_iter().chain(source).any(|name| names.contains(name))
+            }
+        }
+    }
+}
+
+pub(super) struct Selection {
+    target: Target,
+    mentions: Mentions,
+    takes_mentions: bool,
+    claims: BTreeMap<ClaimId, RecordedClaim>,
+    /// By sequence.
+    entries: BTreeMap<i64, RecordedEntry>,
+    /// Claims that stay, without the reason for their retraction.
+    reasons: Vec<RecordedClaim>,
+    mentioning_claims: Vec<ClaimId>,
+    mentioning_entries: Vec<i64>,
+}
+
+impl Selection {
+    /// An error if nothing matches, unless an earlier erasure is left to finish.
+    pub fn new(view: &View, request: &Erase) -> Result<Self> {
+        let target = Target::new(view, request)?;
+        let mentions = if let Target::Entity(names) = &target {
+            Mentions::new(names)
+        } else {
+            Mentions::new([])
+        };
+        let mut selection = Self {
+            target,
+            mentions,
+            takes_mentions: request.mentions,
+            claims: BTreeMap::new(),
+            entries: BTreeMap::new(),
+            reasons: Vec::new(),
+            mentioning_claims: Vec::new(),
+            mentioning_entries: Vec::new(),
+        };
+        selection.take_named(view)?;
+        let events = selection.take_claims_made_from_events(view)?;
+        selection.take_endings(view)?;
+        selection.take_dependents(view, &events)?;
+        if selection.is_empty() && view.world.unfinished_erasure()?.is_empty() {
+            return Err(selection.nothing_found(request));
+        }
+        Ok(selection)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.claims.is_empty() && self.entries.is_empty() && self.reasons.is_empty()
+    }
+
+    fn take_named(&mut self, view: &View) -> Result<()> {
+        let event = if let Target::Event(id) = &self.target { Some(id.clone()) } else { None };
+        view.for_each_claim(
+            event.as_deref().map_or(ClaimFilter::All, ClaimFilter::Event),
+            |stored| {
+                let claim = &stored.claim;
+                let is_named = self.target.is_named(
+                    claim.event.as_ref(),
+                    Some(&claim.source),
+                    [&claim.subject, &claim.object],
+                );
+                let in_claim = !is_named && self.mentions.in_claim(&stored);
+                let in_reason = stored
+                    .retraction
+                    .as_ref()
+                    .and_then(|it| it.reason.as_deref())
+                    .is_some_and(|it| self.mentions.in_text(it));
+                if is_named || (in_claim && self.takes_mentions) {
+                    self.claims.insert(stored.id, stored);
+                } else if in_reason && self.takes_mentions {
+                    self.reasons.push(stored);
+                } else if in_claim || in_reason {
+                    self.mentioning_claims.push(stored.id);
+                }
+                Ok(())
+            },
+        )?;
+        // An event's own words say what the claims that cite it say.
+        let is_entity = matches!(self.target, Target::Entity(_));
+        let behind: BTreeSet<_> = self
+            .claims
+            .values()
+            .filter(|_| is_entity)
+            .filter_map(|it| it.claim.event.clone())
+            .collect();
+        view.for_each_entry(EntryFilter::All, |stored| {
+            let (entry, envelope) = (&stored.entry, &stored.entry.envelope);
+            let is_named = self.target.is_named(
+                envelope.event.as_ref(),
+                envelope.source.as_ref(),
+                &envelope.entities,
+            ) || (entry.kind == EVENT && behind.contains(envelope.key.as_str()));
+            let is_mentioned = !is_named && self.mentions.in_entry(entry);
+            if is_named || (is_mentioned && self.takes_mentions && !is_setting(entry)) {
+                self.entries.insert(stored.sequence, stored);
+            } else if is_mentioned {
+                self.mentioning_entries.push(stored.sequence);
+            }
+            Ok(())
+        })
+    }
+
+    /// Returns the ids of the events that go.
+    fn take_claims_made_from_events(&mut self, view: &View) -> Result<BTreeSet<Name>> {
+        let mut events = BTreeSet::from_iter(if let Target::Event(id) = &self.target {
+            Some(id.clone())
+        } else {
+            None
+        });
+        for event in self.entries.values().filter(|it| it.entry.kind == EVENT) {
+            let id = &event.entry.envelope.key;
+            events.insert(Name::trusted(id.as_str()));
+            view.for_each_claim(ClaimFilter::Event(id), |stored| {
+                // What came inside a source's event came from that source, whomever it credits.
+                let is_nested = matches!(self.target, Target::Source(_))
+                    && stored.recorded.write == event.recorded.write;
+                if is_nested || stored.claim.flags.iter().any(|flag| *flag == FOLLOWS_EVENT) {
+                    self.claims.insert(stored.id, stored);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(events)
+    }
+
+    /// Giving a statement an end writes a denial that repeats it, which goes with its last claim.
+    fn take_endings(&mut self, view: &View) -> Result<()> {
+        let keys: BTreeSet<_> = self
+            .claims
+            .values()
+            .map(|it| (it.claim.subject.clone(), it.claim.predicate.clone()))
+            .collect();
+        for (subject, predicate) in &keys {
+            let mut left = view.claims(ClaimFilter::Key { subject, predicate })?;
+            let taken: BTreeSet<_> = left
+                .extract_if(.., |it| self.claims.contains_key(&it.id))
+                .map(|it| it.claim.object)
+                .collect();
+            let affirmed: BTreeSet<_> = left
+                .iter()
+                .filter(|it| !it.claim.negated)
+                .map(|it| it.claim.object.clone())
+                .collect();
+            left.retain(|it| {
+                is_ending(it)
+                    && taken.contains(&it.claim.object)
+                    && !affirmed.contains(&it.claim.object)
+            });
+            self.claims.extend(left.into_iter().map(|it| (it.id, it)));
+        }
+        Ok(())
+    }
+
+    /// One pass is enough, since an entry rests only on earlier ones.
+    fn take_dependents(&mut self, view: &View, events: &BTreeSet<Name>) -> Result<()> {
+        let mut keys = BTreeSet::new();
+        view.for_each_entry(EntryFilter::All, |stored| {
+            let envelope = &stored.entry.envelope;
+            let is_gone = |basis: &Basis| match basis {
+                Basis::Claim { id, .. } => self.claims.contains_key(&ClaimId(*id)),
+                Basis::Event(event) => events.contains(event),
+                Basis::Entry { kind, key } => keys.contains(&(kind.clone(), key.clone())),
+            };
+            if self.entries.contains_key(&stored.sequence)
+                || envelope.event.as_ref().is_some_and(|event| events.contains(event))
+                || envelope.basis.iter().any(is_gone)
+            {
+                keys.insert((stored.entry.kind.clone(), envelope.key.clone()));
+                self.entries.insert(stored.sequence, stored);
+            }
+            Ok(())
+        })
+    }
+
+    fn mentions_kept(&self) -> usize {
+        self.mentioning_claims.iter().filter(|id| !self.claims.contains_key(id)).count()
+            + self
+                .mentioning_entries
+                .iter()
+                .filter(|sequence| !self.entries.contains_key(sequence))
+                .count()
+    }
+
+    fn nothing_found(&self, request: &Erase) -> Error {
+        let what = match &self.target {
+            Target::Event(id) => format!("is or cites the event {}", quoted(id)),
+            Target::Source(name) => format!("comes from the source {}", quoted(name)),
+            Target::Entity(_) => format!(
+                "names the entity {}",
+                quoted(request.entity.as_deref().unwrap_or_default())
+            ),
+        };
+        let hint = if self.mentions_kept() > 0 && !self.takes_mentions {
+            "; it is mentioned inside other text or in another case, which --mentions would erase"
+        } else {
+            ""
+        };
+        Error::not_found(format!("nothing in this world {what}{hint}"))
+    }
+
+    pub fn describe(&self, view: &View) -> Result<Erasure> {
+        let mut entries = BTreeMap::new();
+        self.entries
+            .values()
+            .for_each(|it| *entries.entry(it.entry.kind.to_string()).or_default() += 1);
+
+        let statements: BTreeSet<_> = self
+            .claims
+            .values()
+            .map(|it| (&it.claim.subject, &it.claim.predicate, &it.claim.object))
+            .collect();
+        let statements = statements
+            .into_iter()
+            .map(|(subject, predicate, object)| format!("{subject} {predicate} {object}"));
+        let keys: BTreeSet<_> =
+            self.entries.values().map(|it| (&it.entry.kind, &it.entry.envelope.key)).collect();
+        let keys = keys.into_iter().map(|(kind, key)| format!("{kind}: {key}"));
+
+        let ids = self.claims.keys().chain(self.reasons.iter().map(|it| &it.id)).map(|id| id.0);
+        Ok(Erasure {
+            names: if let Target::Entity(names) = &self.target {
+                names.iter().map(Name::to_string).collect()
+            } else {
+                Vec::new()
+            },
+            claims: self.claims.len(),
+            entries,
+            reasons: self.reasons.len(),
+            examples: statements.take(EXAMPLES).chain(keys.take(EXAMPLES)).collect(),
+            mentions_kept: self.mentions_kept(),
+            snapshot_folders: view.unmasked_ledger().snapshot_folders()?,
+            backups: crate::upkeep::existing_backups(view.unmasked_ledger())?,
+            fingerprint: ids
+                .chain(self.entries.keys().copied())
+                .fold(Digest::default(), Digest::number)
+                .hex(),
+        })
+    }
+
+    pub fn delete(&self, ledger: &Transaction) -> Result<()> {
+        self.reasons.iter().try_for_each(|claim| ledger.delete_retraction_reason(claim))?;
+        self.claims.values().try_for_each(|claim| ledger.delete_claim(claim))?;
+        Ok(self.entries.keys().try_for_each(|&sequence| ledger.delete_entry(sequence))?)
+    }
+}
+
+/// Whether it is a denial that `retract --from` wrote, which credits the role and is observed then.
+fn is_ending(RecordedClaim { claim, recorded, .. }: &RecordedClaim) -> bool {
+    claim.negated
+        && claim.event.is_none()
+        && claim.observed_at == recorded.at
+        && claim.source == recorded.role.as_deref().unwrap_or("owner")
+}
+
+/// Losing one of these for a word in it could unmask or allow something.
+fn is_setting(entry: &Entry) -> bool {
+    crate::policy::is_owners_word(&entry.kind) || crate::setup::is_setting(&entry.kind)
+}

@@ -1,0 +1,150 @@
+//! Cleaning the files that still hold the bytes of what the ledger has lost.
+
+use std::path::{Path, PathBuf};
+
+use lifeworld_storage::Transaction;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::write::Writer;
+use crate::{Error, ErrorKind, Result, World};
+
+/// The key of [`Pending`] among the world's notes about itself.
+const PENDING: &str = "erasure_pending";
+
+/// A file or folder that may still hold erased content.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Unreached {
+    pub path: PathBuf,
+    pub reason: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Pending {
+    /// Of the last erasure, so that a sweep for an earlier one crosses nothing off for it.
+    write: i64,
+    world_file: bool,
+    folders: Vec<PathBuf>,
+}
+
+impl Pending {
+    fn read(ledger: &Transaction) -> Result<Self> {
+        let Some(json) = ledger.meta(PENDING)? else { return Ok(Self::default()) };
+        // Doing it all again is always safe.
+        serde_json::from_str(&json).or_else(|_| Self::everything(ledger, 0))
+    }
+
+    fn everything(ledger: &Transaction, write: i64) -> Result<Self> {
+        Ok(Self { write, world_file: true, folders: ledger.snapshot_folders()? })
+    }
+
+    fn store(&self, ledger: &Transaction) -> Result<()> {
+        Ok(ledger.set_meta(PENDING, &serde_json::to_string(self).map_err(Error::input)?)?)
+    }
+}
+
+/// In the erasure's own transaction, so that no crash can come between the two.
+pub(super) fn schedule(writer: &Writer) -> Result<()> {
+    Pending::everything(&writer.ledger, writer.recorded.write)?.store(&writer.ledger)
+}
+
+impl World {
+    /// The files and folders that an erasure has yet to clean.
+    pub fn unfinished_erasure(&self) -> Result<Vec<PathBuf>> {
+        self.require_owner("erase")?;
+        let Pending { world_file, folders, .. } = Pending::read(&self.store.read()?)?;
+        Ok(world_file.then(|| self.store.path().to_owned()).into_iter().chain(folders).collect())
+    }
+
+    /// Finishes the erasures that were cut short, and returns what it still cannot reach.
+    pub fn resume_erasure(&self) -> Result<Vec<Unreached>> {
+        self.require_owner("erase")?;
+        let Pending { write, world_file, folders } = Pending::read(&self.store.read()?)?;
+        let mut unreached = Vec::new();
+        let mut settle = |path: &Path, outcome: Result<()>, cross_off: &dyn Fn(&mut Pending)| {
+            let crossed_off = outcome.and_then(|()| {
+                self.update_pending(|it| {
+                    if it.write == write {
+                        cross_off(it)
+                    }
+                })
+            });
+            unreached.extend(
+                crossed_off
+                    .err()
+                    .map(|error| Unreached { path: path.to_owned(), reason: error.to_string() }),
+            );
+        };
+        if world_file {
+            self.report("rewriting the world file", 0.0);
+            settle(self.store.path(), self.scrub(), &|pending| pending.world_file = false);
+        }
+        for (index, folder) in folders.iter().enumerate() {
+            self.report("rewriting history", index as f64 / folders.len() as f64);
+            settle(folder, self.clean_folder(folder), &|pending| {
+                pending.folders.retain(|it| it != folder)
+            });
+        }
+        Ok(unreached)
+    }
+
+    /// Tells the world of a moved or copied folder of its history, for
+    /// [`Self::resume_erasure`] to clean and later erasures to follow.
+    pub fn add_snapshot_folder(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.require_owner("erase")?;
+        let folder = absolute(folder.as_ref())?;
+        if !folder.is_dir() {
+            return Err(Error::not_found(format!("there is no folder {}", folder.display())));
+        }
+        self.write(|writer| {
+            writer.ledger.remember_snapshot_folder(&folder)?;
+            let mut pending = Pending::read(&writer.ledger)?;
+            pending.folders.retain(|it| *it != folder);
+            pending.folders.push(folder.clone());
+            pending.store(&writer.ledger)
+        })
+    }
+
+    /// Stops erasures from looking for a folder of history that is gone for good.
+    pub fn forget_snapshot_folder(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.require_owner("erase")?;
+        let folder = absolute(folder.as_ref())?;
+        self.write(|writer| {
+            if !writer.ledger.forget_snapshot_folder(&folder)? {
+                return Err(Error::not_found(format!(
+                    "this world knows of no history at {}",
+                    folder.display()
+                )));
+            }
+            let mut pending = Pending::read(&writer.ledger)?;
+            pending.folders.retain(|it| *it != folder);
+            pending.store(&writer.ledger)
+        })
+    }
+
+    fn scrub(&self) -> Result<()> {
+        let in_use = "another program is in the middle of reading it, and keeps its old pages; let that finish or close it";
+        if self.store.scrub()? { Ok(()) } else { Err(Error::new(ErrorKind::Storage, in_use)) }
+    }
+
+    fn clean_folder(&self, folder: &Path) -> Result<()> {
+        if folder.try_exists().is_ok_and(|exists| !exists) {
+            return Err(Error::not_found("it was moved or deleted, or its drive is not mounted"));
+        }
+        Err(Error::new(ErrorKind::Storage, "its snapshots cannot be rewritten; delete them"))
+    }
+
+    fn update_pending(&self, change: impl FnOnce(&mut Pending)) -> Result<()> {
+        self.write(|writer| {
+            let mut pending = Pending::read(&writer.ledger)?;
+            change(&mut pending);
+            pending.store(&writer.ledger)
+        })
+    }
+}
+
+fn absolute(folder: &Path) -> Result<PathBuf> {
+    std::path::absolute(folder)
+        .map_err(|cause| Error::field("folder", &folder.to_string_lossy(), cause))
+}

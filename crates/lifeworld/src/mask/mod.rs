@@ -1,0 +1,116 @@
+//! Which claims and entries a role may see. Every read goes through here, by way of a `View`.
+//!
+//! This is code and not rules, so that no installed or replaced rule can widen it. A [`Mask`]
+//! judges a claim or an entry by its own marks, and `links` adds what it is tied to.
+
+mod links;
+mod withheld;
+
+use std::collections::BTreeMap;
+
+use lifeworld_core::policy::{Consent, ConsentScope, ConsentValue, topic};
+use lifeworld_core::{Claim, Entry, FOLLOWS_EVENT, Name, Ontology};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+pub(crate) use self::links::EVENT;
+pub use self::withheld::Withheld;
+
+/// A flag such as `life_area:health` says whose consent reveals a claim.
+const AREA_FLAG: &str = "life_area:";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mask {
+    /// None for the owner.
+    role: Option<Name>,
+    /// The role's global consents, by subject.
+    consents: BTreeMap<Name, ConsentValue>,
+    events: links::EventCache,
+}
+
+impl Mask {
+    pub fn owner() -> Self {
+        Self { role: None, consents: BTreeMap::new(), events: Default::default() }
+    }
+
+    /// `in_force` may hold other roles' consents too.
+    pub fn new(role: &Name, in_force: Vec<Consent>) -> Self {
+        let own =
+            in_force.into_iter().filter(|it| it.role == *role && it.scope == ConsentScope::Global);
+        Self {
+            role: Some(role.clone()),
+            consents: own.map(|it| (it.subject, it.value)).collect(),
+            ..Self::owner()
+        }
+    }
+
+    pub fn role(&self) -> Option<&Name> {
+        self.role.as_ref()
+    }
+
+    pub fn hides_nothing(&self) -> bool {
+        self.role.is_none()
+    }
+
+    /// False if every claim under it is hidden, whether or not there are any.
+    pub fn shows_predicate(&self, predicate: &str, ontology: &Ontology) -> bool {
+        let declared = ontology.predicate(predicate);
+        !declared.is_sensitive() || self.reveals(declared.life_area.as_deref())
+    }
+
+    /// By its content alone, so that no reply to a write can depend on what the ledger hides.
+    fn shows_claim(&self, claim: &Claim, ontology: &Ontology) -> bool {
+        self.hides_nothing()
+            || claim_areas(claim, ontology).into_iter().all(|area| self.reveals(area))
+    }
+
+    fn shows_entry(&self, entry: &Entry, ontology: &Ontology) -> bool {
+        !crate::policy::is_private(&entry.kind)
+            && entry_areas(entry, ontology).into_iter().all(|area| self.reveals(area))
+    }
+
+    fn reveals(&self, area: Option<&str>) -> bool {
+        self.hides_nothing() || self.consent(area) == Some(ConsentValue::Granted)
+    }
+
+    fn consent(&self, area: Option<&str>) -> Option<ConsentValue> {
+        let own = area.and_then(|area| {
+            self.consents.get(area).or_else(|| self.consents.get(&topic(area).ok()?))
+        });
+        own.or_else(|| self.consents.get(Consent::ALL_AREAS)).copied()
+    }
+}
+
+/// The life areas that a role needs consent to, all of them, to see the claim. `None` is no area.
+fn claim_areas<'a>(claim: &'a Claim, ontology: &'a Ontology) -> Vec<Option<&'a str>> {
+    let declared = ontology.predicate(&claim.predicate);
+    let mut areas: Vec<_> =
+        claim.flags.iter().filter_map(|flag| flag.strip_prefix(AREA_FLAG)).map(Some).collect();
+    // Any flag counts, since one that we do not know is likelier to ask for care than not.
+    let is_flagged = claim.flags.iter().any(|flag| *flag != FOLLOWS_EVENT);
+    if declared.is_sensitive() || (is_flagged && areas.is_empty()) {
+        areas.push(declared.life_area.as_deref());
+    }
+    areas
+}
+
+/// Likewise for an entry. An entity's field counts as a claim under the predicate of its name.
+fn entry_areas<'a>(entry: &'a Entry, ontology: &'a Ontology) -> Vec<Option<&'a str>> {
+    #[derive(Deserialize)]
+    struct Entity {
+        #[serde(default)]
+        fields: BTreeMap<String, IgnoredAny>,
+    }
+
+    let mut areas =
+        Vec::from_iter(entry.envelope.sensitive.then_some(entry.envelope.life_area.as_deref()));
+    if entry.kind == "entity"
+        && let Ok(Entity { fields }) = serde_json::from_str(&entry.body)
+    {
+        let declared = fields
+            .keys()
+            .filter_map(|field| Some(ontology.predicate(&Name::predicate(field).ok()?)));
+        areas.extend(declared.filter(|it| it.is_sensitive()).map(|it| it.life_area.as_deref()));
+    }
+    areas
+}

@@ -1,0 +1,45 @@
+//! The audit log of policy, consent and erasure.
+
+use lifeworld_core::Time;
+use lifeworld_storage::EntryFilter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::view::collect;
+use crate::{Result, World};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PolicyChange {
+    pub at: Time,
+    /// `policy_rule`, `value_profile`, `consent`, `lesson_mode`, `policy_amendment` or `erasure`.
+    pub kind: String,
+    /// What it replaced, if anything.
+    pub old: Value,
+    pub new: Value,
+}
+
+impl World {
+    /// Every change to policy and consent, and every erasure, in the order in which they were made.
+    pub fn policy_log(&self) -> Result<Vec<PolicyChange>> {
+        self.require_owner("read policy")?;
+        let view = self.view()?;
+        let mut entries = collect(|keep| {
+            super::OWNERS_WORD
+                .iter()
+                .try_for_each(|kind| view.for_each_entry(EntryFilter::Kind(kind), &mut *keep))
+        })?;
+        entries.sort_by_key(|it| it.sequence);
+        let mut latest = std::collections::BTreeMap::new();
+        let changes = entries.into_iter().map(|stored| {
+            let (entry, at) = (stored.entry, stored.recorded.at);
+            let new: Value = serde_json::from_str(&entry.body).unwrap_or_default();
+            let old = latest
+                .insert((entry.kind.clone(), entry.envelope.key), new.clone())
+                .unwrap_or_default();
+            PolicyChange { at, kind: entry.kind.to_string(), old, new }
+        });
+        Ok(changes.collect())
+    }
+}

@@ -1,0 +1,8 @@
+//! Keeping a world sound: checking it, repairing what is derived, and backing it up.
+
+mod backup;
+mod doctor;
+
+pub use backup::Backup;
+pub(crate) use backup::existing_backups;
+pub use doctor::{Checkup, Finding};
