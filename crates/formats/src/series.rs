@@ -7,7 +7,7 @@ use crate::{Input, Options, Problem};
 
 static SERIES: Schema = Schema { noun: "a series", columns: &[Column::required(&["value"])] };
 
-/// One number a row. Other columns are ignored, and the first bad row is the error.
+/// One number a row, or NaN where it has none. Other columns are ignored, and the first bad row is the error.
 pub fn read_series(input: &Input, options: &Options) -> Result<Vec<f64>, Problem> {
     let text = input.text(options.dialect.encoding.as_deref())?;
     let mut context = Context { schemas: vec![&SERIES], ..Context::new(input.name(), options) };
@@ -15,27 +15,47 @@ pub fn read_series(input: &Input, options: &Options) -> Result<Vec<f64>, Problem
     context.has_semicolons = header.separator == b';';
     // An ambiguous number makes the first pass a survey, and the second is then final.
     loop {
-        let (mut reader, mut values) = (Reader::new(&context), Vec::new());
-        header.each_row(&text[header.end..], header.line + 1, &mut reader, |_, cells, reader| {
-            match header.shape.bind(cells, drop).and_then(|(_, row)| number(&row, reader)) {
+        let (mut reader, mut values, mut unit) = (Reader::new(&context), Vec::new(), None);
+        header.each_row(
+            text[header.end..].trim_end(),
+            header.line + 1,
+            &mut reader,
+            |_, cells, reader| match header
+                .shape
+                .bind(cells, drop)
+                .and_then(|(_, row)| number(&row, &mut unit, reader))
+            {
                 Ok(value) => values.push(value),
                 Err(fault) => reader.refuse(fault),
-            }
-        });
+            },
+        );
         let reading = reader.finish();
         match reading.batch.bad_rows.first() {
             _ if reading.undecided => context.conventions = Some(reading.evidence),
             Some(bad) => return Err(input.problem(bad.reason()).on_line(bad.line)),
+            None if values.iter().all(|it| it.is_nan()) => {
+                return Err(input.problem("it has no values"));
+            }
             None => return Ok(values),
         }
     }
 }
 
-fn number(row: &Row, reader: &mut Reader) -> Result<f64, Fault> {
+/// `unit` is that of the first number, which every other must have too.
+fn number(row: &Row, unit: &mut Option<String>, reader: &mut Reader) -> Result<f64, Fault> {
+    const GAPS: [&str; 7] = ["nan", "na", "n/a", "#n/a", "null", "none", "-"];
     let [value] = row.fields();
-    let text = value.required(reader.amount(value)?)?;
-    let digits = text.trim_matches(|it: char| "$€£%".contains(it) || it.is_whitespace());
-    numbers::plain(digits).ok_or_else(|| value.fault("expected a number"))
+    let text =
+        reader.amount(value)?.filter(|text| !GAPS.iter().any(|it| it.eq_ignore_ascii_case(text)));
+    let Some(text) = text else { return Ok(f64::NAN) };
+    let digits = text.trim_end_matches(|it: char| !it.is_ascii_digit());
+    let own_unit = text[digits.len()..].trim();
+    let number = numbers::plain(digits.trim_start_matches(['$', '€', '£', ' ']));
+    let number = number.ok_or_else(|| value.fault("expected a number"))?;
+    match *unit.get_or_insert_with(|| own_unit.to_owned()) == own_unit {
+        true => Ok(number),
+        false => Err(value.fault("its unit is not that of the first value")),
+    }
 }
 
 #[cfg(test)]
@@ -55,5 +75,13 @@ mod tests {
             series("value\n1\nsoon\n").unwrap_err(),
             "f:3: value \"soon\": expected a number"
         );
+    }
+
+    #[test]
+    fn gaps_keep_their_rows_and_units_must_agree() {
+        let gappy = series("value\n72 kg\n\nNaN\n-\n71 kg\n\n").unwrap();
+        assert_eq!(format!("{gappy:?}"), "[72.0, NaN, NaN, NaN, 71.0]");
+        assert!(series("value\n900\n1k").unwrap_err().contains("unit"));
+        assert_eq!(series("value\nNA").unwrap_err(), "f: it has no values");
     }
 }

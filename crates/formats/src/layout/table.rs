@@ -111,8 +111,12 @@ impl Header {
             && cells.iter().zip(columns).all(|(cell, name)| {
                 matches!(cell, Cell::Text(text) if text.trim_start_matches('\u{feff}').trim() == name)
             });
+        if columns.len() == 1 {
+            // With nothing beside it, an empty cell or a dash is a gap in a series.
+            return repeats_header || record.text.starts_with("# ");
+        }
         let is_comment = record.text.starts_with('#')
-            && (cells.iter().skip(1).all(Cell::is_empty) && columns.len() > 1
+            && (cells.iter().skip(1).all(Cell::is_empty)
                 || record.text.starts_with("# ") && cells.len() != columns.len());
         let is_ruled = record.text.bytes().all(|it| it == self.separator || b"-=:+ ".contains(&it));
         repeats_header || is_comment || is_ruled || cells.iter().all(Cell::is_empty)
