@@ -15,3 +15,4 @@ mod main_job;
 mod rule_tests;
 mod policy;
 mod sandbox;
+mod scenes;

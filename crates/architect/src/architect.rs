@@ -8,15 +8,15 @@ use crate::hearing::{Hearing, Plea, Rulebook};
 use crate::judge::{self, Ruling};
 use crate::noise::Dice;
 use crate::{
-    Delta, Error, Intent, IntentType, Judge, Noise, Scene, Stage, Story, Topic, Turn, Verdict,
+    Delta, Error, Intent, IntentType, Judge, JudgeTopic, Noise, Scene, Stage, Story, Turn, Verdict,
     generators,
 };
 
 /// How many whims or mishaps are tried before giving up on one that the hard rules allow.
 const MOST_THROWS: usize = 8;
 
-pub struct Architect<'a> {
-    pub rules: Rulebook<'a>,
+pub struct Architect<'a, 'r> {
+    pub rules: Rulebook<'r>,
     pub story: &'a Story,
     pub judge: Option<&'a dyn Judge>,
     pub noise: Noise,
@@ -40,7 +40,7 @@ struct Progress {
     is_overridden: bool,
 }
 
-impl Architect<'_> {
+impl Architect<'_, '_> {
     pub fn decide(&self, stage: &Stage, intent: &Intent) -> Result<Decision, Error> {
         self.noise.check()?;
         let intent = intent.normalised()?;
@@ -144,7 +144,7 @@ impl Architect<'_> {
         progress: &mut Progress,
     ) -> Result<Result<(Vec<Intent>, u32), String>, Error> {
         let verbs = self.verbs(&progress.stage)?;
-        let Some(judge) = self.judge_of(Topic::Action) else {
+        let Some(judge) = self.judge_of(JudgeTopic::Action) else {
             return Ok(Err(format!(
                 "an action with no verb needs a judge, and none is set up; give it a \"verb\" ({}), \
                  add a verb with a validator, or configure a language model",
@@ -264,12 +264,12 @@ impl Architect<'_> {
         Ok(Some(plain))
     }
 
-    fn judge_of(&self, topic: Topic) -> Option<&dyn Judge> {
+    fn judge_of(&self, topic: JudgeTopic) -> Option<&dyn Judge> {
         self.judge.filter(|judge| judge.answers(topic))
     }
 
     fn duration(&self, intent: &Intent, progress: &mut Progress) -> Option<(u32, String)> {
-        let judge = self.judge_of(Topic::Duration)?;
+        let judge = self.judge_of(JudgeTopic::Duration)?;
         let context =
             json!({"intent": intent, "scene": Scene::objective(&progress.stage, self.story, 0)});
         let answer = judge::ask::<judge::Duration>(judge, context)
@@ -280,7 +280,7 @@ impl Architect<'_> {
     fn alias(&self, target: &str, progress: &mut Progress) -> String {
         let stage = &progress.stage;
         let judged = self
-            .judge_of(Topic::Alias)
+            .judge_of(JudgeTopic::Alias)
             .filter(|_| stage.kind(target) == Some("agent"))
             .and_then(|judge| {
                 let context =

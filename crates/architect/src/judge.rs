@@ -14,17 +14,17 @@ use crate::{Intent, Validator};
 /// Answers the questions about a scene that rules cannot, as a language model can.
 pub trait Judge {
     /// JSON that fits the question's schema, or why there is no answer.
-    fn answer(&self, question: &Question) -> Result<Value, String>;
+    fn answer(&self, question: &JudgeQuestion) -> Result<Value, String>;
 
     /// What it wants to be asked about. By default, only actions that have no verb.
-    fn answers(&self, topic: Topic) -> bool {
-        topic == Topic::Action
+    fn answers(&self, topic: JudgeTopic) -> bool {
+        topic == JudgeTopic::Action
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Topic {
+pub enum JudgeTopic {
     /// Whether an action in free text makes sense, and which verbs it comes down to.
     Action,
     /// How long an action with a verb takes.
@@ -36,8 +36,8 @@ pub enum Topic {
 /// All that a [`Judge`] needs for one answer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Question {
-    pub topic: Topic,
+pub struct JudgeQuestion {
+    pub topic: JudgeTopic,
     pub instructions: &'static str,
     /// What the question is about. For an alias, it holds public attributes only.
     pub context: Value,
@@ -46,7 +46,7 @@ pub struct Question {
 }
 
 pub(crate) trait Answer: DeserializeOwned + JsonSchema {
-    const TOPIC: Topic;
+    const TOPIC: JudgeTopic;
     const INSTRUCTIONS: &'static str;
 
     /// The bounds that its schema states, which reading it does not enforce.
@@ -57,7 +57,8 @@ pub(crate) fn ask<A: Answer>(judge: &dyn Judge, context: Value) -> Result<A, Str
     let generator =
         schemars::generate::SchemaSettings::default().with(|it| it.inline_subschemas = true);
     let schema = generator.into_generator().into_root_schema_for::<A>().to_value();
-    let question = Question { topic: A::TOPIC, instructions: A::INSTRUCTIONS, context, schema };
+    let question =
+        JudgeQuestion { topic: A::TOPIC, instructions: A::INSTRUCTIONS, context, schema };
     let answer =
         judge.answer(&question).map_err(|cause| format!("the judge gave no answer: {cause}"))?;
     match serde_json::from_value::<A>(answer) {
@@ -116,7 +117,7 @@ impl Step {
 }
 
 impl Answer for Ruling {
-    const TOPIC: Topic = Topic::Action;
+    const TOPIC: JudgeTopic = JudgeTopic::Action;
     const INSTRUCTIONS: &'static str = "An agent in a story intends an action, described in free text. Decide whether \
         it is possible in this scene, and give a short reason. The agent will read the reason, so mention no private \
         attribute. If it is possible, list the steps that change the scene, using only the given verbs and ids, and \
@@ -140,7 +141,7 @@ pub(crate) struct Duration {
 }
 
 impl Answer for Duration {
-    const TOPIC: Topic = Topic::Duration;
+    const TOPIC: JudgeTopic = JudgeTopic::Duration;
     const INSTRUCTIONS: &'static str =
         "Say how many minutes this action takes in this scene, and explain it in one sentence.";
 
@@ -157,7 +158,7 @@ pub(crate) struct Alias {
 }
 
 impl Answer for Alias {
-    const TOPIC: Topic = Topic::Alias;
+    const TOPIC: JudgeTopic = JudgeTopic::Alias;
     const INSTRUCTIONS: &'static str = "Someone meets a stranger. From these visible attributes alone, write the few \
         words by which they would think of them, such as \"the sunburnt woman with the ladder\". Invent no name.";
 

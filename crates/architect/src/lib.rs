@@ -25,10 +25,12 @@ pub use delta::Delta;
 pub use error::Error;
 pub use hearing::Rulebook;
 pub use intent::{Intent, IntentType};
-pub use judge::{Judge, Question, Topic};
+pub use judge::{Judge, JudgeQuestion, JudgeTopic};
 pub use noise::Noise;
 pub use stage::Stage;
 pub use turn::Turn;
-pub use validators::{Author, Validator, ValidatorSetting, compile};
+pub use validators::{Author, Validator, ValidatorSetting, rule_files};
 pub use verdict::Verdict;
-pub use viewpoint::{Exit, Memory, Scene, SceneAttribute, SceneEntity, SceneLocation, Story};
+pub use viewpoint::{
+    Scene, SceneAttribute, SceneEntity, SceneExit, SceneLocation, SceneMemory, Story,
+};

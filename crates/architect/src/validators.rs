@@ -53,15 +53,9 @@ impl Validator {
     }
 }
 
-/// The world's rules with its validators on top.
-pub fn compile(
-    installed: &[RuleFile],
-    validators: &[Validator],
-    zone: &Zone,
-) -> Result<Pack, Error> {
-    let files =
-        Vec::from_iter(installed.iter().cloned().chain(validators.iter().map(Validator::file)));
-    Ok(Pack::compile(&files, zone)?)
+/// The world's own rules, and then its validators.
+pub fn rule_files(installed: &[RuleFile], validators: &[Validator]) -> Vec<RuleFile> {
+    installed.iter().cloned().chain(validators.iter().map(Validator::file)).collect()
 }
 
 impl Author {
@@ -83,7 +77,7 @@ impl Author {
         }
         let all =
             Vec::from_iter(others.iter().filter(|it| it.name != new.name).chain([new]).cloned());
-        let pack = compile(installed, &all, zone)?;
+        let pack = Pack::compile(&rule_files(installed, &all), zone)?;
         let (program, file) = (pack.program(), new.file().name);
         let is_own = |span: lifeworld_datalog::program::Span| program.files[span.file].name == file;
         let verbs = if self == Self::Owner { &VERBS[..] } else { &[] };

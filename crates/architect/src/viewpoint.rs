@@ -35,7 +35,7 @@ pub struct Scene {
     pub locations: Vec<SceneLocation>,
     pub entities: Vec<SceneEntity>,
     /// Oldest first.
-    pub memories: Vec<Memory>,
+    pub memories: Vec<SceneMemory>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -57,14 +57,14 @@ pub struct SceneLocation {
     pub label: String,
     pub parent_id: Option<String>,
     pub attributes: Vec<SceneAttribute>,
-    pub exits: Vec<Exit>,
+    pub exits: Vec<SceneExit>,
 }
 
 /// A way out of a location.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Exit {
+pub struct SceneExit {
     /// The id of the way itself.
     pub id: String,
     pub target_id: String,
@@ -91,7 +91,7 @@ pub struct SceneEntity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Memory {
+pub struct SceneMemory {
     pub at: Option<Time>,
     #[serde(rename = "type")]
     pub kind: Option<IntentType>,
@@ -224,7 +224,7 @@ impl Eyes<'_> {
 
     fn location(&self, id: &str) -> SceneLocation {
         let ways = self.stage.all(Way).filter(|way| way.key == id && self.sees(&way.thing));
-        let exits = ways.map(|it| Exit {
+        let exits = ways.map(|it| SceneExit {
             id: it.thing.clone(),
             target_id: it.value.clone(),
             attributes: self.attributes(&it.thing),
@@ -251,8 +251,8 @@ impl Eyes<'_> {
         }
     }
 
-    fn memories(&self, story: &Story, most_turns: usize) -> Vec<Memory> {
-        let memory = |at, kind, actor: &str, content| Memory {
+    fn memories(&self, story: &Story, most_turns: usize) -> Vec<SceneMemory> {
+        let memory = |at, kind, actor: &str, content| SceneMemory {
             at,
             kind,
             actor_id: actor.to_owned(),
@@ -274,10 +274,10 @@ impl Eyes<'_> {
                 // Never the modifiers, which may hold a private attribute's value.
                 let targets =
                     Vec::from_iter(intent.target_ids.iter().map(|it| self.label(it))).join(", ");
-                let told = format!("{} {targets}", intent.verb.as_deref().unwrap_or_default());
+                let told = format!("{}: {targets}", intent.verb.as_deref().unwrap_or_default());
 
                 let content = if intent.content.is_empty() {
-                    told.trim().to_owned()
+                    told.trim_matches([':', ' ']).to_owned()
                 } else {
                     intent.content.clone()
                 };

@@ -34,6 +34,7 @@ const FEEDS: &[Feed] = &[
     },
     Feed { relations: &["claim", "retracted"], fill: claims },
     Feed { relations: &["consent", "withheld"], fill: crate::policy::feed },
+    crate::scenes::FEED,
     Feed { relations: &["merged"], fill: merges },
     Feed { relations: &["belief", "conflict_member", "weight"], fill: beliefs },
 ];
@@ -87,7 +88,32 @@ impl View<'_> {
         wanted: &[RelationId],
         focus: &Focus,
     ) -> Result<Run<'p>> {
-        let demand = Demand { view: self, at, program, needed: program.needs(wanted), focus };
+        self.fill(program, at, program.needs(wanted), focus)
+    }
+
+    /// Like [`Self::inputs`], without the relations that the caller has its `own` rows for.
+    pub fn inputs_except<'p>(
+        &self,
+        program: &'p Program,
+        at: Time,
+        wanted: &[RelationId],
+        own: &[&str],
+    ) -> Result<Run<'p>> {
+        let mut needed = program.needs(wanted);
+        own.iter()
+            .filter_map(|name| program.library_relation(name))
+            .for_each(|id| needed[id] = false);
+        self.fill(program, at, needed, &Focus::of(program, wanted))
+    }
+
+    fn fill<'p>(
+        &self,
+        program: &'p Program,
+        at: Time,
+        needed: Vec<bool>,
+        focus: &Focus,
+    ) -> Result<Run<'p>> {
+        let demand = Demand { view: self, at, program, needed, focus };
         let mut run = Run::new(program);
         for feed in FEEDS.iter().filter(|feed| feed.relations.iter().any(|name| demand.needs(name)))
         {

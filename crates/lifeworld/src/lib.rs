@@ -37,6 +37,7 @@ mod policy;
 mod progress;
 pub mod rule_tests;
 mod rules;
+mod scenes;
 mod setup;
 #[cfg(test)]
 mod testing;
@@ -52,6 +53,10 @@ pub use consolidate::{Consolidate, Consolidated, Snapshot};
 pub use erase::{Erase, Erased, Erasure, Unreached};
 pub use error::{Error, ErrorKind, Result};
 pub use ingest::{Ingest, Ingested, Input, SkippedRow};
+pub use lifeworld_architect::{Delta, Intent, IntentType, Noise, Validator, Verdict};
+pub use lifeworld_architect::{Judge, JudgeQuestion, JudgeTopic};
+pub use lifeworld_architect::{Scene, SceneAttribute, SceneEntity, SceneExit};
+pub use lifeworld_architect::{SceneLocation, SceneMemory};
 pub use lifeworld_core::policy::{
     Autonomy, ConsentScope, ConsentValue, Effect, Lesson, LessonMode, PolicyAction,
     PolicyCondition, PolicyRule, PolicyScope, PolicySource, ProposedChange, RuleStatus, RuleType,
@@ -69,6 +74,7 @@ pub use rules::{
     Answers, CheckRules, Explain, Explanation, ExplanationLine, InstalledRules, ListRelations,
     Query, RelationColumn, RelationInfo, RuleCost, RuleProblem, RuleSource, Severity,
 };
+pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use setup::{Init, Initialised};
 pub use upkeep::{Backup, Checkup, Finding};
 pub use world::World;

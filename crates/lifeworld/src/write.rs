@@ -156,6 +156,12 @@ impl<'w> Writer<'w> {
 }
 
 pub(crate) fn key_taken(entry: &Entry) -> String {
+    if entry.envelope.key.is_empty() {
+        return format!(
+            "this world already has a different {}; load this one into a new world",
+            entry.kind
+        );
+    }
     let key = lifeworld_formats::quoted(&entry.envelope.key);
     format!("the {} id {key} is already used for other content; give this one a new id", entry.kind)
 }

@@ -1,5 +1,6 @@
 //! One file a command. Each has an `Args` with its help, and an `Args::run`.
 
+mod act;
 mod assert;
 mod backup;
 mod completions;
@@ -15,6 +16,8 @@ mod policy;
 mod query;
 mod retract;
 mod rules;
+mod scene;
+mod validators;
 mod why_not;
 
 use crate::context::{Context, Result};
@@ -55,5 +58,8 @@ commands! {
     Erase => erase,
     Doctor => doctor,
     Backup => backup,
+    Scene => scene,
+    Act => act,
+    Validators => validators,
     Completions => completions,
 }
