@@ -14,5 +14,6 @@ mod faults;
 mod main_job;
 mod rule_tests;
 mod policy;
+mod rules_run;
 mod sandbox;
 mod scenes;

@@ -6,6 +6,7 @@ mod list;
 mod prop;
 mod remove;
 mod repl;
+mod run;
 mod show;
 mod test;
 
@@ -26,6 +27,7 @@ commands! {
     Check => check,
     Test => test,
     Prop => prop,
+    Run => run,
     List => list,
     Repl => repl,
     Install => install,

@@ -52,7 +52,7 @@ impl Evaluation<'_> {
         let Self { guard, tuning, .. } = *self;
         let target = &mut targets[Target::place(targets, classes.relation)];
         let (stored, sieve) = (&mut self.catalog[classes.relation], &mut self.worker.sieve);
-        target.prepare(stored, false, sieve, guard, tuning)?;
+        target.prepare(stored, false, 0, sieve, guard, tuning)?;
         let table = &mut stored.table;
         let mut flush = |pairs: &mut Frame| {
             target.harvest.keep(pairs, &[0, 1], target.seen.as_ref(), sieve, guard)?;

@@ -87,7 +87,16 @@ impl<'a> Evaluation<'a> {
         let stored = &mut self.catalog[target.relation];
         let before = stored.table.len();
         if !(plan.distinct && before == 0 && target.seen.is_none()) {
-            target.prepare(stored, parallel, &mut self.worker.sieve, self.guard, self.tuning)?;
+            // A tuple for each row scanned is a fair guess, and costs little if it is wrong.
+            let expected = rows.len().min(self.tuning.parallel);
+            target.prepare(
+                stored,
+                parallel,
+                expected,
+                &mut self.worker.sieve,
+                self.guard,
+                self.tuning,
+            )?;
         }
         let Self { symbols, guard, tuning, .. } = *self;
         let (catalog, seen) = (&*self.catalog, target.seen.as_ref());

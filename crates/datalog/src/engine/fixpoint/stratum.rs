@@ -103,7 +103,9 @@ impl<'a> Evaluation<'a> {
         let words: usize = inputs.clone().map(|input| input.table.len() * input.arity).sum();
         self.guard.afford(3 * words * size_of::<u64>())?;
         let inputs: Vec<Rows> = inputs.map(|input| input.table.to_rows(input.arity)).collect();
-        let output = operator.apply(&inputs.iter().collect::<Vec<_>>(), self.symbols);
+        let within = |bytes| self.guard.check().and_then(|()| self.guard.afford(3 * bytes));
+        let output =
+            operator.apply_within(&inputs.iter().collect::<Vec<_>>(), self.symbols, within)?;
         drop(inputs);
         Ok(chunks_of(&output, self.tuning))
     }

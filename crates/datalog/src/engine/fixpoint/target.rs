@@ -38,11 +38,13 @@ impl Target {
         targets.iter().take_while(|target| target.relation != relation).count()
     }
 
-    /// Makes sure that `seen` exists, can be shared if it is to be, and suits the rows so far.
+    /// Makes sure that `seen` exists, can be shared if it is to be, and suits the rows so far. A new
+    /// one has room for `expected` more.
     pub fn prepare(
         &mut self,
         stored: &mut Stored,
         shared: bool,
+        expected: usize,
         sieve: &mut Sieve,
         guard: &Guard<'_>,
         tuning: Tuning,
@@ -63,7 +65,7 @@ impl Target {
         let workers = if shared || parallel { rayon::current_num_threads() } else { 1 };
         self.seen = None;
         let seen = &*self.seen.insert(Seen::new(&self.bits, workers, self.group_by));
-        seen.reserve(table.len(), guard)?;
+        seen.reserve(table.len() + expected, guard)?;
         let columns = all_columns(self.bits.len());
         let fill = |rows, sieve: &mut Sieve| {
             let mut frame = Frame::default();

@@ -1,0 +1,139 @@
+//! Where `.input` and `.output` directives lead.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use lifeworld_datalog::engine::{Database, Options};
+use lifeworld_datalog::facts::{self, ReadError};
+use lifeworld_datalog::program::{IoDirective, Medium, Program, Relation, RelationId};
+
+use super::parquet;
+use crate::context::{Context, Result};
+use crate::output::{count, to_stdout};
+
+fn path(
+    folder: &Path,
+    relation: &Relation,
+    directive: &IoDirective,
+    text_extension: &str,
+) -> PathBuf {
+    let extension = if directive.medium == Medium::Parquet { "parquet" } else { text_extension };
+    let name =
+        directive.filename.clone().unwrap_or_else(|| format!("{}.{extension}", relation.name));
+    if folder == Path::new(".") { name.into() } else { folder.join(name) }
+}
+
+pub fn read(
+    folder: &Path,
+    directive: &IoDirective,
+    (program, id): (&Program, RelationId),
+    database: &mut Database,
+    options: &Options,
+) -> std::result::Result<(), ReadError> {
+    if directive.medium == Medium::Console {
+        return facts::read(
+            io::stdin(),
+            "standard input",
+            directive,
+            (program, id),
+            database,
+            options,
+        );
+    }
+    let path = path(folder, &program.relations[id], directive, "facts");
+    let name = path.display().to_string();
+    let file = File::open(&path).map_err(|error| ReadError::Io { file: name.clone(), error })?;
+    if directive.medium == Medium::Parquet {
+        parquet::read(file, &name, (program, id), database, options)
+    } else {
+        facts::read(file, &name, directive, (program, id), database, options)
+    }
+}
+
+/// Every `.output`, with its file unless it goes to standard output.
+pub struct Outputs<'p> {
+    program: &'p Program,
+    each: Vec<(RelationId, &'p IoDirective, Option<PathBuf>)>,
+}
+
+impl<'p> Outputs<'p> {
+    /// Makes the folders and finds clashes now, rather than after a long evaluation.
+    pub fn prepare(program: &'p Program, folder: &Path) -> Result<Self> {
+        let mut each: Vec<(RelationId, &IoDirective, Option<PathBuf>)> = Vec::new();
+        for (id, relation) in program.relations.iter().enumerate() {
+            for directive in &relation.outputs {
+                let shown = directive.medium == Medium::Console || folder == Path::new("-");
+                let path = (!shown).then(|| path(folder, relation, directive, "csv"));
+                if let Some(path) = &path {
+                    if let Some((other, ..)) =
+                        each.iter().find(|o| o.0 != id && o.2.as_ref() == Some(path))
+                    {
+                        let (first, second) = (&program.relations[*other].name, &relation.name);
+                        return Err(format!(
+                            "`{first}` and `{second}` would both be written to {}",
+                            path.display()
+                        )
+                        .into());
+                    }
+                    let folder = path.parent().unwrap_or(folder);
+                    fs::create_dir_all(folder)
+                        .map_err(|cause| format!("cannot make {}: {cause}", folder.display()))?;
+                }
+                each.push((id, directive, path));
+            }
+        }
+        Ok(Self { program, each })
+    }
+
+    /// Rows are sorted, so the same program and facts always give the same bytes.
+    pub fn write(&self, database: &Database, context: &Context) -> Result<()> {
+        for (id, directive, path) in &self.each {
+            let (relation, rows) = (&self.program.relations[*id], database.sorted_rows(*id));
+            let mut ambiguous = 0;
+            let mut as_text = |mut sink: &mut dyn Write| {
+                facts::write(&mut sink, directive, relation, &rows, database.symbols())
+                    .map(|written| ambiguous = written.ambiguous)
+            };
+            match path {
+                None => to_stdout(|out| {
+                    writeln!(out, "---------------\n{}\n===============", relation.name)?;
+                    as_text(out)?;
+                    writeln!(out, "===============")
+                })?,
+                Some(path) => replace(path, |file| match directive.medium {
+                    Medium::Parquet => parquet::write(file, relation, &rows, database.symbols()),
+                    _ => as_text(file),
+                })
+                .map_err(|cause| format!("cannot write {}: {cause}", path.display()))?,
+            }
+            context.warn((ambiguous > 0).then(|| {
+                format!(
+                    "`{}` has a delimiter or a line break in {}, so its output will not read back; \
+                     add rfc4180=true to its `.output`",
+                    relation.name,
+                    count(ambiguous, "symbol"),
+                )
+            }));
+        }
+        Ok(())
+    }
+}
+
+/// Writes beside `path` and then renames, so that a failure leaves the old file and no half of a new
+/// one. What is no plain file, such as a pipe or a link, is written in place.
+fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> io::Result<()> {
+    let fill = |path: &Path| {
+        let mut file = BufWriter::new(File::create(path)?);
+        write(&mut file).and_then(|()| file.flush())
+    };
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return fill(path);
+    }
+    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
+    let outcome = fill(&partial).and_then(|()| fs::rename(&partial, path));
+    outcome.inspect_err(|_| drop(fs::remove_file(&partial)))
+}
