@@ -32,6 +32,8 @@ const FEEDS: &[Feed] = &[
         relations: &["vetoed"],
         fill: |demand, run| Ok(run.load_vetoes(&demand.view.setup.vetoed)?),
     },
+    crate::planning::WORKSPACE,
+    crate::planning::HIDDEN_PREDICATES,
     Feed { relations: &["claim", "retracted"], fill: claims },
     Feed { relations: &["consent", "withheld"], fill: crate::policy::feed },
     crate::scenes::FEED,

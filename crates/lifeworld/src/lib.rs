@@ -33,6 +33,7 @@ mod feeds;
 mod ingest;
 mod mask;
 mod packs;
+mod planning;
 mod policy;
 mod progress;
 pub mod rule_tests;
@@ -65,6 +66,10 @@ pub use lifeworld_core::policy::{
 pub use lifeworld_core::{Status, Time, TimeError};
 pub use lifeworld_formats::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind};
 pub use mask::Withheld;
+pub use planning::{
+    Cost, GoalSeverity, GoalStatus, Goals, Handoff, Plan, PlanQuery, PlanStep, SearchLimit, Tier,
+    Unmet, UnmetKind, UnmetReason, plan_pddl,
+};
 pub use policy::{
     ConsentRecord, Decision, LessonRecord, LessonStatus, Policy, PolicyChange, PolicySet, Proposal,
     Reason, SetConsent,

@@ -29,6 +29,7 @@ pub struct World {
     pub(crate) passing_rules: RefCell<Vec<crate::RuleSource>>,
     fixed_now: Option<Time>,
     listener: Option<ProgressListener>,
+    pub(crate) planning: crate::planning::Attached,
 }
 
 impl World {
@@ -57,6 +58,7 @@ impl World {
             passing_rules: RefCell::default(),
             fixed_now: None,
             listener: None,
+            planning: Default::default(),
         }
     }
 

@@ -15,6 +15,8 @@ pub struct Args {
     /// A rule file to apply beside the installed ones; may be repeated
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
+    #[command(flatten)]
+    workspace: super::workspace::WorkspaceOptions,
 }
 
 impl Args {
@@ -22,7 +24,7 @@ impl Args {
         let mut request = Consolidate::default();
         request.snapshots = self.snapshots;
         request.rules = lifeworld::RuleSource::read(&self.rules)?;
-        let reply = context.open()?.consolidate(&request)?;
+        let reply = self.workspace.attach(context, context.open()?)?.consolidate(&request)?;
         context.print(&reply, |screen| {
             let (facts, conflicts) =
                 (count(reply.facts, "fact"), count(reply.conflicts, "open conflict"));

@@ -10,8 +10,10 @@ mod consolidate;
 mod doctor;
 mod erase;
 mod facts;
+mod goals;
 mod ingest;
 mod init;
+mod plan;
 mod policy;
 mod query;
 mod retract;
@@ -19,6 +21,7 @@ mod rules;
 mod scene;
 mod validators;
 mod why_not;
+mod workspace;
 
 use crate::context::{Context, Result};
 
@@ -53,6 +56,8 @@ commands! {
     Query => query,
     WhyNot => why_not,
     Rules => rules,
+    Goals => goals,
+    Plan => plan,
     Consent => consent,
     Policy => policy,
     Erase => erase,

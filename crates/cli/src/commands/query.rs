@@ -44,6 +44,8 @@ pub struct Setting {
     /// Stop evaluating after this long
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<f64>,
+    #[command(flatten)]
+    pub workspace: super::workspace::WorkspaceOptions,
 }
 
 impl Setting {
@@ -60,7 +62,7 @@ impl Args {
         let rules = RuleSource::read(&self.setting.rules)?;
         let mut query = self.setting.query(&self.question, rules).profile(self.profile);
         query.limit = self.limit;
-        ask(context, &context.open()?, &query)
+        ask(context, &self.setting.workspace.open(context)?, &query)
     }
 }
 

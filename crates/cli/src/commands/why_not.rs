@@ -38,7 +38,7 @@ impl ExplainOptions {
     /// Prints the proof or the reasons. The answer is no if `holds` turns out to be wrong.
     pub fn explain(&self, context: &Context, question: &str, holds: bool) -> Result {
         let request = self.request(question, RuleSource::read(&self.setting.rules)?);
-        explain(context, &context.open()?, &request, holds)
+        explain(context, &self.setting.workspace.open(context)?, &request, holds)
     }
 
     pub fn request(&self, question: &str, rules: Vec<RuleSource>) -> Explain {

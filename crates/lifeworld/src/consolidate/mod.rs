@@ -22,7 +22,8 @@ pub(crate) enum Step {
 }
 
 /// In order: a step sees what the earlier ones stored.
-pub(crate) const STEPS: &[Step] = &[Step::Record(|writer, _| crate::policy::apply_lessons(writer))];
+pub(crate) const STEPS: &[Step] =
+    &[Step::Record(|writer, _| crate::policy::apply_lessons(writer)), crate::planning::TABLES];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

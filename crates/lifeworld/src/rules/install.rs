@@ -126,5 +126,5 @@ pub(crate) fn in_force(world: &World, ledger: &Transaction) -> Result<Vec<RuleFi
             files.push(file);
         }
     }
-    Ok(files)
+    crate::planning::with_workspace_rules(world, files, &crate::setup::Setup::zone(ledger)?)
 }

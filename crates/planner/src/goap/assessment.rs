@@ -45,15 +45,14 @@ pub(super) fn rows_with(
 }
 
 impl<'a> Assessment<'a> {
-    pub(super) fn new(
-        planner: &'a Planner,
-        mut run: Run<'a>,
-        state: &'a Value,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(planner: &'a Planner, run: Run<'a>, state: &'a Value) -> Result<Self, Error> {
         let program = run.program();
-        super::CONCLUSIONS.iter().try_for_each(|name| stock(program, name).map(drop))?;
+        super::CONCLUSIONS
+            .iter()
+            .chain(&super::FACTS)
+            .try_for_each(|name| stock(program, name).map(drop))?;
         let given = run.inputs();
-        planner.load(&mut run, state)?;
+
         let results = run.evaluate_with(&Options {
             wanted: Some(planner.wanted(program)),
             ..Options::default()

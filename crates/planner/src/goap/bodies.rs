@@ -1,6 +1,6 @@
 //! The Datalog in a workspace: checking it, and writing each `when` out as a rule.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_datalog::dependency::{Use, visit_atoms};
 use lifeworld_datalog::program::{Atom, Column, Literal, Program, RelationId, Rule, Term};
@@ -24,6 +24,8 @@ pub struct Bodies {
 pub struct FactEffects {
     pub adds: Vec<Statement>,
     pub removes: Vec<Statement>,
+    /// Those of the effects and of the `when`.
+    pub predicates: Vec<String>,
 }
 
 /// A `holds` atom in an effect.
@@ -48,14 +50,19 @@ pub fn relation_name(kind: &str, index: usize) -> String {
 
 impl Bodies {
     pub fn check(workspace: &Workspace, rules: &Program) -> Result<Self, Mistakes> {
-        let mut checker =
-            Checker { program: rules.clone(), bodies: Self::default(), mistakes: Vec::new() };
+        let mut checker = Checker {
+            program: rules.clone(),
+            bodies: Self::default(),
+            mistakes: Vec::new(),
+            named: BTreeSet::new(),
+        };
         for (index, goal) in workspace.goals.iter().enumerate() {
             if let GoalKind::Rule(body) = &goal.kind {
                 checker.body("goal", index, &goal.id, body);
             }
         }
         for (index, action) in workspace.actions.iter().enumerate() {
+            checker.named.clear();
             let parameters = action
                 .when
                 .as_ref()
@@ -69,6 +76,7 @@ impl Bodies {
             let effects = FactEffects {
                 adds: read(&action.add, "add"),
                 removes: read(&action.remove, "remove"),
+                predicates: checker.named.iter().cloned().collect(),
             };
             checker.bodies.effects.push(effects);
         }
@@ -85,6 +93,8 @@ struct Checker {
     program: Program,
     bodies: Bodies,
     mistakes: Vec<Problem>,
+    /// The predicates in what was compiled.
+    named: BTreeSet<String>,
 }
 
 impl Checker {
@@ -97,7 +107,15 @@ impl Checker {
                 snippet.place.problem(format!("in `{key}`: {}{hint}", error.message))
             }));
         });
-        Some((compiled.ok()?, self.program.rules.split_off(before)))
+        let (relation, rules) = (compiled.ok()?, self.program.rules.split_off(before));
+        for rule in &rules {
+            visit_atoms(&rule.body, &mut |atom, _| {
+                let predicate = column(&self.program, atom, "predicate").and_then(Term::constant);
+                self.named
+                    .extend(predicate.map(|word| self.program.symbols[word as usize].clone()));
+            });
+        }
+        Some((relation, rules))
     }
 
     /// Returns its parameters.
@@ -126,7 +144,7 @@ impl Checker {
         let line = text.matches('\n').count() + 1;
         text.push_str(&"\n".repeat((snippet.place.line as usize).saturating_sub(line)));
         text.push_str(&format!(
-            "_{kind}_when({}) :- {body}. .decl {name}({signature}) {name}({head}) :- {body}. ",
+            "{kind}_when_holds({}) :- {body}. .decl {name}({signature}) {name}({head}) :- {body}. ",
             quote(id)
         ));
         self.bodies.relations.push(name);
@@ -254,31 +272,26 @@ fn doubts(
     absence_counts: bool,
     spell: impl Fn(Term) -> String,
 ) -> Vec<String> {
-    let relation = &program.relations[atom.relation];
-    let column = |name| {
-        Some(spell(
-            atom.args[relation
-                .columns
-                .iter()
-                .position(|it| it.name == name && it.ty == Type::Symbol)?],
-        ))
-    };
-    let (true, Some(subject), Some(predicate), Some(object)) = (
-        program.is_library(atom.relation),
-        column("subject"),
-        column("predicate"),
-        column("object"),
-    ) else {
-        return Vec::new();
-    };
+    let columns =
+        ["subject", "predicate", "object"].map(|name| column(program, atom, name).map(&spell));
+    let [Some(subject), Some(predicate), Some(object)] = columns else { return Vec::new() };
     let mut doubts = Vec::new();
     if absence_counts || predicate != "_" {
         doubts.push(format!("hidden_predicate({predicate})"));
     }
-    if absence_counts && ["holds", "denied"].contains(&relation.name.as_str()) {
+    if absence_counts
+        && ["holds", "denied"].contains(&program.relations[atom.relation].name.as_str())
+    {
         doubts.push(format!("contested({subject}, {predicate}, {object})"));
     }
     doubts
+}
+
+/// What stands in the text column of that name, if `atom` is of a stock relation that has one.
+fn column(program: &Program, atom: &Atom, name: &str) -> Option<Term> {
+    let columns = &program.relations[atom.relation].columns;
+    let at = columns.iter().position(|column| column.name == name && column.ty == Type::Symbol)?;
+    program.is_library(atom.relation).then(|| atom.args[at])
 }
 
 /// `text` as a Datalog constant.

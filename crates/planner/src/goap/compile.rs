@@ -252,8 +252,7 @@ impl<'a> Assessment<'a> {
         let holds = program.library_relation("holds");
         let mut changing = vec![false; program.relations.len()];
         if compiled.actions.iter().any(|it| !it.action.effects.is_empty()) {
-            let state = ["state_value", "state_number", "state_member"]
-                .map(|name| program.library_relation(name));
+            let state = super::STATE.map(|name| program.library_relation(name));
             state.into_iter().flatten().for_each(|relation| changing[relation] = true);
         }
         for rule in &program.rules {

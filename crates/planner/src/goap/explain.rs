@@ -52,7 +52,8 @@ impl<'s, 'a> Explainer<'s, 'a> {
         }
     }
 
-    pub fn goal(&mut self, id: &str) -> Vec<Reason> {
+    /// `blocked` are the steps that policy took out of the task for their arguments.
+    pub fn goal(&mut self, id: &str, blocked: &[Reason]) -> Vec<Reason> {
         let Some(at) = self.compiled.goals.iter().position(|(_, goal)| goal.id == id) else {
             return Vec::new();
         };
@@ -68,6 +69,9 @@ impl<'s, 'a> Explainer<'s, 'a> {
             self.check(ways[0][0], selector, None, "");
         } else {
             self.world.rules_of("goal", index).for_each(|rule| self.body(&rule, &[], None));
+        }
+        if self.reasons.iter().all(|reason| reason.kind == ReasonKind::Conflict) {
+            self.reasons.extend(blocked.iter().take(MOST_REASONS).cloned());
         }
         if self.reasons.is_empty() {
             self.note(

@@ -95,12 +95,12 @@ impl<'a> Inputs<'a> {
         action.goal_id.iter().for_each(|goal| self.push("action_goal", &[id, goal], &[]));
         action.preconditions.iter().for_each(|condition| self.precondition(id, condition));
         if action.when.is_none() {
-            self.push("_action_when", &[id], &[]);
+            self.push("action_when_holds", &[id], &[]);
         }
     }
 
     pub fn precondition(&mut self, action: &str, condition: &Condition) {
-        self.condition("_precondition", action, condition);
+        self.condition("action_precondition", action, condition);
     }
 
     fn condition(&mut self, link: &'static str, owner: &str, condition: &Condition) {

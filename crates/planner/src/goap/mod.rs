@@ -25,8 +25,8 @@ use self::bodies::Bodies;
 use self::inputs::Inputs;
 use crate::{Error, Mistakes, Workspace};
 
-/// The stock relations that the planner reads.
-const CONCLUSIONS: [&str; 13] = [
+/// The stock relations whose every row matters.
+const CONCLUSIONS: [&str; 10] = [
     "violated",
     "violation",
     "goal_unknown",
@@ -34,13 +34,16 @@ const CONCLUSIONS: [&str; 13] = [
     "applicable",
     "failed_precondition",
     "triggered",
-    "workspace_action",
-    "holds",
-    "contested",
     "hidden_predicate",
     "_displaces_objects",
     "_displaces_predicate",
 ];
+
+/// The stock relations of which only those rows matter that some `when` can read.
+const FACTS: [&str; 2] = ["holds", "contested"];
+
+/// The stock relations that hold the world state.
+const STATE: [&str; 3] = ["state_value", "state_number", "state_member"];
 
 /// A workspace whose Datalog has been checked.
 #[derive(Clone, Debug)]
@@ -65,28 +68,63 @@ impl Planner {
         &self.bodies.files
     }
 
-    /// The relations that [`Self::assess`] evaluates, so that the caller can load what they need.
-    pub fn wanted(&self, program: &Program) -> Vec<RelationId> {
+    /// The relations whose inputs [`Self::assess`] must be given.
+    pub fn reads(&self, program: &Program) -> Vec<RelationId> {
         let stock = CONCLUSIONS.iter().filter_map(|name| program.library_relation(name));
         let bodies = self.bodies.relations.iter().filter_map(|name| program.relation_named(name));
-        // Grounding reads what the bodies read, which the engine would otherwise free after use.
-        let needed = program.needs(&stock.chain(bodies).collect::<Vec<_>>());
+        stock.chain(bodies).collect()
+    }
+
+    /// Those and all beneath them, which grounding reads and the engine would free after use.
+    fn wanted(&self, program: &Program) -> Vec<RelationId> {
+        let mut roots = self.reads(program);
+        roots.extend(FACTS.iter().filter_map(|name| program.library_relation(name)));
+        let needed = program.needs(&roots);
         (0..needed.len()).filter(|&relation| needed[relation]).collect()
     }
 
+    /// Evaluates the goals and actions. `run` has the facts, and has been through
+    /// [`Workspace::feed`] with this same `state`.
+    pub fn assess<'a>(&'a self, run: Run<'a>, state: &'a Value) -> Result<Assessment<'a>, Error> {
+        Assessment::new(self, run, state)
+    }
+
+    /// The predicates that an action's `when` names or its effects change.
+    pub fn predicates(&self, action: &str) -> &[String] {
+        let index = self.workspace.actions.iter().position(|known| known.id == action);
+        index.map_or(&[], |index| &self.bodies.effects[index].predicates)
+    }
+}
+
+impl Workspace {
+    /// The stock relations that [`Self::feed`] fills.
+    pub const FED: &[&str] = &[
+        "state_value",
+        "state_number",
+        "state_member",
+        "workspace_goal",
+        "workspace_action",
+        "action_goal",
+        "_goal_selector",
+        "_goal_domain",
+        "_goal_condition",
+        "_goal_target",
+        "_goal_pattern",
+        "action_precondition",
+        "action_when_holds",
+        "_condition",
+        "_operand",
+        "_operand_number",
+    ];
+
     /// Gives the rules the goals, the actions and the world state.
-    pub fn load(&self, run: &mut Run<'_>, state: &Value) -> Result<(), Error> {
+    pub fn feed(&self, run: &mut Run<'_>, state: &Value) -> Result<(), Error> {
         let mut inputs = Inputs::new(run.program(), run.symbols());
-        inputs.workspace(&self.workspace);
+        inputs.workspace(self);
         inputs.state(state);
         for (relation, rows) in inputs.finish()? {
             run.insert_words(relation, rows);
         }
         Ok(())
-    }
-
-    /// Evaluates the goals and actions over `state` and the facts that `run` has been given.
-    pub fn assess<'a>(&'a self, run: Run<'a>, state: &'a Value) -> Result<Assessment<'a>, Error> {
-        Assessment::new(self, run, state)
     }
 }

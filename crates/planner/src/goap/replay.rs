@@ -62,16 +62,12 @@ impl<'s, 'a> Future<'s, 'a> {
         let (holds, contested) = (stock(source, "holds")?, stock(source, "contested")?);
         let program = source.given(&[holds, contested]);
         let wanted = present.planner.wanted(&program);
-        let mut inputs = Inputs::new(source, database.symbols());
-        inputs.workspace(&present.planner.workspace);
-        let mut fixed = inputs.finish()?;
+        let changes = |id: RelationId| {
+            id == holds || super::STATE.iter().any(|name| source.library_relation(name) == Some(id))
+        };
+        let unchanged = wanted.iter().filter(|&&id| !changes(id) && !present.given[id].is_empty());
+        let mut fixed: Vec<_> = unchanged.map(|&id| (id, present.given[id].clone())).collect();
         fixed.push((contested, database.rows(contested)));
-        fixed.extend(
-            wanted
-                .iter()
-                .filter(|&&id| id != holds && !present.given[id].is_empty())
-                .map(|&id| (id, present.given[id].clone())),
-        );
         let (facts, state) = (database.rows(holds).into_words(), present.state.clone());
         Ok(Self { present, program: program.sliced(&wanted), holds, fixed, facts, state })
     }

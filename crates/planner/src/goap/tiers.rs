@@ -1,6 +1,7 @@
 //! Putting a plan together from the three tiers.
 
 use lifeworld_datalog::value::Word;
+use serde_json::Value;
 
 use super::Assessment;
 use super::compile::Compiled;
@@ -19,14 +20,23 @@ struct Sequence {
     met: Vec<String>,
     stopped_by: Option<Limit>,
     warnings: Vec<String>,
+    /// The steps that policy blocked for their arguments.
+    blocked: Vec<Reason>,
+}
+
+/// What policy says of each action as such, and the means to ask it about particular steps.
+struct Policy<'p> {
+    permissions: Vec<Permission>,
+    permit: &'p mut dyn FnMut(&Action, &[Value]) -> Permission,
 }
 
 impl Assessment<'_> {
-    /// What to do about the violated goals. `permit` is asked once about each action.
+    /// What to do about the violated goals. `permit` is asked about each action with no arguments,
+    /// and again about each step that has some.
     pub fn plan(
         &self,
         budget: Budget,
-        permit: impl FnMut(&Action) -> Permission,
+        mut permit: impl FnMut(&Action, &[Value]) -> Permission,
     ) -> Result<Plan, Error> {
         let mut meter = Meter::start(budget);
         let mut violated: Vec<GoalStatus> =
@@ -35,31 +45,32 @@ impl Assessment<'_> {
             return Ok(Plan::new(Some(Vec::new()), None, &meter));
         }
         violated.sort_by_key(|goal| std::cmp::Reverse(goal.severity));
-        let permissions: Vec<Permission> =
-            self.planner.workspace.actions.iter().map(permit).collect();
-        let compiled = match self.compile(&permissions, meter.time_left()) {
+        let permissions =
+            self.planner.workspace.actions.iter().map(|action| permit(action, &[])).collect();
+        let mut policy = Policy { permissions, permit: &mut permit };
+        let mut compiled = match self.compile(&policy.permissions, meter.time_left()) {
             Ok(compiled) => Some(compiled),
             Err(Error::Ground(_)) if meter.time_left().is_zero() => None,
             Err(error) => return Err(error),
         };
-        let Sequence { steps, met, stopped_by, warnings } = match &compiled {
-            Some(compiled) => self.sequence(compiled, &permissions, &mut meter)?,
+        let sequence = match &mut compiled {
+            Some(compiled) => self.sequence(compiled, &mut policy, &mut meter)?,
             None => Sequence { stopped_by: Some(Limit::Time), ..Sequence::default() },
         };
 
-        violated.retain(|goal| !met.contains(&goal.id));
+        violated.retain(|goal| !sequence.met.contains(&goal.id));
         let mut explainer = compiled
             .as_ref()
-            .map(|compiled| Explainer::new(self, compiled, &permissions, stopped_by));
+            .map(|it| Explainer::new(self, it, &policy.permissions, sequence.stopped_by));
         let mut unmet = Vec::new();
         for goal in &violated {
-            let reasons = explainer.as_mut().map_or_else(
-                || vec![out_of_budget(Limit::Time)],
-                |explainer| explainer.goal(&goal.id),
-            );
+            let reasons = match &mut explainer {
+                Some(explainer) => explainer.goal(&goal.id, &sequence.blocked),
+                None => vec![out_of_budget(Limit::Time)],
+            };
             unmet.push(Unmet { goal: goal.id.clone(), severity: goal.severity, reasons });
         }
-        let mut delegated = self.triggered(Tier::Delegated, &permissions);
+        let mut delegated = self.triggered(Tier::Delegated, &mut policy);
         delegated.retain_mut(|step| {
             let left =
                 violated.iter().zip(&unmet).find(|(goal, _)| Some(&goal.id) == step.goal.as_ref());
@@ -68,86 +79,111 @@ impl Assessment<'_> {
             step.handoff.is_some()
         });
 
-        let steps = [self.triggered(Tier::Reflex, &permissions), steps, delegated].concat();
+        let Sequence { steps, met, stopped_by, warnings, .. } = sequence;
+        let steps = [self.triggered(Tier::Reflex, &mut policy), steps, delegated].concat();
         let plan = Plan::new((!steps.is_empty()).then_some(steps), stopped_by, &meter);
         Ok(Plan { optimal: plan.optimal && warnings.is_empty(), met, unmet, warnings, ..plan })
     }
 
     fn sequence(
         &self,
-        compiled: &Compiled,
-        permissions: &[Permission],
+        compiled: &mut Compiled,
+        policy: &mut Policy,
         meter: &mut Meter,
     ) -> Result<Sequence, Error> {
-        let outcome = search::solve(compiled.task.clone(), meter);
-        let mut sequence = Sequence {
-            stopped_by: outcome.stopped_by,
-            warnings: self.blind_spots(compiled),
-            ..Sequence::default()
+        let mut sequence = Sequence { warnings: self.blind_spots(compiled), ..Sequence::default() };
+        let Compiled { task, actions, steps, goals, .. } = compiled;
+        let instance = |id: usize| (actions[steps[id].0].index, &steps[id].1[..]);
+        // Asking policy about every instance would cost more than the search, so only those of a
+        // plan are put to it. Each round that finds one blocked leaves fewer.
+        let chosen: Vec<(usize, &[Word])> = loop {
+            let outcome = search::solve(task.clone(), meter);
+            let chosen: Vec<_> = outcome.plan.into_iter().flatten().map(instance).collect();
+            let judged = chosen
+                .iter()
+                .map(|&(index, args)| self.step(index, self.args(index, args), policy));
+            match judged.enumerate().map(|(at, step)| step.map_err(|reason| (at, reason))).collect()
+            {
+                Ok(permitted) => {
+                    (sequence.steps, sequence.stopped_by) = (permitted, outcome.stopped_by);
+                    break chosen;
+                }
+                Err((at, reason)) => {
+                    task.operators.retain(|operator| instance(operator.id) != chosen[at]);
+                    sequence.blocked.push(reason);
+                }
+            }
         };
-        let chosen = outcome.plan.iter().flatten().map(|&id| &compiled.steps[id]);
-        let chosen: Vec<(usize, &[Word])> =
-            chosen.map(|(owner, args)| (compiled.actions[*owner].index, &args[..])).collect();
         if chosen.is_empty() {
             return Ok(sequence);
         }
         let rejection = match self.replay(&chosen) {
             Ok(still_violated) => {
-                let ids = compiled.goals.iter().map(|(_, goal)| &goal.id);
-                sequence.met = ids
-                    .filter(|id| self.has("violated", id) && !still_violated.contains(&id.as_str()))
-                    .cloned()
-                    .collect();
+                let is_met = |id: &&String| {
+                    self.has("violated", id) && !still_violated.contains(&id.as_str())
+                };
+                sequence.met =
+                    goals.iter().map(|(_, goal)| &goal.id).filter(is_met).cloned().collect();
                 sequence.met.is_empty().then(|| "it meets no goal".to_owned())
             }
             Err(Error::Replay(cause)) => Some(cause),
             Err(error) => return Err(error),
         };
-        match rejection {
-            Some(cause) => sequence
+        if let Some(cause) = rejection {
+            sequence
                 .warnings
-                .push(format!("the rules rejected the plan that search found: {cause}")),
-            None => {
-                sequence.steps = chosen
-                    .iter()
-                    .map(|&(index, args)| self.step(index, self.args(index, args), permissions))
-                    .collect()
-            }
+                .push(format!("the rules rejected the plan that search found: {cause}"));
+            sequence.steps.clear();
         }
         Ok(sequence)
     }
 
     /// The steps that the rules trigger in one tier: by priority, then cost, then order in the file.
-    fn triggered(&self, tier: Tier, permissions: &[Permission]) -> Vec<Step> {
-        let fires = |&(index, action): &(usize, &Action)| {
-            action.tier == tier
-                && self.has("triggered", &action.id)
-                && !matches!(permissions[index], Permission::Block(_))
+    fn triggered(&self, tier: Tier, policy: &mut Policy) -> Vec<Step> {
+        let fires = |(_, action): &(usize, &Action)| {
+            action.tier == tier && self.has("triggered", &action.id)
         };
         let mut actions: Vec<_> =
             self.planner.workspace.actions.iter().enumerate().filter(fires).collect();
         actions
             .sort_by(|(_, a), (_, b)| b.priority.total_cmp(&a.priority).then(a.cost.cmp(&b.cost)));
-        let steps = |(index, _)| {
-            self.bindings(index).into_iter().map(move |args| self.step(index, args, permissions))
-        };
-        actions.into_iter().flat_map(steps).collect()
+        let instances = actions
+            .into_iter()
+            .flat_map(|(index, _)| self.bindings(index).into_iter().map(move |args| (index, args)));
+        instances.filter_map(|(index, args)| self.step(index, args, policy).ok()).collect()
     }
 
-    fn step(&self, index: usize, args: Vec<serde_json::Value>, permissions: &[Permission]) -> Step {
+    /// The error says that policy blocks it.
+    fn step(&self, index: usize, args: Vec<Value>, policy: &mut Policy) -> Result<Step, Reason> {
         let action = &self.planner.workspace.actions[index];
-        let (needs_consent, policy) = match &permissions[index] {
-            Permission::NeedsConsent(note) => (true, Some(note.clone())),
-            Permission::Warn(note) => (false, Some(note.clone())),
-            Permission::Allow | Permission::Block(_) => (false, None),
+        let permission = match &policy.permissions[index] {
+            general if args.is_empty() || matches!(general, Permission::Block(_)) => {
+                general.clone()
+            }
+            _ => (policy.permit)(action, &args),
         };
-        Step {
+        let (needs_consent, policy) = match permission {
+            Permission::Allow => (false, None),
+            Permission::Warn(note) => (false, Some(note)),
+            Permission::NeedsConsent(note) => (true, Some(note)),
+            Permission::Block(why) => {
+                let message =
+                    format!("{} {} is blocked by policy: {why}", action.id, Value::from(args));
+                return Err(Reason {
+                    kind: ReasonKind::Policy,
+                    action: Some(action.id.clone()),
+                    message,
+                    question: None,
+                });
+            }
+        };
+        Ok(Step {
             tier: action.tier,
             goal: action.goal_id.clone(),
             needs_consent,
             policy,
             ..Step::new(&action.id, args, action.cost)
-        }
+        })
     }
 
     fn handoff(&self, action: &str, goal: &GoalStatus, reasons: &[Reason]) -> Option<Handoff> {

@@ -32,7 +32,8 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, context: &Context) -> Result {
         self.setting.rules.append(&mut self.files);
-        let mut session = Session::new(context, super::world_if_any(context)?, self.setting);
+        let world = self.setting.workspace.attach(context, super::world_if_any(context)?)?;
+        let mut session = Session::new(context, world, self.setting);
         let names = session.names()?;
         if !io::stdin().is_terminal() {
             return script(&mut session);

@@ -127,7 +127,7 @@ proptest! {
         let [goals_text, actions_text] = written(&goals, &actions);
         let case = Case { goals: &goals_text, actions: &actions_text, state: json!({"extensions": Value::from_iter(present)}), rules: "" };
         let budget = crate::Budget { nodes: 3000, ..Default::default() };
-        let plan = case.assess(|world| world.plan(budget, |_| crate::Permission::Allow).unwrap());
+        let plan = case.assess(|world| world.plan(budget, |_, _| crate::Permission::Allow).unwrap());
         prop_assert_eq!(&plan.warnings, &[""; 0]);
 
         let taken = || plan.steps.iter().map(|step| &actions[step.action.parse::<usize>().unwrap()]);

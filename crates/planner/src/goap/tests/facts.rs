@@ -142,3 +142,22 @@ fn mistakes_in_datalog_are_placed_in_the_yaml() {
     assert!(mistakes[0].message.contains("did you mean `holds`"), "{mistakes:?}");
     assert_eq!(mistakes[1].message, "in `add`: the variable `y` is not bound by `when`");
 }
+
+#[test]
+fn policy_may_block_an_action_for_some_arguments_only() {
+    let goals = &format!("- {{id: g, type: Rule, when: '{FED}'}}");
+    let under = |rules| {
+        let permit = |_: &crate::workspace::Action, args: &[serde_json::Value]| match args
+            .contains(&json!("Alba"))
+        {
+            true => crate::Permission::Block("not there".into()),
+            false => crate::Permission::Allow,
+        };
+        Case { goals, actions: DINNER, rules, state: json!({}) }
+            .assess(|world| world.plan(Default::default(), permit).unwrap())
+    };
+    let plan = under(r#"holds("ada", "likes", "Alba"). holds("ada", "likes", "Brio")."#);
+    assert_eq!(steps(&plan), "book Brio, go Brio ada");
+    let plan = under(r#"holds("ada", "likes", "Alba")."#);
+    assert_eq!(reasons(&plan), [r#"book ["Alba"] is blocked by policy: not there"#]);
+}

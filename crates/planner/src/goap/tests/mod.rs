@@ -33,15 +33,13 @@ impl Case<'_> {
                 .unwrap();
         let whole = (!planner.rule_files().is_empty())
             .then(|| compile(&[&own[..], planner.rule_files()].concat()));
-        read(
-            &planner
-                .assess(Run::new(whole.as_ref().unwrap_or(base).over_stored_beliefs()), &self.state)
-                .unwrap(),
-        )
+        let mut run = Run::new(whole.as_ref().unwrap_or(base).over_stored_beliefs());
+        planner.workspace().feed(&mut run, &self.state).unwrap();
+        read(&planner.assess(run, &self.state).unwrap())
     }
 
     fn plan(&self) -> Plan {
-        self.assess(|world| world.plan(Budget::default(), |_| Permission::Allow).unwrap())
+        self.assess(|world| world.plan(Budget::default(), |_, _| Permission::Allow).unwrap())
     }
 }
 

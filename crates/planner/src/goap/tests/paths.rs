@@ -129,7 +129,7 @@ fn policy_blocks_a_step_or_asks_for_consent() {
 - {id: wipe, effects: [{path: $clean, op: set, value: true}]}
 - {id: tidy, cost: 3, effects: [{path: $clean, op: set, value: true}]}";
     let under = |tidy: Permission| {
-        let permit = |action: &crate::workspace::Action| {
+        let permit = |action: &crate::workspace::Action, _: &[Value]| {
             if action.id == "tidy" { tidy.clone() } else { Permission::Block("no wiping".into()) }
         };
         with("- {id: g, type: Invariant, selector: $clean}", actions, json!({}), |case| {
@@ -154,7 +154,7 @@ fn an_endless_search_stops_and_says_so() {
     let goals = "- {id: odd, type: Threshold, selector: $n, min: 5, max: 5}\n- {id: easy, type: Invariant, selector: $m}";
     let budget = Budget { nodes: 500, ..Budget::default() };
     let plan = with(goals, actions, json!({"n": 0}), |case| {
-        case.assess(|it| it.plan(budget, |_| Permission::Allow).unwrap())
+        case.assess(|it| it.plan(budget, |_, _| Permission::Allow).unwrap())
     });
     assert_eq!(
         (steps(&plan).as_str(), plan.optimal, plan.stopped_by),
