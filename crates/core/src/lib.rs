@@ -9,7 +9,9 @@
 mod activity;
 mod claim;
 mod digest;
+mod entity;
 mod entry;
+mod event;
 mod fact;
 mod name;
 mod ontology;
@@ -25,7 +27,9 @@ pub use claim::{
     Claim, ClaimDraft, ClaimError, ClaimId, Recorded, RecordedClaim, Retraction, SAME_AS,
 };
 pub use digest::Digest;
+pub use entity::{EntityUpdate, NOTE};
 pub use entry::{Basis, Entry, EntryKind, Envelope, FOLLOWS_EVENT, Identity, RecordedEntry};
+pub use event::{Event, Habit, Memory, TimeWindow};
 pub use fact::{Beliefs, ConflictMember, Fact, Rivalry, Standing, Status};
 pub use name::{Name, NameError};
 pub use ontology::{Cardinality, Impact, Ontology, Predicate};

@@ -60,6 +60,7 @@ pub enum Kind {
     Activities,
     Observations,
     Events,
+    Entities,
     /// The MCP memory server's file.
     Memory,
     Calendar,

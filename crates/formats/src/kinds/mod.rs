@@ -2,11 +2,23 @@
 
 mod activities;
 pub mod claims;
+mod entities;
+mod events;
+mod habits;
+mod memory;
 mod observations;
 mod scenario;
 
 use crate::rows::RowKind;
 
 /// Where a row fits several equally well, the first wins.
-pub static ALL: &[&RowKind] =
-    &[&claims::CLAIMS, &activities::ACTIVITIES, &observations::OBSERVATIONS, &scenario::SCENARIOS];
+pub static ALL: &[&RowKind] = &[
+    &claims::CLAIMS,
+    &activities::ACTIVITIES,
+    &observations::OBSERVATIONS,
+    &scenario::SCENARIOS,
+    &events::EVENTS,
+    &entities::ENTITIES,
+    &memory::ENTITIES,
+    &memory::RELATIONS,
+];

@@ -1,6 +1,7 @@
 //! Whole files through the crate's front door, and helpers for every module's tests.
 
 mod columnar;
+mod events;
 mod fuzz;
 mod json;
 mod tables;

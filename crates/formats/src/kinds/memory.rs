@@ -1,0 +1,60 @@
+//! The rows of the MCP memory server's file. It keeps no dates, so what it says holds since always.
+
+use lifeworld_core::{ClaimDraft, EntityUpdate, NOTE, Name};
+
+use super::entities;
+use crate::Kind;
+use crate::rows::{Column, Fault, Reader, Row, RowKind, Schema};
+
+pub static ENTITIES: RowKind = RowKind { kind: Kind::Memory, schema: &ENTITY, read: read_entity };
+pub static RELATIONS: RowKind =
+    RowKind { kind: Kind::Memory, schema: &RELATION, read: read_relation };
+
+const SOURCE: &str = "memory";
+
+static ENTITY: Schema = Schema {
+    noun: "a memory entity",
+    columns: &[
+        Column::required(&["name"]),
+        Column::required(&["entityType"]),
+        Column::optional(&["observations"]),
+        Column::optional(&["type"]),
+    ],
+};
+
+static RELATION: Schema = Schema {
+    noun: "a memory relation",
+    columns: &[
+        Column::required(&["from"]),
+        Column::required(&["to"]),
+        Column::required(&["relationType"]),
+        Column::optional(&["type"]),
+    ],
+};
+
+fn read_entity(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
+    let [name, kind, observations, _] = row.fields();
+    let (name, kind) = (reader.name(name)?, reader.optional_name(kind)?);
+    // Item by item, since an observation is a sentence and may have commas.
+    let texts = entities::items(observations, |item| {
+        item.text()?.map(|text| reader.shared_name(&text, item)).transpose()
+    });
+    for (_, text) in texts {
+        if let Some(text) = text? {
+            add(reader, ClaimDraft::new(name.clone(), Name::trusted(NOTE), text))?;
+        }
+    }
+    reader.entry(&EntityUpdate { kind, ..EntityUpdate::new(name, Name::trusted(SOURCE)) })
+}
+
+fn read_relation(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
+    let [from, to, relation, _] = row.fields();
+    let draft = ClaimDraft::new(reader.name(from)?, reader.predicate(relation)?, reader.name(to)?);
+    add(reader, draft)
+}
+
+fn add(reader: &mut Reader, draft: ClaimDraft) -> Result<(), Fault> {
+    let draft = ClaimDraft { source: Some(Name::trusted(SOURCE)), ..draft };
+    reader.claim(draft.resolve().map_err(Fault::of_row)?);
+    Ok(())
+}
