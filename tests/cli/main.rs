@@ -9,12 +9,16 @@
 
 mod authoring;
 mod bad_input;
+mod entities;
 mod erasure;
 mod faults;
+mod hypotheses;
 mod main_job;
 mod planning;
 mod policy;
-mod rules_run;
+mod provenance;
 mod rule_tests;
+mod rules_run;
 mod sandbox;
 mod scenes;
+mod walkthroughs;

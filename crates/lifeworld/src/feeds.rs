@@ -39,6 +39,13 @@ const FEEDS: &[Feed] = &[
     crate::scenes::FEED,
     Feed { relations: &["merged"], fill: merges },
     Feed { relations: &["belief", "conflict_member", "weight"], fill: beliefs },
+    crate::knowledge::feeds::EVENTS,
+    crate::knowledge::feeds::NAMES,
+    crate::knowledge::feeds::ENTITIES,
+    crate::knowledge::feeds::STATISTICS,
+    crate::knowledge::feeds::DISPUTES,
+    crate::knowledge::feeds::OPENINGS,
+    crate::knowledge::feeds::STEPS,
 ];
 
 /// The relations of `program` that some feed fills.

@@ -31,6 +31,7 @@ mod erase;
 mod error;
 mod feeds;
 mod ingest;
+mod knowledge;
 mod mask;
 mod packs;
 mod planning;
@@ -48,12 +49,21 @@ mod world;
 mod write;
 
 pub use beliefs::{
-    Conflict, ConflictKind, ConflictsQuery, Fact, FactsQuery, NewClaim, Retract, Retracted,
+    Conflict, ConflictKind, ConflictsQuery, Evidence, Fact, FactsQuery, NewClaim, Retract,
+    Retracted,
 };
 pub use consolidate::{Consolidate, Consolidated, Snapshot};
 pub use erase::{Erase, Erased, Erasure, Unreached};
 pub use error::{Error, ErrorKind, Result};
 pub use ingest::{Ingest, Ingested, Input, SkippedRow};
+pub use knowledge::{
+    AmbiguousName, AreaMember, AreaSignal, AreasQuery, Change, ChangeCause, ChangesQuery,
+    CheckScope, CuriositySignal, Edge, EntitiesQuery, Entity, EntityRemoved, EntityUpserted,
+    FactExplanation, Graph, GraphQuery, HypothesesQuery, Hypothesis, HypothesisChange,
+    HypothesisEvidence, HypothesisStatus, Inconsistency, LifeArea, News, Node, OpenHypothesis,
+    Perceived, Rival, Statement, TracedClaim, TracedEvent, TracedMemory, UpdateHypothesis,
+    UpsertEntity, WhyFact, memory,
+};
 pub use lifeworld_architect::{Delta, Intent, IntentType, Noise, Validator, Verdict};
 pub use lifeworld_architect::{Judge, JudgeQuestion, JudgeTopic};
 pub use lifeworld_architect::{Scene, SceneAttribute, SceneEntity, SceneExit};

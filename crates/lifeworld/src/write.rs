@@ -1,6 +1,9 @@
 //! The one way in: a checked transaction that leaves the stored beliefs current.
 
-use lifeworld_core::{Claim, ClaimId, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction};
+use lifeworld_core::{
+    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Event, Name, Recorded, RecordedClaim,
+    Retraction, SAME_AS,
+};
 use lifeworld_storage::{Appended, Transaction};
 use rayon::prelude::*;
 
@@ -15,6 +18,8 @@ pub(crate) struct Writer<'w> {
     pub recorded: Recorded,
     /// The subjects and predicates, as written, whose claims changed since the last refresh.
     touched: Vec<(Name, Name)>,
+    /// The events since the last refresh, whose implied claims are still to be added.
+    events: Vec<Entry>,
     changed_ledger: bool,
     changed_policy: bool,
     /// What a role other than the owner may see, and so may be told about its write.
@@ -49,6 +54,7 @@ impl World {
             ledger,
             recorded,
             touched: Vec::new(),
+            events: Vec::new(),
             changed_ledger: false,
             changed_policy: false,
             masked,
@@ -66,6 +72,8 @@ impl<'w> Writer<'w> {
     }
 
     fn refresh(&mut self) -> Result<()> {
+        let events = std::mem::take(&mut self.events);
+        self.add_implied_claims(events)?;
         if self.masked.is_some() && self.touched.is_empty() {
             return Ok(());
         }
@@ -142,6 +150,14 @@ impl<'w> Writer<'w> {
         };
         self.changed_policy |= is_policy;
         self.changed_ledger |= outcome == Appended::New;
+        match (outcome, entry.kind.as_str()) {
+            (Appended::New | Appended::Duplicate, Event::KIND) => self.events.push(entry.clone()),
+            // An id or an alias may change which names are merged.
+            (Appended::New, EntityUpdate::KIND) => {
+                self.touched.push((Name::trusted(&*entry.envelope.key), Name::trusted(SAME_AS)));
+            }
+            _ => {}
+        }
         Ok(outcome)
     }
 

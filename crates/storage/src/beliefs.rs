@@ -74,7 +74,7 @@ impl Transaction<'_> {
         bulk::insert(
             self.connection,
             "INSERT OR FAIL INTO facts",
-            10,
+            11,
             &beliefs.facts,
             |row, fact| {
                 row.values([
@@ -88,6 +88,7 @@ impl Transaction<'_> {
                     ValueRef::Real(fact.confidence),
                     boolean(fact.contested),
                     time(fact.last_observed),
+                    ValueRef::Integer(fact.id().finish()),
                 ])
             },
         )?;
@@ -148,7 +149,7 @@ impl Transaction<'_> {
     }
 }
 
-fn read_fact(reader: &mut Reader, row: &Row) -> rusqlite::Result<Fact> {
+pub(crate) fn read_fact(reader: &mut Reader, row: &Row) -> rusqlite::Result<Fact> {
     let standing =
         |code: i64| STANDINGS.get(code as usize).copied().ok_or(FromSqlError::OutOfRange(code));
     Ok(Fact {

@@ -21,6 +21,8 @@ pub enum ClaimFilter<'a> {
     },
     Event(&'a str),
     SameAs,
+    /// Those that were confirmed or retracted.
+    Ruled,
     /// Reads through the whole ledger.
     Predicate(&'a str),
 }
@@ -87,6 +89,9 @@ impl Transaction<'_> {
             }
             ClaimFilter::Event(event) => ("INDEXED BY claims_by_event WHERE event = ?", &[event]),
             ClaimFilter::SameAs => ("INDEXED BY claims_same_as WHERE predicate = 'same_as'", &[]),
+            ClaimFilter::Ruled => {
+                ("INDEXED BY claims_ruled WHERE confirmed OR retracted_write IS NOT NULL", &[])
+            }
             ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[predicate]),
         };
         let sql = format!(

@@ -30,6 +30,9 @@ impl Args {
                 (count(reply.facts, "fact"), count(reply.conflicts, "open conflict"));
             screen
                 .line(format_args!("{facts}, {} of them current, and {conflicts}.", reply.current));
+            if context.options.role.as_deref().is_none_or(|role| role == "owner") {
+                super::news::print(screen, &reply.news);
+            }
             if !reply.changed_tables.is_empty() {
                 screen.line(format_args!("Updated {}.", reply.changed_tables.join(", ")));
             }

@@ -1,4 +1,4 @@
-use lifeworld::{Fact, FactsQuery};
+use lifeworld::{Evidence, Fact, FactsQuery, Statement};
 
 use crate::context::{Context, Result};
 use crate::output::Screen;
@@ -7,7 +7,8 @@ use crate::output::Screen;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld facts --subject Maren
-  lifeworld facts --predicate lives_in --at 2021-06 --known-at 2024")]
+  lifeworld facts --predicate lives_in --at 2021-06 --known-at 2024
+  lifeworld facts --from 2020 --to 2023 --evidence")]
 pub struct Args {
     /// Only about this subject, by any of its names
     #[arg(long)]
@@ -18,12 +19,24 @@ pub struct Args {
     /// What was true then [default: now]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     at: Option<String>,
+    /// What was true at some time from this one on
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, conflicts_with = "at")]
+    from: Option<String>,
+    /// What was true at some time before this one
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, conflicts_with = "at")]
+    to: Option<String>,
     /// Answer from only what had been recorded by then
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     known_at: Option<String>,
     /// Only facts at least this sure
     #[arg(long, value_name = "CONFIDENCE")]
     min_confidence: Option<f64>,
+    /// Only facts whose weight has not faded below this
+    #[arg(long, value_name = "WEIGHT")]
+    min_weight: Option<f64>,
+    /// Show each fact's id, weight, last update and evidence too, as JSON and CSV always do
+    #[arg(long)]
+    evidence: bool,
     /// Add past, upcoming, denied, superseded, doubted and retracted statements
     #[arg(long)]
     history: bool,
@@ -35,6 +48,7 @@ impl Args {
         query.subject = self.subject;
         query.predicate = self.predicate;
         query.at = self.at;
+        (query.from, query.to, query.min_weight) = (self.from, self.to, self.min_weight);
         query.known_at = self.known_at;
         query.min_confidence = self.min_confidence;
         let facts = context.open()?.facts(&query)?;
@@ -42,6 +56,7 @@ impl Args {
             (true, true) => screen.line("No facts match."),
             (true, false) => screen
                 .line("Nothing that matches is believed at that time. --history lists every time."),
+            (false, _) if self.evidence => evidence_table(screen, &facts),
             (false, _) => table(screen, &facts),
         })
     }
@@ -61,4 +76,31 @@ pub fn table(screen: &mut Screen, facts: &[Fact]) {
     };
     let rows: Vec<_> = facts.iter().map(row).collect();
     screen.table(&["subject", "predicate", "object", "from", "to", "confidence", "status"], rows);
+}
+
+fn evidence_table(screen: &mut Screen, facts: &[Fact]) {
+    let row = |fact: &Fact| {
+        let cited = |it: &Evidence| {
+            it.event.as_ref().map_or(it.source.clone(), |event| format!("{} ({event})", it.source))
+        };
+        let mut sources = Vec::from_iter(fact.evidence.iter().map(cited));
+        sources.dedup();
+        sources.extend(
+            (fact.claims > fact.evidence.len())
+                .then(|| format!("{} more", fact.claims - fact.evidence.len())),
+        );
+        let statement =
+            Statement::new(&fact.subject, &fact.predicate, &fact.object).negated(fact.negated);
+        let (status, weight) = (fact.status.as_str().to_owned(), format!("{:.2}", fact.weight));
+        [
+            fact.id.clone(),
+            statement.to_string(),
+            status,
+            weight,
+            screen.time(fact.last_updated_at),
+            sources.join(", "),
+        ]
+    };
+    let rows: Vec<_> = facts.iter().map(row).collect();
+    screen.table(&["id", "fact", "status", "weight", "updated", "evidence"], rows);
 }

@@ -1,18 +1,28 @@
 //! One file a command. Each has an `Args` with its help, and an `Args::run`.
 
 mod act;
+mod areas;
 mod assert;
 mod backup;
+mod changes;
+mod check;
 mod completions;
 mod conflicts;
 mod consent;
 mod consolidate;
+mod curiosity;
 mod doctor;
+mod entities;
 mod erase;
 mod facts;
 mod goals;
+mod graph;
+mod hypotheses;
 mod ingest;
 mod init;
+mod memory;
+mod news;
+mod perceive;
 mod plan;
 mod policy;
 mod query;
@@ -20,6 +30,7 @@ mod retract;
 mod rules;
 mod scene;
 mod validators;
+mod why;
 mod why_not;
 mod workspace;
 
@@ -48,6 +59,7 @@ use commands;
 commands! {
     Init => init,
     Ingest => ingest,
+    Perceive => perceive,
     Assert => assert,
     Retract => retract,
     Consolidate => consolidate,
@@ -66,5 +78,14 @@ commands! {
     Scene => scene,
     Act => act,
     Validators => validators,
+    Why => why,
+    Changes => changes,
+    Check => check,
+    Entities => entities,
+    Graph => graph,
+    Memory => memory,
+    Areas => areas,
+    Hypotheses => hypotheses,
+    Curiosity => curiosity,
     Completions => completions,
 }

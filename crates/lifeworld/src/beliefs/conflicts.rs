@@ -1,12 +1,14 @@
 //! Asking what is in dispute.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
-use lifeworld_core::{ConflictMember, Name, Rivalry, Standing, Time};
+use lifeworld_core::{ConflictMember, Digest, Name, Rivalry, Standing, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Fact;
+use crate::knowledge::{Statement, statement_of};
 use crate::view::{self, View};
 use crate::{Result, World};
 
@@ -49,6 +51,8 @@ pub enum ConflictKind {
     Denial,
     /// One object under predicates that exclude each other.
     Exclusion,
+    /// Statements that a user's rule adds to `inconsistent`. They are not marked as contested.
+    Rule,
 }
 
 impl From<&Rivalry> for ConflictKind {
@@ -81,70 +85,98 @@ impl View<'_> {
     pub fn conflicts(&self, subject: Option<&Name>, at: Time) -> Result<Vec<Conflict>> {
         let mut members = self.conflict_members(subject, None)?;
         members.retain(|member| member.valid_from <= at && at < member.valid_to);
+        members.sort();
+        let mut by_rule = self.inconsistent_statements(at)?;
+        if let Some(subject) = subject.filter(|_| !by_rule.is_empty()) {
+            let merges = self.merges()?;
+            by_rule.retain(|(_, statement, _)| statement.0 == *super::canonical(&merges, subject));
+        }
 
-        let mut contested = HashMap::new();
-        if !members.is_empty() {
+        let side = |it: &ConflictMember| {
+            (it.subject.clone(), it.predicate.clone(), it.object.clone(), it.negated)
+        };
+        let sides = members.iter().map(side).chain(by_rule.iter().map(|row| row.1.clone()));
+        let believed = self.believed(sides.collect(), subject, at)?;
+
+        // Each conflict takes the place of its first member.
+        let (mut conflicts, mut places) = (Vec::<Conflict>::new(), HashMap::new());
+        let mut add = |id: Digest, statement, kind, high_impact, suggestion: &str| {
+            let Some(fact) = believed.get(&statement) else { return };
+            let place = *places.entry(id.finish()).or_insert(conflicts.len());
+            if place == conflicts.len() {
+                let (subject, suggestion) = (fact.subject.clone(), suggestion.to_owned());
+                conflicts.push(Conflict {
+                    id: id.hex(),
+                    subject,
+                    kind,
+                    high_impact,
+                    facts: Vec::new(),
+                    suggestion,
+                });
+            }
+            conflicts[place].facts.push(fact.clone());
+        };
+        members
+            .iter()
+            .for_each(|it| add(it.group(), side(it), (&it.rivalry).into(), it.high_impact, ""));
+        for (check, statement, suggestion) in by_rule {
+            add(
+                Digest::default().text("rule").text(&check).text(&statement.0),
+                statement,
+                ConflictKind::Rule,
+                false,
+                &suggestion,
+            );
+        }
+        for conflict in &mut conflicts {
+            conflict.facts.sort_by_cached_key(|it| {
+                (Reverse(it.last_updated_at), it.predicate.clone(), it.object.clone(), it.negated)
+            });
+            conflict.facts.dedup_by(|a, b| a.id == b.id);
+            if conflict.suggestion.is_empty() {
+                conflict.suggestion = self.suggestion(&conflict.facts);
+            }
+        }
+        conflicts.sort_by(|a, b| a.subject.cmp(&b.subject));
+        Ok(conflicts)
+    }
+
+    /// The fact by which each of `statements` is believed at `at`, if it is.
+    fn believed(
+        &self,
+        statements: HashSet<(Name, Name, Name, bool)>,
+        subject: Option<&Name>,
+        at: Time,
+    ) -> Result<HashMap<(Name, Name, Name, bool), Fact>> {
+        let mut facts = Vec::new();
+        if !statements.is_empty() {
             self.for_each_fact(subject, None, |fact| {
-                if fact.contested && fact.standing == Standing::Believed && fact.covers(at) {
-                    contested.insert(
-                        (
-                            fact.subject.clone(),
-                            fact.predicate.clone(),
-                            fact.object.clone(),
-                            fact.negated,
-                        ),
-                        fact,
-                    );
-                }
+                let is_believed = fact.standing == Standing::Believed && fact.covers(at);
+                facts.extend(
+                    (is_believed && statements.contains(&statement_of(&fact))).then_some(fact),
+                );
                 Ok(())
             })?;
         }
-
-        let mut groups = BTreeMap::<_, (&ConflictMember, Vec<_>)>::new();
-        for member in &members {
-            let statement = (
-                member.subject.clone(),
-                member.predicate.clone(),
-                member.object.clone(),
-                member.negated,
-            );
-            let (_, facts) = groups
-                .entry((&member.subject, member.group().finish()))
-                .or_insert((member, Vec::new()));
-            facts.extend(contested.get(&statement));
-        }
-        let mut groups: Vec<_> = groups.into_values().collect();
-        groups.sort_by_key(|&(first, _)| first);
-        Ok(groups.into_iter().map(|(first, facts)| self.conflict(first, facts, at)).collect())
+        Ok(facts.iter().map(statement_of).zip(self.with_evidence(&facts, at)?).collect())
     }
 
-    fn conflict(
-        &self,
-        member: &ConflictMember,
-        mut facts: Vec<&lifeworld_core::Fact>,
-        at: Time,
-    ) -> Conflict {
-        facts.sort_by_key(|fact| {
-            (std::cmp::Reverse(fact.last_observed), &fact.predicate, &fact.object, fact.negated)
-        });
-        let suggestion = match facts[..] {
-            [newest, next, ..] if newest.last_observed > next.last_observed => format!(
-                "Ask the user whether {:?} is right: it is the newest, from {}. A confirmed claim settles it.",
-                format!("{} {}{} {}", newest.subject, if newest.negated { "not " } else { "" }, newest.predicate, newest.object),
-                self.setup.zone.describe(newest.last_observed),
-            ),
-            _ => "Ask the user which is right: none is newer than the rest. A confirmed claim settles it.".to_owned(),
+    /// `facts` are in conflict, the most recently observed first.
+    fn suggestion(&self, facts: &[Fact]) -> String {
+        let question = match facts {
+            [newest @ Fact { last_updated_at: Some(time), .. }, next, ..]
+                if next.last_updated_at < Some(*time) =>
+            {
+                let statement = Statement::new(&newest.subject, &newest.predicate, &newest.object)
+                    .negated(newest.negated);
+                format!(
+                    "whether {:?} is right: it is the newest, from {}",
+                    statement.to_string(),
+                    self.setup.zone.describe(*time)
+                )
+            }
+            _ => "which is right: none is newer than the rest".to_owned(),
         };
-        Conflict {
-            id: member.group().hex(),
-            subject: member.subject.to_string(),
-            kind: (&member.rivalry).into(),
-            high_impact: member.high_impact,
-            facts: facts
-                .into_iter()
-                .map(|fact| Fact::seen_at(fact, at, &self.setup.ontology))
-                .collect(),
-            suggestion,
-        }
+        format!("Ask the user {question}. A confirmed claim settles it.")
     }
 }

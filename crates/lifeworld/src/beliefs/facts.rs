@@ -1,11 +1,15 @@
 //! Asking what is true.
 
-use lifeworld_core::{Ontology, Standing, Status, Time};
+use lifeworld_core::{Ontology, Period, Standing, Status, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::{self, collect};
+use crate::knowledge::Keys;
+use crate::view::{self, View, collect};
 use crate::{Error, Result, World};
+
+/// A fact lists this many of its claims.
+const EVIDENCE_LISTED: usize = 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -16,16 +20,24 @@ pub struct FactsQuery {
     pub predicate: Option<String>,
     /// What was true then, instead of now.
     pub at: Option<String>,
+    /// In place of `at`: what was true at some time from this one on.
+    pub from: Option<String>,
+    /// In place of `at`: what was true at some time before this one.
+    pub to: Option<String>,
     /// Answer from only what had been recorded by then.
     pub known_at: Option<String>,
     pub min_confidence: Option<f64>,
+    /// Only facts whose weight has not faded below this.
+    pub min_weight: Option<f64>,
     /// Add everything else: past, upcoming, denied, superseded, doubted and retracted statements.
+    /// With `from` or `to`, only those in that range.
     pub history: bool,
 }
 
 setters!(FactsQuery {
     history: bool;
-    some subject: String, predicate: String, at: String, known_at: String, min_confidence: f64
+    some subject: String, predicate: String, at: String, from: String, to: String, known_at: String,
+    min_confidence: f64, min_weight: f64
 });
 
 /// A statement over an interval in which it stands the same way.
@@ -49,9 +61,28 @@ pub struct Fact {
     pub negated: bool,
     /// The confidence, faded by the time since it was last observed unless it is high-impact.
     pub weight: f64,
+    /// When it was last observed. None if no claim for it has a date.
+    pub last_updated_at: Option<Time>,
+    /// How many claims are behind it.
+    pub claims: usize,
+    /// The last observed of them, ten at most.
+    pub evidence: Vec<Evidence>,
+}
+
+/// A claim behind a fact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Evidence {
+    pub source: String,
+    /// The id of the perceptual event that it cites.
+    pub event: Option<String>,
+    pub observed_at: Option<Time>,
+    pub confidence: f64,
+    pub confirmed: bool,
 }
 
 impl Fact {
+    /// Without its evidence, which [`View::with_evidence`] adds.
     pub(crate) fn seen_at(fact: &lifeworld_core::Fact, at: Time, ontology: &Ontology) -> Self {
         Self {
             id: fact.id().hex(),
@@ -65,6 +96,9 @@ impl Fact {
             contested: fact.contested,
             negated: fact.negated,
             weight: fact.weight(at, ontology),
+            last_updated_at: fact.last_observed.bounded(),
+            claims: 0,
+            evidence: Vec::new(),
         }
     }
 }
@@ -77,20 +111,77 @@ impl World {
         let subject =
             query.subject.as_deref().map(|text| view::name("subject", text)).transpose()?;
         let predicate = query.predicate.as_deref().map(view::predicate).transpose()?;
-        let least = query.min_confidence.unwrap_or(0.0);
-        if !(0.0..=1.0).contains(&least) {
-            return Err(Error::field(
-                "min_confidence",
-                &least.to_string(),
-                "a confidence is between 0 and 1",
-            ));
-        }
-        collect(|keep| {
+        let (from, to) =
+            view.window(query.at.as_deref(), query.from.as_deref(), query.to.as_deref())?;
+        let any_time = query.history && query.from.is_none() && query.to.is_none();
+        let (least, lightest) = (
+            share("min_confidence", query.min_confidence)?,
+            share("min_weight", query.min_weight)?,
+        );
+        let facts = collect(|keep| {
             view.for_each_fact(subject.as_ref(), predicate.as_ref(), |fact| {
-                let holds = fact.standing == Standing::Believed && !fact.negated && fact.covers(at);
-                let listed = (holds || query.history) && fact.confidence >= least;
-                if listed { keep(Fact::seen_at(&fact, at, &view.setup.ontology)) } else { Ok(()) }
+                let listed = (query.history
+                    || fact.standing == Standing::Believed && !fact.negated)
+                    && (any_time || fact.valid_from < to && from < fact.valid_to)
+                    && fact.confidence >= least
+                    && (lightest == 0.0 || fact.weight(at, &view.setup.ontology) >= lightest);
+                if listed { keep(fact) } else { Ok(()) }
             })
-        })
+        })?;
+        view.with_evidence(&facts, at)
+    }
+}
+
+fn share(field: &str, value: Option<f64>) -> Result<f64> {
+    match value.unwrap_or(0.0) {
+        share @ 0.0..=1.0 => Ok(share),
+        other => Err(Error::field(field, &other.to_string(), "a confidence is between 0 and 1")),
+    }
+}
+
+impl View<'_> {
+    /// The interval that a request asks about: its range, or else the instant `at`.
+    pub fn window(
+        &self,
+        at: Option<&str>,
+        from: Option<&str>,
+        to: Option<&str>,
+    ) -> Result<(Time, Time)> {
+        if from.is_none() && to.is_none() {
+            return self.at(at).map(|at| (at, at.plus(1)));
+        }
+        if at.is_some() {
+            return Err(Error::input("give either `at`, or a range with `from` and `to`"));
+        }
+        let start = self.setup.time("from", from)?.unwrap_or(Time::BEGINNING);
+        let Some(text) = to else { return Ok((start, Time::FOREVER)) };
+        // As in a claim, an end that contains the start lasts to its own end.
+        match Period::parse(text, &self.setup.zone)
+            .map_err(|cause| Error::field("to", text, cause))?
+        {
+            end if end.start > start => Ok((start, end.start)),
+            end if end.end > start => Ok((start, end.end)),
+            _ => Err(Error::field("to", text, "the range ends before it starts")),
+        }
+    }
+
+    /// `facts` as they are seen from `at`, each with the claims behind it.
+    pub fn with_evidence(&self, facts: &[lifeworld_core::Fact], at: Time) -> Result<Vec<Fact>> {
+        let mut seen =
+            Vec::from_iter(facts.iter().map(|fact| Fact::seen_at(fact, at, &self.setup.ontology)));
+        if facts.is_empty() {
+            return Ok(seen);
+        }
+        Keys::new(self)?.evidence(facts, |index, count, claims| {
+            let evidence = claims.take(EVIDENCE_LISTED).map(|stored| Evidence {
+                source: stored.claim.source.to_string(),
+                event: stored.claim.event.as_ref().map(ToString::to_string),
+                observed_at: stored.claim.observed_at.bounded(),
+                confidence: stored.claim.confidence,
+                confirmed: stored.claim.confirmed,
+            });
+            (seen[index].claims, seen[index].evidence) = (count, evidence.collect());
+        })?;
+        Ok(seen)
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod tables;
 
 pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
-pub use facts::{Fact, FactsQuery};
+pub(crate) use derive::canonical;
+pub use facts::{Evidence, Fact, FactsQuery};
 pub(crate) use refresh::{distrust, refresh};
 pub use retract::{Retract, Retracted};

@@ -11,7 +11,7 @@ use crate::view::{View, collect};
 
 impl View<'_> {
     /// None also when they came from other rules, as after an upgrade, since a read never writes.
-    fn stored_beliefs(&self) -> Result<Option<&Transaction<'_>>> {
+    pub fn stored_beliefs(&self) -> Result<Option<&Transaction<'_>>> {
         let Some(ledger) = self.stored() else { return Ok(None) };
         Ok((ledger.meta(DERIVED_WITH)? == Some(self.setup.belief_digest()?)).then_some(ledger))
     }
@@ -26,11 +26,8 @@ impl View<'_> {
 
     pub fn derive_merges(&self) -> Result<Merges> {
         let pack = self.setup.pack()?;
-        Ok(pack.merges(&self.claims(if pack.is_key_local() {
-            ClaimFilter::SameAs
-        } else {
-            ClaimFilter::All
-        })?)?)
+        let filter = if pack.is_key_local() { ClaimFilter::SameAs } else { ClaimFilter::All };
+        self.merges_with_aliases(&self.claims(filter)?)
     }
 
     /// The claims about `subject` under any of its names: all, or those that bear on one predicate.

@@ -22,8 +22,13 @@ pub(crate) enum Step {
 }
 
 /// In order: a step sees what the earlier ones stored.
-pub(crate) const STEPS: &[Step] =
-    &[Step::Record(|writer, _| crate::policy::apply_lessons(writer)), crate::planning::TABLES];
+pub(crate) const STEPS: &[Step] = &[
+    Step::Record(|writer, _| crate::policy::apply_lessons(writer)),
+    crate::planning::TABLES,
+    crate::knowledge::consolidation::BEFORE,
+    crate::knowledge::consolidation::TABLES,
+    crate::knowledge::consolidation::AFTER,
+];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -48,6 +53,7 @@ pub struct Consolidated {
     pub conflicts: usize,
     /// The stored tables that are not as the last consolidation left them.
     pub changed_tables: Vec<String>,
+    pub news: crate::News,
     pub snapshot: Option<Snapshot>,
 }
 

@@ -32,6 +32,7 @@ CREATE TABLE claims (
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_event ON claims (event) WHERE event IS NOT NULL;
 CREATE INDEX claims_same_as ON claims (subject) WHERE predicate = 'same_as';
+CREATE INDEX claims_ruled ON claims (subject) WHERE confirmed OR retracted_write IS NOT NULL;
 
 -- Every input that is not a claim.
 CREATE TABLE entries (
@@ -72,6 +73,7 @@ CREATE TABLE facts (
     confidence    REAL NOT NULL,
     contested     INTEGER NOT NULL,
     last_observed INTEGER NOT NULL,
+    id            INTEGER NOT NULL,     -- a hash of the statement, its start and its standing
     PRIMARY KEY (subject, predicate, valid_from, object, negated, standing)
 ) WITHOUT ROWID;
 
