@@ -94,6 +94,20 @@ fn a_proof_reaches_the_claims_and_the_merges_behind_them() {
 }
 
 #[test]
+fn a_proof_brings_in_no_claim_that_it_does_not_need() {
+    let sandbox = Sandbox::new();
+    let moves =
+        (2000..2020).map(|year| format!("Ada,lives_in,town{},{year},diary{year}\n", year % 2));
+    sandbox.write(
+        "moves.csv",
+        format!("subject,predicate,object,valid_from,source\n{}", moves.collect::<String>()),
+    );
+    sandbox.ok("ingest moves.csv");
+    let proof = sandbox.run(r#"why-not 'holds("Ada", "lives_in", _)'"#).stdout;
+    assert!(proof.contains("diary2019") && proof.matches("said by").count() == 1, "{proof}");
+}
+
+#[test]
 fn other_roles_get_no_hint_of_what_is_hidden() {
     let sandbox = sandbox();
     for line in [

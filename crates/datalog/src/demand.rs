@@ -14,6 +14,7 @@ use crate::binding::constants;
 use crate::compile::Pattern;
 use crate::compile::stratify::stratify;
 use crate::dependency::visit_atoms;
+use crate::engine::{Database, EvalError, Options, evaluate};
 use crate::program::{
     Atom, Comparator, Comparison, Expr, Literal, Program, Relation, RelationId, RelationKind, Rule,
     Term,
@@ -28,6 +29,27 @@ pub struct Demanded {
     pub program: Program,
     /// A given tuple that fits none of these cannot affect the result, and need not be loaded.
     pub reads: Vec<Pattern>,
+    /// Each version, and the relation that it is a part of.
+    parts: Vec<(RelationId, RelationId)>,
+}
+
+impl Demanded {
+    /// The results of [`Self::program`] as relations of `source`, the program that it came from.
+    ///
+    /// They are incomplete, but enough to prove any tuple in them by the rules as they were written:
+    /// what such a rule negates or aggregates was asked for by constants alone, and so is all there.
+    pub fn gather(&self, source: &Program, results: &Database) -> Result<Database, EvalError> {
+        let bare = source.sliced(&[]);
+        let mut gathered = Database::with_symbols(&bare, results.symbols().clone());
+        let own = (0..source.relations.len()).map(|relation| (relation, relation));
+        for (part, whole) in
+            own.chain(self.parts.iter().copied()).filter(|pair| results.len(pair.0) > 0)
+        {
+            gathered.insert(whole, results.rows(part));
+        }
+        evaluate(&bare, &mut gathered, &Options::default())?;
+        Ok(gathered)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,7 +97,7 @@ pub fn demand(program: &Program, wanted: &[RelationId], fed: &[RelationId]) -> D
         let any = stratum.relations.iter().any(|&relation| whole[relation]);
         stratum.relations.iter().for_each(|&relation| whole[relation] = any);
     }
-    let output = Demanded { program: program.sliced(&[]), reads: Vec::new() };
+    let output = Demanded { program: program.sliced(&[]), reads: Vec::new(), parts: Vec::new() };
     let (versions, counts, waiting) = (FxHashMap::default(), vec![0; count], Vec::new());
     let mut rewriter =
         Rewriter { source: program, fed, rules_of, whole, versions, counts, waiting, output };
@@ -115,7 +137,9 @@ impl Rewriter<'_> {
             self.counts[relation] += 1;
             let passed = |column: usize| request.columns[column] == Ask::Passed;
             let demand = root.map(|_| self.declare(relation, "demand", passed));
-            Version { relation: self.declare(relation, "version", |_| true), demand }
+            let part = self.declare(relation, "version", |_| true);
+            self.output.parts.push((part, relation));
+            Version { relation: part, demand }
         };
         self.versions.insert(request.clone(), version);
         self.waiting.push((request, version));

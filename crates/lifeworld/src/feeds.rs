@@ -50,8 +50,12 @@ const FEEDS: &[Feed] = &[
 
 /// The relations of `program` that some feed fills.
 pub(crate) fn fed(program: &Program) -> Vec<RelationId> {
-    let names = FEEDS.iter().flat_map(|feed| feed.relations);
-    names.filter_map(|name| program.library_relation(name)).collect()
+    let derived = program.derived();
+    let fills = |name: &&str| {
+        let is_stored = matches!(*name, "merged" | "belief" | "conflict_member");
+        program.library_relation(name).filter(|&id| !(is_stored && derived[id]))
+    };
+    FEEDS.iter().flat_map(|feed| feed.relations).filter_map(fills).collect()
 }
 
 /// What one evaluation asks of the feeds.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::Explainer;
+use super::{Explainer, Tuple};
 use crate::engine::Database;
 use crate::program::{Aggregate, Atom, Expr, Literal, RelationId, Rule, VariableId};
 use crate::value::Word;
@@ -206,10 +206,17 @@ impl Search<'_, '_> {
 
     fn candidates(&self, atom: &Atom, bindings: &Bindings) -> Vec<Vec<Word>> {
         let (explainer, pattern) = (self.explainer, atom.pattern(bindings));
-        if self.within == Some(explainer.stratum_of[atom.relation]) {
-            return explainer.rows_ever(atom.relation, &pattern);
-        }
-        explainer.rows(explainer.database, atom.relation, &pattern)
+        let mut rows = if self.within == Some(explainer.stratum_of[atom.relation]) {
+            explainer.rows_ever(atom.relation, &pattern)
+        } else {
+            explainer.rows(explainer.database, atom.relation, &pattern)
+        };
+        // Where any of several would do, one that the proof has already brings in nothing unrelated.
+        let (relation, proved) = (atom.relation, explainer.derivations.borrow());
+        rows.sort_by_cached_key(|row| {
+            !proved.contains_key(&Tuple { relation, row: row.clone() }.into())
+        });
+        rows
     }
 }
 

@@ -5,8 +5,11 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::{evaluated, program, run, spelt};
+use crate::compile::Pattern;
+use crate::compile::stratify::stratify;
 use crate::demand::demand;
 use crate::engine::tests::generate::program_text;
+use crate::explain::{Explainer, LineKind, PlainWording, Tuple};
 use crate::program::{Literal, Relation, Rule, Term};
 use crate::rows::Rows;
 
@@ -69,6 +72,7 @@ proptest! {
         }
         program.relations.push(Relation::new("question".into(), like.columns, like.span));
         program.rules.push(rule);
+        stratify(&mut program);
 
         let demanded = demand(&program, &[question], &[]);
         let mut given = Rows::new(program.relations[0].columns.len());
@@ -79,5 +83,14 @@ proptest! {
         let expected = whole.lookup(asked, &pattern);
         prop_assert_eq!(database.len(question), expected.len(), "{}", text);
         prop_assert!(expected.iter().all(|row| database.contains(question, row)), "{}", text);
+
+        let gathered = demanded.gather(&program, &database).unwrap();
+        let explainer = Explainer::new(&program, &gathered, &[], &PlainWording);
+        let proof = explainer.why(&Pattern { relation: asked, columns: pattern });
+        prop_assert_eq!(proof.lines.is_empty(), expected.is_empty());
+        for line in proof.lines.iter().filter(|line| line.remark != "later subsumed") {
+            let is_true = |tuple: &Tuple| line.kind != LineKind::Note && whole.contains(tuple.relation, &tuple.row);
+            prop_assert!(line.kind == LineKind::Repeated || line.tuple.iter().all(is_true), "{}\n{}", proof, text);
+        }
     }
 }

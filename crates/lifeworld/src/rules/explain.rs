@@ -4,10 +4,11 @@ use std::fmt;
 
 use lifeworld_core::Time;
 use lifeworld_datalog::compile::Pattern;
+use lifeworld_datalog::demand::demand;
 use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::explain::{self, Detail, Explainer};
-use lifeworld_datalog::program::Program;
-use lifeworld_rules::WorldWording;
+use lifeworld_datalog::program::{Program, RelationId};
+use lifeworld_rules::{RulesError, WorldWording};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -92,67 +93,66 @@ impl World {
     pub fn explain(&self, request: &Explain) -> Result<Explanation> {
         let _rules = self.apply_rules(&request.rules);
         let view = self.view_known_at(request.known_at.as_deref())?;
-        let (at, pack) = (view.at(request.at.as_deref())?, view.setup.pack()?);
-        let limits = self.evaluation_limits(request.timeout_seconds)?;
-        // The beliefs that the question can read are derived again, from their claims alone.
-        let (stored, question) = asking(pack.over_stored_beliefs(), &request.question)?;
-        let focus = Focus::of(&stored, &[question]);
-        let inquiry =
-            Inquiry { question: &request.question, at, full: request.full, limits: &limits };
-        let proof = inquiry
-            .run(&view, pack.program(), &focus, |explainer, pattern| explainer.why(pattern))?;
-        if proof.lines.is_empty() {
-            return view.explain_absence(&request.question, at, request.full, &limits);
-        }
-        Ok(Explanation::new(true, proof))
+        let inquiry = Inquiry {
+            view: &view,
+            question: &request.question,
+            at: view.at(request.at.as_deref())?,
+            full: request.full,
+            limits: self.evaluation_limits(request.timeout_seconds)?,
+        };
+        let proof = inquiry.why()?;
+        if proof.lines.is_empty() { inquiry.why_not() } else { Ok(proof) }
     }
 }
 
-impl View<'_> {
-    /// Loads all that the rules could read, since a near miss may be anywhere.
-    pub(super) fn explain_absence(
-        &self,
-        question: &str,
-        at: Time,
-        full: bool,
-        limits: &Options,
-    ) -> Result<Explanation> {
-        let pack = self.setup.pack()?;
-        let program = if full { pack.program() } else { pack.over_stored_beliefs() };
-        let inquiry = Inquiry { question, at, full, limits };
-        let reasons = inquiry.run(self, program, &Focus::default(), |explainer, pattern| {
-            explainer.why_not(pattern)
-        })?;
-        Ok(Explanation::new(false, reasons))
-    }
-}
-
-struct Inquiry<'a> {
-    question: &'a str,
-    at: Time,
-    full: bool,
-    limits: &'a Options,
+pub(super) struct Inquiry<'a> {
+    pub view: &'a View<'a>,
+    pub question: &'a str,
+    pub at: Time,
+    pub full: bool,
+    pub limits: Options,
 }
 
 impl Inquiry<'_> {
-    fn run(
-        &self,
-        view: &View,
-        program: &Program,
-        focus: &Focus,
-        ask: impl FnOnce(&Explainer, &Pattern) -> explain::Explanation,
-    ) -> Result<explain::Explanation> {
-        let (mut program, answers) = asking(program, self.question)?;
-        // A lone atom is explained as itself, and anything else as the body of a rule.
+    /// Derives what a query would, and the beliefs under it again from their claims alone.
+    fn why(&self) -> Result<Explanation> {
+        let pack = self.view.setup.pack()?;
+        let (stored, answers) = asking(pack.over_stored_beliefs(), self.question)?;
+        let focus = Focus::of(&stored, &[answers]);
+        let (program, answers, pattern) = self.compile(pack.program())?;
+        let demanded = demand(&program, &[answers], &crate::feeds::fed(&program));
+        let run = self.view.inputs_within(&demanded.program, self.at, &[answers], &focus)?;
+        let (inputs, results) = (run.inputs(), run.evaluate_with(&self.limits)?);
+        let database = demanded.gather(&program, results.database()).map_err(RulesError::from)?;
+        let wording = WorldWording(self.view.setup.zone.clone());
+        let explainer = Explainer::new(&program, &database, &inputs, &wording);
+        Ok(Explanation::new(true, explainer.with_detail(self.detail()).why(&pattern)))
+    }
+
+    /// Loads and derives all that the rules could read, since a near miss may be anywhere.
+    pub fn why_not(&self) -> Result<Explanation> {
+        let pack = self.view.setup.pack()?;
+        let rules = if self.full { pack.program() } else { pack.over_stored_beliefs() };
+        let (program, _, pattern) = self.compile(rules)?;
+        let (wanted, program) = ([pattern.relation], program.sliced(&[pattern.relation]));
+        let run = self.view.inputs_within(&program, self.at, &wanted, &Focus::default())?;
+        let results = run.evaluate_with(&self.limits)?;
+        let wording = WorldWording(self.view.setup.zone.clone());
+        let explainer = results.explainer(&wording).with_detail(self.detail());
+        Ok(Explanation::new(false, explainer.why_not(&pattern)))
+    }
+
+    /// Gives the relation of the answers, and what to explain: a lone atom itself, or else those.
+    fn compile(&self, rules: &Program) -> Result<(Program, RelationId, Pattern)> {
+        let (mut program, answers) = asking(rules, self.question)?;
         let pattern = program.pattern(QUESTION, self.question).unwrap_or_else(|_| Pattern {
             relation: answers,
             columns: vec![None; program.relations[answers].columns.len()],
         });
-        let (wanted, program) = ([pattern.relation], program.sliced(&[pattern.relation]));
-        let results =
-            view.inputs_within(&program, self.at, &wanted, focus)?.evaluate_with(self.limits)?;
-        let wording = WorldWording(view.setup.zone.clone());
-        let detail = if self.full { Detail::FULL } else { Detail::BRIEF };
-        Ok(ask(&results.explainer(&wording).with_detail(detail), &pattern))
+        Ok((program, answers, pattern))
+    }
+
+    fn detail(&self) -> Detail {
+        if self.full { Detail::FULL } else { Detail::BRIEF }
     }
 }

@@ -17,6 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::explain::Inquiry;
 use super::{Explanation, Focus, RelationColumn, RuleSource};
 use crate::view::View;
 use crate::{Error, Result, World};
@@ -144,8 +145,10 @@ impl World {
         if found.is_empty() && self.store.read()?.claim_count()? <= CLAIMS_FOR_WHY_NOT {
             answers.warnings.extend(view.unknown_predicates(&program, question)?);
             // Without the question's constants the rules may have no end, which spoils only this extra.
-            let brief = Options { timeout: Some(Duration::from_secs(2)), ..limits };
-            answers.why_not = view.explain_absence(&request.question, at, false, &brief).ok();
+            let limits = Options { timeout: Some(Duration::from_secs(2)), ..limits };
+            let inquiry =
+                Inquiry { view: &view, question: &request.question, at, full: false, limits };
+            answers.why_not = inquiry.why_not().ok();
         }
         Ok(answers)
     }
