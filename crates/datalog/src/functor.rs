@@ -6,14 +6,14 @@
 
 mod host;
 mod round;
-pub mod signature;
+pub(crate) mod signature;
 mod text;
 
 use std::sync::Arc;
 
 pub use host::{HostFunctor, Value};
 pub use round::round;
-pub use text::pattern_error;
+pub(crate) use text::pattern_error;
 
 use crate::symbols::Symbols;
 use crate::value::{Type, Word, from_float, from_number, to_float, to_number};

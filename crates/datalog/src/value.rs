@@ -76,7 +76,7 @@ impl Type {
 
 /// The types that an expression could still have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TypeSet(u8);
+pub(crate) struct TypeSet(u8);
 
 impl TypeSet {
     pub const ANY: Self = Self::of(&Type::ALL);

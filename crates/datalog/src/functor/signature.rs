@@ -5,13 +5,13 @@ use crate::value::{Type, TypeSet};
 
 /// The type of one argument or of the result.
 #[derive(Clone, Copy, Debug)]
-pub enum Slot {
+pub(crate) enum Slot {
     /// The one type, out of [`Signature::shared`], that all such slots have.
     Shared,
     Fixed(Type),
 }
 
-pub struct Signature {
+pub(crate) struct Signature {
     pub shared: TypeSet,
     /// The last one repeats.
     pub parameters: Vec<Slot>,
@@ -20,7 +20,7 @@ pub struct Signature {
 }
 
 /// Those written `name(arguments)`.
-pub const NAMED: [(&str, Functor); 22] = [
+pub(crate) const NAMED: [(&str, Functor); 22] = [
     ("abs", Functor::Abs),
     ("cat", Functor::Cat),
     ("ceil", Functor::Ceil),
@@ -46,7 +46,7 @@ pub const NAMED: [(&str, Functor); 22] = [
 ];
 
 /// Those written between their arguments, with how tightly each binds.
-pub const INFIX: [(&str, Functor, u8); 15] = [
+pub(crate) const INFIX: [(&str, Functor, u8); 15] = [
     ("lor", Functor::Or, 1),
     ("lxor", Functor::Xor, 2),
     ("land", Functor::And, 3),
@@ -64,9 +64,9 @@ pub const INFIX: [(&str, Functor, u8); 15] = [
     ("^", Functor::Power, PREFIX_BINDING + 1),
 ];
 
-pub const PREFIX: [(&str, Functor); 3] =
+pub(crate) const PREFIX: [(&str, Functor); 3] =
     [("-", Functor::Negate), ("bnot", Functor::BitNot), ("lnot", Functor::Not)];
-pub const PREFIX_BINDING: u8 = 10;
+pub(crate) const PREFIX_BINDING: u8 = 10;
 
 impl Functor {
     /// As it is written in a rule.
@@ -79,7 +79,7 @@ impl Functor {
         infix.or_else(|| other().map(|entry| entry.0)).unwrap_or_default()
     }
 
-    pub fn signature(&self) -> Signature {
+    pub(crate) fn signature(&self) -> Signature {
         use Slot::{Fixed, Shared};
         const NUMBER: Slot = Fixed(Type::Number);
         const FLOAT: Slot = Fixed(Type::Float);

@@ -142,7 +142,9 @@ impl World {
                 .map(cost)
                 .collect(),
         };
-        if found.is_empty() && self.store.read()?.claim_count()? <= CLAIMS_FOR_WHY_NOT {
+        // The count includes hidden claims, so it must not change what another role is told.
+        let is_small = || self.store.read()?.claim_count().map(|count| count <= CLAIMS_FOR_WHY_NOT);
+        if found.is_empty() && (!view.mask.hides_nothing() || is_small()?) {
             answers.warnings.extend(view.unknown_predicates(&program, question)?);
             // Without the question's constants the rules may have no end, which spoils only this extra.
             let limits = Options { timeout: Some(Duration::from_secs(2)), ..limits };
