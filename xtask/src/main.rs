@@ -1,5 +1,6 @@
 //! The project's runner. It starts cargo and the `lifeworld` command, and holds no product logic.
 
+mod bench;
 mod checks;
 mod consolidate;
 mod demo;
@@ -25,6 +26,8 @@ enum Task {
     Test,
     /// Check formatting and lints, and run every test
     Ci,
+    /// Race the Datalog engine against others, and check that the answers agree
+    Bench(bench::Args),
     /// Package the published crates, and build them from their packages
     Dist,
 }
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Task::Rules(args) => rules::run(&args),
         Task::Test => checks::test(),
         Task::Ci => checks::ci(),
+        Task::Bench(args) => bench::run(&args),
         Task::Dist => checks::dist(),
     };
     if let Err(error) = &outcome {

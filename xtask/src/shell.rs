@@ -56,15 +56,13 @@ fn name(command: &Command) -> String {
 
 /// Builds the `lifeworld` command under a cargo profile, and returns where it is.
 pub fn build_lifeworld(profile: &str) -> Result<PathBuf> {
-    let build = [
-        "build",
-        "--package",
-        "lifeworld-cli",
-        "--message-format=json-render-diagnostics",
-        "--profile",
-        profile,
-    ];
-    let messages = output(&mut cargo(&build))?;
+    build(&["--package", "lifeworld-cli", "--profile", profile])
+}
+
+/// Builds the one executable that `args` select, and returns where it is.
+pub fn build(args: &[&str]) -> Result<PathBuf> {
+    let mut build = cargo(&["build", "--message-format=json-render-diagnostics"]);
+    let messages = output(build.args(args))?;
     let executable = |line| {
         Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
     };
