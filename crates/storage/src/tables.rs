@@ -120,7 +120,7 @@ fn sql_type(ty: ColumnType) -> &'static str {
     SQL_TYPES.iter().find(|it| it.0 == ty).map_or("TEXT", |it| it.1)
 }
 
-fn quoted(identifier: &str) -> String {
+pub(crate) fn quoted(identifier: &str) -> String {
     format!("\"{}\"", identifier.replace('"', "\"\""))
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use lifeworld_core::Time;
+use lifeworld_core::{Name, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::error::At;
@@ -12,16 +12,41 @@ use crate::{Error, Result};
 
 pub const SNAPSHOT_FORMAT_VERSION: u32 = 1;
 
+/// A snapshot holds only their new rows, so they are read across snapshots and never pruned.
+pub const LEDGER_TABLES: [&str; 4] = ["claims", "retractions", "entries", "belief_changes"];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format_version: u32,
     pub snapshot: u64,
     pub snapshot_at: Time,
-    pub world: String,
+    /// In a batch, those of a new world; each world's own are in its record.
     pub rules_hash: String,
     pub ontology_hash: String,
+    /// Only the ledger's tables are left.
+    pub pruned: bool,
     /// The number of rows in each table.
     pub tables: BTreeMap<String, usize>,
+    /// Every world that the folder has seen, so that the next writer reads only this manifest.
+    pub worlds: BTreeMap<String, WorldRecord>,
+}
+
+/// The last time, up to some snapshot, that a world was exported.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorldRecord {
+    pub snapshot: u64,
+    /// Kept in the world too. It tells this world's exports from those of a namesake or a fork.
+    pub token: String,
+    /// None for the owner.
+    pub role: Option<Name>,
+    /// The snapshots from this one on hold the whole ledger between them.
+    pub ledger_from: u64,
+    /// The export holds the writes after the one, up to the other.
+    pub after_write: i64,
+    /// None under a role, which must not learn how many writes it cannot see.
+    pub last_write: Option<i64>,
+    pub rules_hash: String,
+    pub ontology_hash: String,
 }
 
 impl Manifest {
@@ -36,15 +61,20 @@ impl Manifest {
     /// The committed snapshots, oldest first.
     pub fn numbers(history: &Path) -> Result<Vec<u64>> {
         let folder = Self::folder(history);
+        if !folder.try_exists().at(&folder)? {
+            return Ok(Vec::new());
+        }
         let mut numbers = Vec::new();
         for entry in fs::read_dir(&folder).at(&folder)? {
             let name = entry.at(&folder)?.file_name();
-            numbers.extend(
-                name.to_str().and_then(|name| name.strip_suffix(".json")?.parse::<u64>().ok()),
-            );
+            numbers.extend(name.to_str().and_then(|name| name.strip_suffix(".json")?.parse::<u64>().ok()));
         }
         numbers.sort_unstable();
         Ok(numbers)
+    }
+
+    pub fn latest(history: &Path) -> Result<Option<Self>> {
+        Self::numbers(history)?.pop().map(|last| Self::read(history, last)).transpose()
     }
 
     pub fn read(history: &Path, snapshot: u64) -> Result<Self> {
@@ -55,24 +85,27 @@ impl Manifest {
 
         let path = Self::path(history, snapshot);
         let json = fs::read(&path).at(&path)?;
-        let damaged = |error: serde_json::Error| Error::Damaged {
-            path: path.clone(),
-            cause: error.to_string(),
-        };
+        let damaged = |cause: &dyn ToString| Error::Damaged { path: path.clone(), cause: cause.to_string() };
         // The version first, since a newer manifest may have any other shape.
-        match serde_json::from_slice::<Version>(&json).map_err(damaged)?.format_version {
-            ..=SNAPSHOT_FORMAT_VERSION => serde_json::from_slice(&json).map_err(damaged),
-            found => Err(Error::Newer { path, found, supported: SNAPSHOT_FORMAT_VERSION }),
+        let found = serde_json::from_slice::<Version>(&json).map_err(|cause| damaged(&cause))?.format_version;
+        if found > SNAPSHOT_FORMAT_VERSION {
+            return Err(Error::Newer { path, found, supported: SNAPSHOT_FORMAT_VERSION });
         }
+        let manifest: Self = serde_json::from_slice(&json).map_err(|cause| damaged(&cause))?;
+        // Its numbers and names become paths that are written to and removed.
+        if manifest.snapshot != snapshot || !manifest.tables.keys().all(|name| is_table_name(name)) {
+            return Err(damaged(&"it names another snapshot, or a table that cannot be"));
+        }
+        Ok(manifest)
     }
 
-    /// What every Parquet file repeats, so that it explains itself when copied elsewhere.
-    pub(super) fn file_metadata(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("lifeworld.format_version", self.format_version.to_string()),
-            ("lifeworld.snapshot_at", self.snapshot_at.to_string()),
-            ("lifeworld.rules_hash", self.rules_hash.clone()),
-            ("lifeworld.ontology_hash", self.ontology_hash.clone()),
-        ]
+    /// The worlds that have rows in this snapshot.
+    pub fn exported(&self) -> impl Iterator<Item = (&String, &WorldRecord)> {
+        self.worlds.iter().filter(|(_, record)| record.snapshot == self.snapshot)
     }
+}
+
+/// Whether it can be a folder beside `manifests`.
+pub(super) fn is_table_name(name: &str) -> bool {
+    !(name.is_empty() || name == "manifests" || name.starts_with('.') || name.contains(['/', '\\']))
 }

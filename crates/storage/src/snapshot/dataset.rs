@@ -1,0 +1,158 @@
+//! Tables as Parquet files, `<table>/part-<n>.parquet`, written out of sight and then moved.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use arrow_schema::{DataType, SchemaRef};
+use lifeworld_core::Time;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::{Compression, ZstdLevel};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+
+use super::manifest::is_table_name;
+use super::{Part, SNAPSHOT_FORMAT_VERSION};
+use crate::error::At;
+use crate::{Error, Result, private};
+
+/// Small enough that a filter on the sorted columns skips most of a large file.
+const ROWS_A_GROUP: usize = 64 * 1024;
+
+/// Takes tables in parts, so that none need be in memory whole. Dropped, it leaves nothing.
+pub struct Dataset {
+    staging: PathBuf,
+    metadata: Vec<KeyValue>,
+    /// More than one file only where worlds give a table of one name different columns.
+    files: BTreeMap<String, Vec<TableFile>>,
+}
+
+struct TableFile {
+    path: PathBuf,
+    schema: SchemaRef,
+    writer: ArrowWriter<File>,
+    rows: usize,
+}
+
+impl Dataset {
+    /// Every file repeats the last three, so that it explains itself when copied elsewhere.
+    pub fn begin(folder: &Path, at: Time, rules_hash: &str, ontology_hash: &str) -> Result<Self> {
+        let staging = staging(folder);
+        remove_folder(&staging)?;
+        private::folder(&staging)?;
+        let metadata = [
+            ("format_version", SNAPSHOT_FORMAT_VERSION.to_string()),
+            ("snapshot_at", at.to_string()),
+            ("rules_hash", rules_hash.to_owned()),
+            ("ontology_hash", ontology_hash.to_owned()),
+        ];
+        let metadata = metadata.map(|(key, value)| KeyValue::new(format!("lifeworld.{key}"), value)).into();
+        Ok(Self { staging, metadata, files: BTreeMap::new() })
+    }
+
+    /// Even a part with no rows makes its table exist.
+    pub fn write(&mut self, part: &Part) -> Result<()> {
+        if !is_table_name(&part.table) {
+            return Err(Error::TableNameTaken(part.table.clone()));
+        }
+        let (files, schema) = (self.files.entry(part.table.clone()).or_default(), part.batch.schema());
+        let index = files.iter().position(|file| file.schema.fields() == schema.fields()).unwrap_or(files.len());
+        if index == files.len() {
+            let folder = self.staging.join(&part.table);
+            private::folder(&folder)?;
+            let path = folder.join(format!("part-{index}.parquet"));
+            let properties = Some(properties(&schema, self.metadata.clone()));
+            let writer = ArrowWriter::try_new(private::file(&path)?, schema.clone(), properties).map_err(to_io).at(&path)?;
+            files.push(TableFile { path, schema, writer, rows: 0 });
+        }
+        let file = &mut files[index];
+        file.rows += part.rows();
+        file.writer.write(&part.batch).map_err(to_io).at(&file.path)
+    }
+
+    /// Moves each table's files to the folder that `destination` gives for it, in place of any
+    /// that an earlier dataset left there. Returns the number of rows in each table.
+    pub fn publish(&mut self, destination: impl Fn(&str) -> PathBuf) -> Result<BTreeMap<String, usize>> {
+        let mut counts = BTreeMap::new();
+        for (table, files) in std::mem::take(&mut self.files) {
+            counts.insert(table, files.iter().map(|file| file.rows).sum());
+            for TableFile { path, writer, .. } in files {
+                writer.into_inner().map_err(to_io).and_then(|file| file.sync_all()).at(&path)?;
+            }
+        }
+        for table in counts.keys() {
+            let (staged, folder) = (self.staging.join(table), destination(table));
+            private::folder(&folder)?;
+            let (new, old) = (parquet_files(&staged)?, parquet_files(&folder)?);
+            for path in &new {
+                fs::rename(path, folder.join(path.file_name().unwrap_or_default())).at(&folder)?;
+            }
+            for path in old.iter().filter(|old| !new.iter().any(|new| new.file_name() == old.file_name())) {
+                fs::remove_file(path).at(path)?;
+            }
+            folder.ancestors().take(2).try_for_each(sync)?;
+        }
+        Ok(counts)
+    }
+}
+
+impl Drop for Dataset {
+    fn drop(&mut self) {
+        // If this fails, the next dataset in the folder tries again.
+        let _ = remove_folder(&self.staging);
+    }
+}
+
+fn properties(schema: &SchemaRef, metadata: Vec<KeyValue>) -> WriterProperties {
+    let mut properties = WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::default()))
+        .set_max_row_group_row_count(Some(ROWS_A_GROUP))
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_key_value_metadata(Some(metadata));
+    for field in schema.fields() {
+        // Hashes and times seldom repeat, so a dictionary of them costs time and saves nothing.
+        let is_hash = field.name() == "id" || field.name().ends_with("_id");
+        let is_time = matches!(field.data_type(), DataType::Timestamp(..)) && field.name() != "snapshot_at";
+        if is_hash || is_time {
+            properties = properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
+        }
+    }
+    properties.build()
+}
+
+/// Unwraps the cause, so that a full disk is still recognised as one.
+fn to_io(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |cause| *cause),
+        other => io::Error::other(other),
+    }
+}
+
+pub(super) fn staging(folder: &Path) -> PathBuf {
+    folder.join(".staging")
+}
+
+/// The files of ours in a table's folder, in order.
+pub(super) fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = (0..).map(|index| folder.join(format!("part-{index}.parquet")));
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.try_exists().at(&path)? {
+            break;
+        }
+        found.push(path);
+    }
+    Ok(found)
+}
+
+pub(super) fn remove_folder(path: &Path) -> Result<()> {
+    if path.is_dir() { fs::remove_dir_all(path).at(path) } else { Ok(()) }
+}
+
+pub(super) fn sync(folder: &Path) -> Result<()> {
+    // Elsewhere a folder cannot be opened, and its entries need no flush.
+    let is_possible = cfg!(unix) && !folder.as_os_str().is_empty();
+    if is_possible { File::open(folder).and_then(|file| file.sync_all()).at(folder) } else { Ok(()) }
+}
