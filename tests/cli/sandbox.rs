@@ -114,3 +114,28 @@ impl Sandbox {
         self.json(line).as_array().unwrap().iter().map(row).collect()
     }
 }
+
+impl Sandbox {
+    /// For each row of a Parquet file, the given text columns joined by spaces.
+    #[track_caller]
+    pub fn parquet(&self, file: &str, columns: &[&str]) -> Vec<String> {
+        use arrow_array::cast::AsArray;
+        use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+
+        let mut rows = Vec::new();
+        for batch in
+            ParquetRecordBatchReader::try_new(fs::File::open(self.path(file)).unwrap(), 1024)
+                .unwrap()
+        {
+            let batch = batch.unwrap();
+            let cells = |row| {
+                columns
+                    .iter()
+                    .map(|&name| batch[name].as_string::<i32>().value(row))
+                    .collect::<Vec<_>>()
+            };
+            rows.extend((0..batch.num_rows()).map(|row| cells(row).join(" ")));
+        }
+        rows
+    }
+}

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use lifeworld::World;
+use lifeworld::{History, Restore, World};
 use lifeworld_core::Zone;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub enum Answer {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
-    /// The world file
+    /// The world file or, for a question, a folder of snapshots
     #[arg(
         short,
         long,
@@ -38,6 +38,12 @@ pub struct GlobalOptions {
         value_name = "FILE"
     )]
     pub world: PathBuf,
+    /// In a folder of snapshots, which one [default: the newest]
+    #[arg(long, global = true, value_name = "N")]
+    pub snapshot: Option<u64>,
+    /// In a folder of snapshots of many worlds, which one
+    #[arg(long, global = true, value_name = "NAME")]
+    pub world_name: Option<String>,
     /// Act as if it were this time
     #[arg(long, global = true, value_name = "TIME", allow_hyphen_values = true)]
     pub now: Option<String>,
@@ -72,7 +78,27 @@ impl Context {
 
     /// For a command that reads, and so never creates a world.
     pub fn open(&self) -> Result<World> {
-        self.prepare(World::open(&self.options.world)?)
+        let GlobalOptions { world, snapshot, world_name, .. } = &self.options;
+        if world.join("manifests").is_dir() {
+            return self.prepare(History::open(world)?.world(&self.which_snapshot())?);
+        }
+        if snapshot.is_some() || world_name.is_some() {
+            return Err("--snapshot and --world-name need -w to name a folder of snapshots".into());
+        }
+        self.prepare(World::open(world)?)
+    }
+
+    pub fn which_snapshot(&self) -> Restore {
+        let mut which = Restore::default();
+        which.snapshot = self.options.snapshot;
+        which.world = self.options.world_name.clone();
+        which
+    }
+
+    /// For work that no one world reports on: so many done, of so many.
+    pub fn progress(&self, stage: &'static str) -> impl Fn(usize, usize) + Sync + use<> {
+        let bar = self.bar.clone();
+        move |done, total| bar.show(stage, done as f64 / total.max(1) as f64)
     }
 
     /// For a command that adds to a world.
@@ -83,7 +109,9 @@ impl Context {
     /// Gives `world` the role, the clock and the progress bar.
     pub fn prepare(&self, mut world: World) -> Result<World> {
         let zone = Zone::named(&world.timezone()?)?;
-        world.set_now(self.fixed_now(self.zone.get_or_init(|| zone))?);
+        if let Some(now) = self.fixed_now(self.zone.get_or_init(|| zone))? {
+            world.set_now(Some(now));
+        }
         if let Some(role) = &self.options.role {
             world.set_role(role)?;
         }
@@ -92,7 +120,7 @@ impl Context {
         Ok(world)
     }
 
-    fn fixed_now(&self, zone: &Zone) -> Result<Option<lifeworld::Time>> {
+    pub fn fixed_now(&self, zone: &Zone) -> Result<Option<lifeworld::Time>> {
         let parse = |text: &String| {
             zone.parse_time(text).map_err(|cause| format!("--now {text:?}: {cause}"))
         };

@@ -7,6 +7,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub struct Digest(u64);
 
 impl Digest {
+    pub fn statement(subject: &str, predicate: &str, object: &str, negated: bool) -> Self {
+        Self::default().text(subject).text(predicate).text(object).number(negated.into())
+    }
+
     pub fn text(self, text: &str) -> Self {
         Self(xxh3_64_with_seed(text.as_bytes(), self.0))
     }

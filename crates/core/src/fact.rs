@@ -66,8 +66,7 @@ impl Status {
 impl Fact {
     /// The same for every fact about this statement, in every world and snapshot.
     pub fn statement_id(&self) -> Digest {
-        let names = Digest::default().text(&self.subject).text(&self.predicate).text(&self.object);
-        names.number(self.negated.into())
+        Digest::statement(&self.subject, &self.predicate, &self.object, self.negated)
     }
 
     /// Stays the same when later claims end the fact or make it surer.

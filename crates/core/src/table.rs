@@ -47,6 +47,10 @@ impl Table {
         }
     }
 
+    pub fn reserve(&mut self, rows: usize) {
+        self.cells.reserve(rows * self.columns.len());
+    }
+
     pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
         let before = self.cells.len();
         self.cells.extend(row);
@@ -68,6 +72,35 @@ impl Table {
             orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
         });
         self.cells = rows.concat();
+    }
+}
+
+impl Cell {
+    /// An id as replies spell it. Written out by hand, since a snapshot makes millions.
+    pub fn hash(hash: i64) -> Self {
+        let digit =
+            |index: usize| b"0123456789abcdef"[(hash as u64 >> (60 - 4 * index)) as usize & 15];
+        str::from_utf8(&std::array::from_fn::<_, 16, _>(digit)).ok().into()
+    }
+
+    pub fn as_text(&self) -> Option<&Name> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_integer(&self) -> Option<i64> {
+        if let Self::Integer(integer) = *self { Some(integer) } else { None }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        if let Self::Float(float) = *self { Some(float) } else { None }
+    }
+
+    pub fn as_boolean(&self) -> Option<bool> {
+        if let Self::Boolean(boolean) = *self { Some(boolean) } else { None }
+    }
+
+    pub fn as_time(&self) -> Option<Time> {
+        if let Self::Time(time) = *self { Some(time) } else { None }
     }
 }
 

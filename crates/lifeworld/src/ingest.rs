@@ -13,7 +13,7 @@ use crate::write::{Writer, key_taken};
 use crate::{Error, Result, World};
 
 /// A refusal lists this many bad rows, and counts the rest.
-const ROWS_SHOWN: usize = 20;
+pub(crate) const ROWS_SHOWN: usize = 20;
 /// Claims are sorted before they are stored, so larger batches touch fewer pages twice.
 const CLAIMS_A_BATCH: usize = 1 << 20;
 
@@ -24,7 +24,7 @@ pub struct Input(Source);
 #[derive(Clone, Debug)]
 enum Source {
     Path(PathBuf),
-    Bytes { name: String, bytes: Vec<u8> },
+    Open(lifeworld_formats::Input),
 }
 
 impl Input {
@@ -34,18 +34,24 @@ impl Input {
 
     /// A file's content, with the name that messages should call it by.
     pub fn bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self(Source::Bytes { name: name.into(), bytes: bytes.into() })
+        Self(Source::Open(lifeworld_formats::Input::from_bytes(&name.into(), bytes)))
+    }
+
+    /// Reads `reader` to its end, into a temporary file if it is large.
+    pub fn reader(name: &str, reader: impl std::io::Read) -> Result<Self> {
+        Ok(Self(Source::Open(lifeworld_formats::Input::from_reader(name, reader)?)))
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        if let Source::Path(path) = &self.0 { Some(path) } else { None }
     }
 
     pub(crate) fn open(self) -> Result<(String, lifeworld_formats::Input)> {
-        Ok(match self.0 {
-            Source::Path(path) => {
-                (path.display().to_string(), lifeworld_formats::Input::open(&path)?)
-            }
-            Source::Bytes { name, bytes } => {
-                (name.clone(), lifeworld_formats::Input::from_bytes(&name, bytes))
-            }
-        })
+        let input = match self.0 {
+            Source::Path(path) => lifeworld_formats::Input::open(path)?,
+            Source::Open(input) => input,
+        };
+        Ok((input.name().to_owned(), input))
     }
 }
 
@@ -195,7 +201,7 @@ impl<'a, 'w> Loader<'a, 'w> {
     }
 }
 
-fn refusal(shown: &[SkippedRow], count: usize) -> String {
+pub(crate) fn refusal(shown: &[SkippedRow], count: usize) -> String {
     let mut message =
         format!("{count} bad {}, so nothing was added", if count == 1 { "row" } else { "rows" });
     for SkippedRow { file, line, reason } in shown {

@@ -25,11 +25,13 @@
 #[macro_use]
 mod setters;
 
+mod batch;
 mod beliefs;
 mod consolidate;
 mod erase;
 mod error;
 mod feeds;
+mod history;
 mod ingest;
 mod knowledge;
 mod mask;
@@ -48,13 +50,15 @@ mod view;
 mod world;
 mod write;
 
+pub use batch::{Batch, BatchReport, WorldOutcome};
 pub use beliefs::{
     Conflict, ConflictKind, ConflictsQuery, Evidence, Fact, FactsQuery, NewClaim, Retract,
     Retracted,
 };
-pub use consolidate::{Consolidate, Consolidated, Snapshot};
+pub use consolidate::{Consolidate, Consolidated};
 pub use erase::{Erase, Erased, Erasure, Unreached};
 pub use error::{Error, ErrorKind, Result};
+pub use history::{FactDifference, FactState, History, Prune, Restore, Restored, Snapshot};
 pub use ingest::{Ingest, Ingested, Input, SkippedRow};
 pub use knowledge::{
     AmbiguousName, AreaMember, AreaSignal, AreasQuery, Change, ChangeCause, ChangesQuery,

@@ -27,7 +27,7 @@ pub struct World {
     pub(crate) last_setup: RefCell<Option<Arc<Setup>>>,
     /// The rules that the current request brought with it.
     pub(crate) passing_rules: RefCell<Vec<crate::RuleSource>>,
-    fixed_now: Option<Time>,
+    pub(crate) fixed_now: Option<Time>,
     listener: Option<ProgressListener>,
     pub(crate) planning: crate::planning::Attached,
 }

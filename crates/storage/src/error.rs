@@ -33,6 +33,8 @@ pub enum Error {
     Io { path: PathBuf, cause: io::Error },
     #[error("{} is damaged: {cause}; restore it from a backup, or remove it", path.display())]
     Damaged { path: PathBuf, cause: String },
+    #[error("a snapshot cannot be changed; `lifeworld history restore` makes a world of it")]
+    Frozen,
     #[error("the table name {0:?} is taken; choose another")]
     TableNameTaken(String),
 }

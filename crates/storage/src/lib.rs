@@ -17,6 +17,7 @@ mod migrations;
 mod policy;
 mod private;
 mod selection;
+pub mod private;
 pub mod snapshot;
 mod store;
 mod tables;

@@ -14,7 +14,7 @@ pub(crate) fn file(path: &Path) -> Result<File> {
     options.write(true).create(true).truncate(false).open(path).at(path)
 }
 
-pub(crate) fn folder(path: &Path) -> Result<()> {
+pub fn folder(path: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

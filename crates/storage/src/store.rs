@@ -19,6 +19,7 @@ const SMALLEST_DATABASE: u64 = 512;
 pub struct Store {
     pub(crate) connection: Connection,
     path: PathBuf,
+    is_frozen: bool,
 }
 
 impl Store {
@@ -74,7 +75,7 @@ impl Store {
         if version < FORMAT_VERSION {
             migrations::upgrade(&connection, path)?;
         }
-        Ok(Self { connection, path: path.to_owned() })
+        Ok(Self { connection, path: path.to_owned(), is_frozen: false })
     }
 
     /// One consistent moment. Inside another transaction, it is that one's moment.
@@ -82,8 +83,16 @@ impl Store {
         Transaction::begin(&self.connection, self.connection.is_autocommit().then_some("BEGIN"))
     }
 
+    /// Refuses writes from here on, for a copy in which they would be lost.
+    pub fn freeze(&mut self) {
+        self.is_frozen = true;
+    }
+
     /// Waits for its turn to write. Nothing is kept unless it is committed.
     pub fn write(&self) -> Result<Transaction<'_>> {
+        if self.is_frozen {
+            return Err(Error::Frozen);
+        }
         Transaction::begin(&self.connection, Some("BEGIN IMMEDIATE"))
     }
 }

@@ -28,8 +28,7 @@ impl Args {
         context.print(&reply, |screen| {
             let (facts, conflicts) =
                 (count(reply.facts, "fact"), count(reply.conflicts, "open conflict"));
-            screen
-                .line(format_args!("{facts}, {} of them current, and {conflicts}.", reply.current));
+            screen.line(format_args!("{facts}, and {conflicts}."));
             if context.options.role.as_deref().is_none_or(|role| role == "owner") {
                 super::news::print(screen, &reply.news);
             }

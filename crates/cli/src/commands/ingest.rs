@@ -1,4 +1,3 @@
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use lifeworld::{DateNumbers, DateOrder, DecimalMark, Dialect, Ingest, Input, Kind};
@@ -67,11 +66,7 @@ impl From<DialectArgs> for Dialect {
 /// Fails for a file that is not there, before a world is created for it.
 pub fn input(path: &Path) -> Result<Input> {
     if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        std::io::stdin()
-            .read_to_end(&mut bytes)
-            .map_err(|cause| format!("standard input: {cause}"))?;
-        return Ok(Input::bytes("standard input", bytes));
+        return Ok(Input::reader("standard input", std::io::stdin())?);
     }
     path.metadata().map_err(|cause| format!("{}: {cause}", path.display()))?;
     Ok(Input::path(path))

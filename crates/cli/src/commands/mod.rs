@@ -6,11 +6,13 @@ mod assert;
 mod backup;
 mod changes;
 mod check;
+mod batch;
 mod completions;
 mod conflicts;
 mod consent;
 mod consolidate;
 mod curiosity;
+mod derive;
 mod doctor;
 mod entities;
 mod erase;
@@ -18,6 +20,7 @@ mod facts;
 mod goals;
 mod graph;
 mod hypotheses;
+mod history;
 mod ingest;
 mod init;
 mod memory;
@@ -87,5 +90,8 @@ commands! {
     Areas => areas,
     Hypotheses => hypotheses,
     Curiosity => curiosity,
+    Batch => batch,
+    Derive => derive,
+    History => history,
     Completions => completions,
 }

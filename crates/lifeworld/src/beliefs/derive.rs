@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use lifeworld_core::{Beliefs, Name, RecordedClaim};
-use lifeworld_rules::{Context, Merges, RulesError};
+use lifeworld_rules::{Context, Merges, Pack};
 use lifeworld_storage::ClaimFilter;
 
 use crate::view::View;
@@ -17,14 +17,17 @@ use crate::{Error, ErrorKind, Result};
 /// A chunk is closed at the first boundary between subjects after this many claims.
 const CLAIMS_A_CHUNK: usize = 4096;
 
-type Derived = Result<Beliefs, RulesError>;
+/// Whole keys, and what to judge them by.
+pub(crate) struct Chunk<'a> {
+    pub claims: &'a [RecordedClaim],
+    pub pack: &'a Pack,
+    pub context: &'a Context<'a>,
+}
 
-/// Takes claims a key or more at a time, and hands over their beliefs in the same order.
-pub(super) struct Pipeline<'a> {
+/// Takes claims a key or more at a time.
+pub(crate) struct Pipeline<'a> {
     chunk: Vec<RecordedClaim>,
-    running: VecDeque<Receiver<Derived>>,
-    start: &'a dyn Fn(Vec<RecordedClaim>) -> Receiver<Derived>,
-    sink: &'a mut dyn FnMut(Beliefs) -> Result<()>,
+    start: &'a mut dyn FnMut(Vec<RecordedClaim>) -> Result<()>,
     is_key_local: bool,
 }
 
@@ -37,32 +40,23 @@ impl Pipeline<'_> {
     /// Says that every key begun so far is whole.
     pub fn boundary(&mut self) -> Result<()> {
         if self.is_key_local && self.chunk.len() >= CLAIMS_A_CHUNK {
-            self.running.push_back((self.start)(std::mem::take(&mut self.chunk)));
-            self.drain_to(2 * rayon::current_num_threads())?;
-        }
-        Ok(())
-    }
-
-    fn drain_to(&mut self, limit: usize) -> Result<()> {
-        while self.running.len() > limit {
-            let derived = self.running.pop_front().and_then(wait);
-            (self.sink)(derived.ok_or_else(|| {
-                Error::new(ErrorKind::Rules, "a derivation stopped unexpectedly")
-            })??)?;
+            let next = Vec::with_capacity(CLAIMS_A_CHUNK * 9 / 8);
+            (self.start)(std::mem::replace(&mut self.chunk, next))?;
         }
         Ok(())
     }
 }
 
 /// A caller that is itself one of the pool's threads must work while it waits, or none might.
-fn wait(receiver: Receiver<Derived>) -> Option<Derived> {
-    loop {
+fn wait<T>(receiver: Receiver<Result<T>>) -> Result<T> {
+    let received = loop {
         match receiver.try_recv() {
             Err(TryRecvError::Empty) if rayon::yield_now() == Some(rayon::Yield::Executed) => {}
-            Err(TryRecvError::Empty) => return receiver.recv().ok(),
-            received => return received.ok(),
+            Err(TryRecvError::Empty) => break receiver.recv().ok(),
+            received => break received.ok(),
         }
-    }
+    };
+    received.ok_or_else(|| Error::new(ErrorKind::Rules, "a derivation stopped unexpectedly"))?
 }
 
 impl View<'_> {
@@ -71,30 +65,46 @@ impl View<'_> {
         &self,
         merges: &Merges,
         feed: impl FnOnce(&mut Pipeline) -> Result<()>,
-        mut sink: impl FnMut(Beliefs) -> Result<()>,
+        sink: impl FnMut(Beliefs) -> Result<()>,
+    ) -> Result<()> {
+        self.in_chunks(merges, feed, |it| Ok(it.pack.beliefs(it.claims, it.context)?), sink)
+    }
+
+    /// Runs `work` on the pool for each chunk that `feed` pushes, and `sink` here on the results,
+    /// in the same order. There is always a last chunk, even if it is empty.
+    pub fn in_chunks<T: Send>(
+        &self,
+        merges: &Merges,
+        feed: impl FnOnce(&mut Pipeline) -> Result<()>,
+        work: impl Fn(Chunk) -> Result<T> + Sync,
+        mut sink: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let pack = self.setup.pack()?;
         let context =
             &Context { ontology: &self.setup.ontology, merges, vetoed: &self.setup.vetoed };
+        let work = &|claims: Vec<RecordedClaim>| work(Chunk { claims: &claims, pack, context });
         rayon::in_place_scope(|scope| {
-            let start = &|chunk: Vec<RecordedClaim>| {
+            let mut running = VecDeque::new();
+            let start = &mut |claims| {
                 let (sender, receiver) = mpsc::channel();
                 // Nobody listens only if an earlier chunk failed.
-                scope.spawn(move |_| drop(sender.send(pack.beliefs(&chunk, context))));
-                receiver
+                scope.spawn(move |_| drop(sender.send(work(claims))));
+                running.push_back(receiver);
+                let is_full = running.len() > 2 * rayon::current_num_threads();
+                running.pop_front_if(|_| is_full).map_or(Ok(()), |oldest| sink(wait(oldest)?))
             };
-            let (chunk, running, is_key_local) = (Vec::new(), VecDeque::new(), pack.is_key_local());
-            let mut pipeline = Pipeline { chunk, running, start, sink: &mut sink, is_key_local };
+            let mut pipeline =
+                Pipeline { chunk: Vec::new(), start, is_key_local: pack.is_key_local() };
             feed(&mut pipeline)?;
             // Here, not on the pool: for a small write, the last chunk is the only one.
-            let last = pack.beliefs(&pipeline.chunk, context)?;
-            pipeline.drain_to(0)?;
-            (pipeline.sink)(last)
+            let last = work(pipeline.chunk)?;
+            running.into_iter().try_for_each(|receiver| sink(wait(receiver)?))?;
+            sink(last)
         })
     }
 
     /// Pushes every claim under a predicate that `wanted` accepts, in the order of merged subjects.
-    pub(super) fn feed_all(
+    pub fn feed_all(
         &self,
         merges: &Merges,
         wanted: impl Fn(&Name) -> bool,

@@ -9,11 +9,10 @@ mod promises;
 mod read;
 mod refresh;
 mod retract;
-pub(crate) mod tables;
 
 pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
-pub(crate) use derive::canonical;
+pub(crate) use derive::{Chunk, canonical};
 pub use facts::{Evidence, Fact, FactsQuery};
 pub(crate) use refresh::{distrust, refresh};
 pub use retract::{Retract, Retracted};

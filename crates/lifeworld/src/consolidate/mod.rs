@@ -1,14 +1,14 @@
 //! Consolidation: everything that is derived in batches, and not after every write.
 
-mod snapshot;
-
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use lifeworld_core::{Standing, Table};
+use lifeworld_core::Table;
+use lifeworld_storage::Transaction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::snapshot::Snapshot;
+use crate::history::{Publication, Snapshot};
 use crate::view::View;
 use crate::write::Writer;
 use crate::{Result, World};
@@ -47,8 +47,6 @@ setters!(Consolidate { rules: Vec<crate::RuleSource>; some snapshots: PathBuf })
 pub struct Consolidated {
     /// Of every standing and time.
     pub facts: usize,
-    /// The affirmed statements that are believed now.
-    pub current: usize,
     /// The conflicts that are open now.
     pub conflicts: usize,
     /// The stored tables that are not as the last consolidation left them.
@@ -62,39 +60,42 @@ impl World {
     ///
     /// Under another role than the owner nothing is stored, and the snapshot is masked.
     pub fn consolidate(&self, request: &Consolidate) -> Result<Consolidated> {
-        let history = request
-            .snapshots
-            .as_deref()
-            .map(|folder| snapshot::register(self, folder))
-            .transpose()?;
         let _rules = self.apply_rules(&request.rules);
+        let Some(folder) = &request.snapshots else {
+            return Ok(self.run_consolidation(request, |_| Ok(()))?.0);
+        };
+        let (reply, snapshot) = Publication::publish(self, folder, |publication, writer| {
+            let (reply, record) =
+                publication.add(self, request, |part| Ok(writer.write(&part)?))?;
+            writer.manifest.worlds.insert(self.name.clone(), record);
+            Ok(reply)
+        })?;
+        Ok(Consolidated { snapshot: Some(snapshot), ..reply })
+    }
+
+    /// The part that changes the world: one transaction, which `also` shares. Returns the tables too.
+    pub(crate) fn run_consolidation(
+        &self,
+        request: &Consolidate,
+        also: impl FnOnce(&Transaction) -> Result<()>,
+    ) -> Result<(Consolidated, Vec<Table>)> {
         self.write(|writer| {
+            also(&writer.ledger)?;
             let mut reply = Consolidated::default();
             let tables = run_steps(writer, request, &mut reply)?;
 
             let view = writer.view()?;
-            let mut snapshot = history
-                .as_deref()
-                .map(|folder| snapshot::Draft::begin(&view, folder))
-                .transpose()?;
-            view.for_each_fact(None, None, |fact| {
-                reply.facts += 1;
-                reply.current += usize::from(
-                    fact.standing == Standing::Believed && !fact.negated && fact.covers(view.now),
-                );
-                snapshot.as_mut().map_or(Ok(()), |snapshot| snapshot.add_fact(fact))
-            })?;
+            match view.stored() {
+                Some(ledger) => reply.facts = ledger.fact_count()?,
+                None => view.for_each_fact(None, None, |_| {
+                    reply.facts += 1;
+                    Ok(())
+                })?,
+            }
             let members = view.conflict_members(None, None)?;
-            let open = members
-                .iter()
-                .filter(|member| member.valid_from <= view.now && view.now < member.valid_to);
-            reply.conflicts = open
-                .map(|member| member.group().finish())
-                .collect::<std::collections::HashSet<_>>()
-                .len();
-            reply.snapshot =
-                snapshot.map(|snapshot| snapshot.commit(&members, &tables)).transpose()?;
-            Ok(reply)
+            let open = members.iter().filter(|it| (it.valid_from..it.valid_to).contains(&view.now));
+            reply.conflicts = open.map(|it| it.group().finish()).collect::<HashSet<_>>().len();
+            Ok((reply, tables))
         })
     }
 }

@@ -15,6 +15,6 @@ pub(crate) use focus::Focus;
 pub use install::InstalledRules;
 pub(crate) use install::in_force;
 pub use list::{ListRelations, RelationColumn, RelationInfo};
-pub(crate) use outputs::store_outputs;
+pub(crate) use outputs::{output_tables, store_outputs};
 pub use query::{Answers, Query, RuleCost};
 pub use source::RuleSource;

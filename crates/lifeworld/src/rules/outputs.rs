@@ -11,7 +11,7 @@ const PREFIX: &str = "rule_";
 
 /// Derives them, and for the owner stores them in place of those of the last consolidation.
 pub(crate) fn store_outputs(writer: &mut Writer, reply: &mut Consolidated) -> Result<Vec<Table>> {
-    let tables = derive(&writer.view()?)?;
+    let tables = output_tables(&writer.view()?)?;
     if writer.recorded.role.is_some() {
         return Ok(tables);
     }
@@ -29,7 +29,7 @@ pub(crate) fn store_outputs(writer: &mut Writer, reply: &mut Consolidated) -> Re
     Ok(tables)
 }
 
-fn derive(view: &View) -> Result<Vec<Table>> {
+pub(crate) fn output_tables(view: &View) -> Result<Vec<Table>> {
     let program = view.setup.pack()?.over_stored_beliefs();
     let is_output =
         |&id: &usize| program.relations[id].outputs.iter().any(|it| !program.in_library(it.span));

@@ -48,7 +48,8 @@ impl Dataset {
             ("rules_hash", rules_hash.to_owned()),
             ("ontology_hash", ontology_hash.to_owned()),
         ];
-        let metadata = metadata.map(|(key, value)| KeyValue::new(format!("lifeworld.{key}"), value)).into();
+        let metadata =
+            metadata.map(|(key, value)| KeyValue::new(format!("lifeworld.{key}"), value)).into();
         Ok(Self { staging, metadata, files: BTreeMap::new() })
     }
 
@@ -57,14 +58,20 @@ impl Dataset {
         if !is_table_name(&part.table) {
             return Err(Error::TableNameTaken(part.table.clone()));
         }
-        let (files, schema) = (self.files.entry(part.table.clone()).or_default(), part.batch.schema());
-        let index = files.iter().position(|file| file.schema.fields() == schema.fields()).unwrap_or(files.len());
+        let (files, schema) =
+            (self.files.entry(part.table.clone()).or_default(), part.batch.schema());
+        let index = files
+            .iter()
+            .position(|file| file.schema.fields() == schema.fields())
+            .unwrap_or(files.len());
         if index == files.len() {
             let folder = self.staging.join(&part.table);
             private::folder(&folder)?;
             let path = folder.join(format!("part-{index}.parquet"));
             let properties = Some(properties(&schema, self.metadata.clone()));
-            let writer = ArrowWriter::try_new(private::file(&path)?, schema.clone(), properties).map_err(to_io).at(&path)?;
+            let writer = ArrowWriter::try_new(private::file(&path)?, schema.clone(), properties)
+                .map_err(to_io)
+                .at(&path)?;
             files.push(TableFile { path, schema, writer, rows: 0 });
         }
         let file = &mut files[index];
@@ -74,7 +81,10 @@ impl Dataset {
 
     /// Moves each table's files to the folder that `destination` gives for it, in place of any
     /// that an earlier dataset left there. Returns the number of rows in each table.
-    pub fn publish(&mut self, destination: impl Fn(&str) -> PathBuf) -> Result<BTreeMap<String, usize>> {
+    pub fn publish(
+        &mut self,
+        destination: impl Fn(&str) -> PathBuf,
+    ) -> Result<BTreeMap<String, usize>> {
         let mut counts = BTreeMap::new();
         for (table, files) in std::mem::take(&mut self.files) {
             counts.insert(table, files.iter().map(|file| file.rows).sum());
@@ -89,7 +99,9 @@ impl Dataset {
             for path in &new {
                 fs::rename(path, folder.join(path.file_name().unwrap_or_default())).at(&folder)?;
             }
-            for path in old.iter().filter(|old| !new.iter().any(|new| new.file_name() == old.file_name())) {
+            for path in
+                old.iter().filter(|old| !new.iter().any(|new| new.file_name() == old.file_name()))
+            {
                 fs::remove_file(path).at(path)?;
             }
             folder.ancestors().take(2).try_for_each(sync)?;
@@ -114,9 +126,11 @@ fn properties(schema: &SchemaRef, metadata: Vec<KeyValue>) -> WriterProperties {
     for field in schema.fields() {
         // Hashes and times seldom repeat, so a dictionary of them costs time and saves nothing.
         let is_hash = field.name() == "id" || field.name().ends_with("_id");
-        let is_time = matches!(field.data_type(), DataType::Timestamp(..)) && field.name() != "snapshot_at";
+        let is_time =
+            matches!(field.data_type(), DataType::Timestamp(..)) && field.name() != "snapshot_at";
         if is_hash || is_time {
-            properties = properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
+            properties =
+                properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
         }
     }
     properties.build()
@@ -125,7 +139,9 @@ fn properties(schema: &SchemaRef, metadata: Vec<KeyValue>) -> WriterProperties {
 /// Unwraps the cause, so that a full disk is still recognised as one.
 fn to_io(error: ParquetError) -> io::Error {
     match error {
-        ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |cause| *cause),
+        ParquetError::External(cause) => {
+            cause.downcast().map_or_else(io::Error::other, |cause| *cause)
+        }
         other => io::Error::other(other),
     }
 }
@@ -154,5 +170,9 @@ pub(super) fn remove_folder(path: &Path) -> Result<()> {
 pub(super) fn sync(folder: &Path) -> Result<()> {
     // Elsewhere a folder cannot be opened, and its entries need no flush.
     let is_possible = cfg!(unix) && !folder.as_os_str().is_empty();
-    if is_possible { File::open(folder).and_then(|file| file.sync_all()).at(folder) } else { Ok(()) }
+    if is_possible {
+        File::open(folder).and_then(|file| file.sync_all()).at(folder)
+    } else {
+        Ok(())
+    }
 }

@@ -66,7 +66,10 @@ impl LockedFolder {
     fn replace_file(&self, path: &Path, text: &str) -> Result<()> {
         let draft = self.path.join(".draft");
         let mut file = private::file(&draft)?;
-        file.set_len(0).and_then(|()| writeln!(file, "{text}")).and_then(|()| file.sync_all()).at(path)?;
+        file.set_len(0)
+            .and_then(|()| writeln!(file, "{text}"))
+            .and_then(|()| file.sync_all())
+            .at(path)?;
         fs::rename(&draft, path).at(path)?;
         path.parent().map_or(Ok(()), sync)
     }

@@ -67,7 +67,9 @@ impl Manifest {
         let mut numbers = Vec::new();
         for entry in fs::read_dir(&folder).at(&folder)? {
             let name = entry.at(&folder)?.file_name();
-            numbers.extend(name.to_str().and_then(|name| name.strip_suffix(".json")?.parse::<u64>().ok()));
+            numbers.extend(
+                name.to_str().and_then(|name| name.strip_suffix(".json")?.parse::<u64>().ok()),
+            );
         }
         numbers.sort_unstable();
         Ok(numbers)
@@ -85,15 +87,19 @@ impl Manifest {
 
         let path = Self::path(history, snapshot);
         let json = fs::read(&path).at(&path)?;
-        let damaged = |cause: &dyn ToString| Error::Damaged { path: path.clone(), cause: cause.to_string() };
+        let damaged =
+            |cause: &dyn ToString| Error::Damaged { path: path.clone(), cause: cause.to_string() };
         // The version first, since a newer manifest may have any other shape.
-        let found = serde_json::from_slice::<Version>(&json).map_err(|cause| damaged(&cause))?.format_version;
+        let found = serde_json::from_slice::<Version>(&json)
+            .map_err(|cause| damaged(&cause))?
+            .format_version;
         if found > SNAPSHOT_FORMAT_VERSION {
             return Err(Error::Newer { path, found, supported: SNAPSHOT_FORMAT_VERSION });
         }
         let manifest: Self = serde_json::from_slice(&json).map_err(|cause| damaged(&cause))?;
         // Its numbers and names become paths that are written to and removed.
-        if manifest.snapshot != snapshot || !manifest.tables.keys().all(|name| is_table_name(name)) {
+        if manifest.snapshot != snapshot || !manifest.tables.keys().all(|name| is_table_name(name))
+        {
             return Err(damaged(&"it names another snapshot, or a table that cannot be"));
         }
         Ok(manifest)

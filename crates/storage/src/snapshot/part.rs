@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type, TimestampMicrosecondType};
-use arrow_array::{Array, ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray,
+    TimestampMicrosecondArray,
+};
 use arrow_schema::{DataType, TimeUnit};
 use lifeworld_core::{Cell, ColumnType, Name, Table, Time};
 
@@ -29,11 +32,24 @@ impl Part {
         let stamps = [stamp(ColumnType::Text, &world), stamp(ColumnType::Time, &snapshot_at)];
         let own = table.columns.iter().enumerate().map(|(index, column)| {
             let suffix = if STAMPS.contains(&column.name.as_str()) { "_" } else { "" };
-            (format!("{}{suffix}", column.name), array(column.ty, table.rows().map(|row| &row[index])))
+            (
+                format!("{}{suffix}", column.name),
+                array(column.ty, table.rows().map(|row| &row[index])),
+            )
         });
         let columns = STAMPS.into_iter().map(str::to_owned).zip(stamps).chain(own);
-        let batch = RecordBatch::try_from_iter_with_nullable(columns.map(|(name, array)| (name, array, true)));
-        Ok(Self { table: table.name.clone(), batch: batch.map_err(io::Error::other).at(table.name.as_ref())? })
+        let batch = RecordBatch::try_from_iter_with_nullable(
+            columns.map(|(name, array)| (name, array, true)),
+        );
+        Ok(Self {
+            table: table.name.clone(),
+            batch: batch.map_err(io::Error::other).at(table.name.as_ref())?,
+        })
+    }
+
+    /// Its columns alone.
+    pub fn emptied(&self) -> Self {
+        Self { table: self.table.clone(), batch: self.batch.slice(0, 0) }
     }
 
     pub fn rows(&self) -> usize {
@@ -56,7 +72,9 @@ impl Part {
 fn array<'a>(ty: ColumnType, cells: impl Iterator<Item = &'a Cell>) -> ArrayRef {
     macro_rules! values {
         ($variant:ident, $value:expr) => {
-            cells.map(|cell| if let Cell::$variant(inner) = cell { Some($value(inner)) } else { None })
+            cells.map(
+                |cell| if let Cell::$variant(inner) = cell { Some($value(inner)) } else { None },
+            )
         };
     }
     match ty {
@@ -73,10 +91,20 @@ fn array<'a>(ty: ColumnType, cells: impl Iterator<Item = &'a Cell>) -> ArrayRef 
 
 fn cells(array: &ArrayRef) -> (ColumnType, Box<dyn Iterator<Item = Cell> + '_>) {
     match array.data_type() {
-        DataType::Utf8 => (ColumnType::Text, Box::new(array.as_string::<i32>().iter().map(Cell::from))),
-        DataType::Int64 => (ColumnType::Integer, Box::new(array.as_primitive::<Int64Type>().iter().map(Cell::from))),
-        DataType::Float64 => (ColumnType::Float, Box::new(array.as_primitive::<Float64Type>().iter().map(Cell::from))),
-        DataType::Boolean => (ColumnType::Boolean, Box::new(array.as_boolean().iter().map(Cell::from))),
+        DataType::Utf8 => {
+            (ColumnType::Text, Box::new(array.as_string::<i32>().iter().map(Cell::from)))
+        }
+        DataType::Int64 => (
+            ColumnType::Integer,
+            Box::new(array.as_primitive::<Int64Type>().iter().map(Cell::from)),
+        ),
+        DataType::Float64 => (
+            ColumnType::Float,
+            Box::new(array.as_primitive::<Float64Type>().iter().map(Cell::from)),
+        ),
+        DataType::Boolean => {
+            (ColumnType::Boolean, Box::new(array.as_boolean().iter().map(Cell::from)))
+        }
         DataType::Timestamp(TimeUnit::Microsecond, _) => {
             let micros = array.as_primitive::<TimestampMicrosecondType>().iter();
             (ColumnType::Time, Box::new(micros.map(|micros| micros.map(Time::from_micros).into())))

@@ -48,17 +48,24 @@ pub fn read_table<E: From<Error>>(
     let folder = partition(history, table, snapshot);
     let files = parquet_files(&folder)?;
     if files.is_empty() {
-        return Err(Error::Damaged { path: folder, cause: "its Parquet file is missing".to_owned() }.into());
+        return Err(Error::Damaged {
+            path: folder,
+            cause: "its Parquet file is missing".to_owned(),
+        }
+        .into());
     }
     for path in files {
-        let damaged = |cause: &dyn ToString| Error::Damaged { path: path.clone(), cause: cause.to_string() };
+        let damaged =
+            |cause: &dyn ToString| Error::Damaged { path: path.clone(), cause: cause.to_string() };
         let reader = open(File::open(&path).at(&path)?, worlds).map_err(|cause| damaged(&cause))?;
         let shape = RecordBatch::new_empty(arrow_array::RecordBatchReader::schema(&reader));
         for batch in std::iter::once(Ok(shape)).chain(reader) {
             let batch = batch.map_err(|cause| damaged(&cause))?;
             let names = batch.columns().first().and_then(|column| column.as_string_opt::<i32>());
             let names = names.ok_or_else(|| damaged(&"it does not start with a world column"))?;
-            let is_wanted = |&row: &usize| worlds.overlaps(names.value(row).as_bytes(), names.value(row).as_bytes());
+            let is_wanted = |&row: &usize| {
+                worlds.overlaps(names.value(row).as_bytes(), names.value(row).as_bytes())
+            };
             let first = (0..batch.num_rows()).find(is_wanted).unwrap_or(0);
             let count = (first..batch.num_rows()).take_while(is_wanted).count();
             visit(Part { table: table.to_owned(), batch: batch.slice(first, count) })?;

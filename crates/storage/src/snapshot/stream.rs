@@ -27,6 +27,8 @@ impl<W: Write> ArrowStream<W> {
 }
 
 fn placed<T>(outcome: Result<T, ArrowError>) -> Result<T> {
-    let to_io = |error| if let ArrowError::IoError(_, cause) = error { cause } else { io::Error::other(error) };
+    let to_io = |error| {
+        if let ArrowError::IoError(_, cause) = error { cause } else { io::Error::other(error) }
+    };
     outcome.map_err(to_io).at("the Arrow stream".as_ref())
 }

@@ -12,7 +12,8 @@ fn started(folder: &LockedFolder) -> SnapshotWriter<'_> {
     let at = Time::from_micros(0);
     let mut writer = SnapshotWriter::begin(folder, at, "r".into(), "o".into()).unwrap();
     for (name, world) in [("facts", "a"), ("facts", "b"), ("facts", "c"), ("claims", "a")] {
-        let mut table = Table::new(name, &[("valid_to", ColumnType::Time), ("world", ColumnType::Integer)]);
+        let mut table =
+            Table::new(name, &[("valid_to", ColumnType::Time), ("world", ColumnType::Integer)]);
         table.push([Time::FOREVER.into(), 7.into()]);
         writer.write(&Part::new(&table, world, at).unwrap()).unwrap();
     }
@@ -38,7 +39,10 @@ fn a_snapshot_has_real_types_and_says_how_it_was_made() {
     let file = File::open(history.path().join("facts/snapshot=1/part-0.parquet")).unwrap();
     let schema = ParquetRecordBatchReaderBuilder::try_new(file).unwrap().schema().clone();
     assert_eq!(schema.metadata()["lifeworld.rules_hash"], "r");
-    assert_eq!(schema.field(2).data_type(), &DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())));
+    assert_eq!(
+        schema.field(2).data_type(),
+        &DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))
+    );
     assert_eq!(schema.field(3).name(), "world_");
 
     let row = |world: &str| vec![world.into(), Time::from_micros(0).into(), Cell::Null, 7.into()];
@@ -69,8 +73,13 @@ fn pruning_keeps_the_ledger_and_the_views_follow() {
     started(&folder).commit().unwrap();
     folder.prune(1).unwrap();
     let views = fs::read_to_string(history.path().join("views.sql")).unwrap();
-    for (partition, is_kept) in [("facts/snapshot=1", false), ("facts/snapshot=2", true), ("claims/snapshot=1", true)] {
-        assert_eq!((history.path().join(partition).exists(), views.contains(partition)), (is_kept, is_kept));
+    for (partition, is_kept) in
+        [("facts/snapshot=1", false), ("facts/snapshot=2", true), ("claims/snapshot=1", true)]
+    {
+        assert_eq!(
+            (history.path().join(partition).exists(), views.contains(partition)),
+            (is_kept, is_kept)
+        );
     }
 }
 
@@ -80,5 +89,7 @@ fn a_truncated_file_is_named() {
     started(&LockedFolder::lock(history.path()).unwrap()).commit().unwrap();
     let file = history.path().join("facts/snapshot=1/part-0.parquet");
     File::options().write(true).open(&file).unwrap().set_len(100).unwrap();
-    assert!(matches!(facts(history.path(), Worlds::All), Err(Error::Damaged { path, .. }) if path == file));
+    assert!(
+        matches!(facts(history.path(), Worlds::All), Err(Error::Damaged { path, .. }) if path == file)
+    );
 }

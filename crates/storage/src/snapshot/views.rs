@@ -31,27 +31,43 @@ pub(super) fn sql(history: &Path) -> Result<String> {
     let mut files = BTreeMap::<String, Vec<String>>::new();
     for number in Manifest::numbers(history)? {
         let path = Manifest::path(history, number);
-        let listing: Listing = serde_json::from_slice(&std::fs::read(&path).at(&path)?).map_err(std::io::Error::from).at(&path)?;
+        let listing: Listing = serde_json::from_slice(&std::fs::read(&path).at(&path)?)
+            .map_err(std::io::Error::from)
+            .at(&path)?;
         for table in listing.tables.into_keys() {
             let count = parquet_files(&partition(history, &table, number))?.len();
-            let relative = (0..count).map(|index| literal(&format!("/{table}/snapshot={number}/part-{index}.parquet")));
+            let relative = (0..count)
+                .map(|index| literal(&format!("/{table}/snapshot={number}/part-{index}.parquet")));
             let relative: Vec<_> = relative.collect();
             files.entry(table).or_default().extend(relative);
         }
     }
 
     let absolute = literal(&std::path::absolute(history).at(history)?.to_string_lossy());
-    let mut sql = format!("{HEADER}\nCREATE OR REPLACE MACRO history_folder() AS coalesce(getvariable('history'), {absolute});\n");
+    let mut sql = format!(
+        "{HEADER}\nCREATE OR REPLACE MACRO history_folder() AS coalesce(getvariable('history'), {absolute});\n"
+    );
     let current_ledger = current_ledger(&latest);
     for (table, files) in files.iter().filter(|(_, files)| !files.is_empty()) {
         let is_ledger = LEDGER_TABLES.contains(&table.as_str());
-        let list = files.iter().map(|file| format!("\n  history_folder() || {file}")).collect::<Vec<_>>().join(",");
+        let list = files
+            .iter()
+            .map(|file| format!("\n  history_folder() || {file}"))
+            .collect::<Vec<_>>()
+            .join(",");
         let (name, filter) = (quoted(table), if is_ledger { &current_ledger } else { "" });
         let options = "hive_partitioning = true, union_by_name = true";
-        let _ = writeln!(sql, "\nCREATE OR REPLACE VIEW {name} AS FROM read_parquet([{list}\n], {options}){filter};");
+        let _ = writeln!(
+            sql,
+            "\nCREATE OR REPLACE VIEW {name} AS FROM read_parquet([{list}\n], {options}){filter};"
+        );
         if !is_ledger {
             let latest_name = quoted(&format!("latest_{table}"));
-            let _ = writeln!(sql, "CREATE OR REPLACE VIEW {latest_name} AS FROM {name} WHERE snapshot = {};", latest.snapshot);
+            let _ = writeln!(
+                sql,
+                "CREATE OR REPLACE VIEW {latest_name} AS FROM {name} WHERE snapshot = {};",
+                latest.snapshot
+            );
         }
     }
     Ok(sql)
@@ -63,11 +79,16 @@ fn current_ledger(latest: &Manifest) -> String {
     for (name, record) in latest.worlds.iter().filter(|(_, record)| record.ledger_from > 1) {
         starts.entry(record.ledger_from).or_default().push(literal(name));
     }
-    let stale = starts.iter().map(|(from, names)| format!("(snapshot < {from} AND world IN ({}))", names.join(", ")));
-    if starts.is_empty() { String::new() } else { format!(" WHERE NOT ({})", stale.collect::<Vec<_>>().join(" OR ")) }
+    let stale = starts
+        .iter()
+        .map(|(from, names)| format!("(snapshot < {from} AND world IN ({}))", names.join(", ")));
+    if starts.is_empty() {
+        String::new()
+    } else {
+        format!(" WHERE NOT ({})", stale.collect::<Vec<_>>().join(" OR "))
+    }
 }
 
 fn literal(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
-

@@ -17,7 +17,12 @@ pub struct SnapshotWriter<'f> {
 
 impl<'f> SnapshotWriter<'f> {
     /// Starts the folder's next snapshot.
-    pub fn begin(folder: &'f LockedFolder, at: Time, rules_hash: String, ontology_hash: String) -> Result<Self> {
+    pub fn begin(
+        folder: &'f LockedFolder,
+        at: Time,
+        rules_hash: String,
+        ontology_hash: String,
+    ) -> Result<Self> {
         let last = Manifest::latest(&folder.path)?;
         let manifest = Manifest {
             format_version: SNAPSHOT_FORMAT_VERSION,
@@ -35,7 +40,12 @@ impl<'f> SnapshotWriter<'f> {
 
     /// Starts to write a committed snapshot again. Its files are replaced one at a time, each whole.
     pub fn replacing(folder: &'f LockedFolder, manifest: Manifest) -> Result<Self> {
-        let dataset = Dataset::begin(&folder.path, manifest.snapshot_at, &manifest.rules_hash, &manifest.ontology_hash)?;
+        let dataset = Dataset::begin(
+            &folder.path,
+            manifest.snapshot_at,
+            &manifest.rules_hash,
+            &manifest.ontology_hash,
+        )?;
         Ok(Self { folder, manifest, dataset })
     }
 
@@ -45,10 +55,11 @@ impl<'f> SnapshotWriter<'f> {
 
     pub fn commit(mut self) -> Result<Manifest> {
         let (history, snapshot) = (&self.folder.path, self.manifest.snapshot);
-        let published = self.dataset.publish(|table| partition(history, table, snapshot)).and_then(|tables| {
-            self.manifest.tables = tables;
-            self.folder.commit(&self.manifest)
-        });
+        let published =
+            self.dataset.publish(|table| partition(history, table, snapshot)).and_then(|tables| {
+                self.manifest.tables = tables;
+                self.folder.commit(&self.manifest)
+            });
         if published.is_err() && !Manifest::path(history, snapshot).exists() {
             // If this fails too, the next writer tries again.
             let _ = self.folder.remove_unlisted(snapshot, None);

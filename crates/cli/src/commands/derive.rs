@@ -1,0 +1,52 @@
+use std::io::{BufWriter, stdout};
+use std::path::{Path, PathBuf};
+
+use super::batch::{ManyWorlds, failures, table};
+use crate::context::{Context, Result};
+
+/// Derive facts and every other table from files, with no world file
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  lifeworld derive claims.parquet --out tables
+  producer | lifeworld derive - --out - --table conflicts | consumer")]
+pub struct Args {
+    /// The folder for Parquet tables; - is an Arrow stream on standard output
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// With --out -, the table to stream [default: facts]
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    #[command(flatten)]
+    many: ManyWorlds,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result {
+        let is_stream = self.out == Path::new("-");
+        if self.table.is_some() && !is_stream {
+            return Err("--table goes with --out -; a folder gets every table".into());
+        }
+        let (batch, inputs) = self.many.request(context)?;
+        if is_stream {
+            let report = batch.derive_stream(
+                inputs,
+                self.table.as_deref().unwrap_or("facts"),
+                BufWriter::new(stdout()),
+            )?;
+            let skipped = report.worlds.iter().flat_map(|world| &world.skipped);
+            context.warn(
+                skipped
+                    .map(|row| format!("skipped {}, line {}: {}", row.file, row.line, row.reason)),
+            );
+            context.warn(&report.warnings);
+            return Ok(failures(&report));
+        }
+        let report = batch.derive(inputs, &self.out, context.progress("worlds"))?;
+        context.warn(&report.warnings);
+        context.print(&report.worlds, |screen| {
+            table(screen, &report);
+            screen.line(format_args!("The tables are in {}.", self.out.display()));
+        })?;
+        Ok(failures(&report))
+    }
+}

@@ -1,0 +1,100 @@
+//! Many worlds in one run: rows are routed by a key, and the worlds are worked on side by side.
+
+mod derive;
+mod nightly;
+mod route;
+mod side_by_side;
+mod spill;
+
+use std::path::PathBuf;
+
+use lifeworld_core::Time;
+use lifeworld_formats::Dialect;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Consolidate, Consolidated, Ingested, Init, Result, RuleSource, SkippedRow, World};
+
+/// How a run over many worlds reads its input and judges it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Batch {
+    /// The column that names each row's world: `world`, by default. A file without it belongs to
+    /// the world that a folder such as `world=ana` in its path names.
+    pub world_key: Option<String>,
+    /// Load a world's good rows, instead of failing it for a bad one.
+    pub skip_invalid: bool,
+    pub dialect: Dialect,
+    /// The ontology of a world that is new. One that exists keeps its own.
+    pub ontology: Option<PathBuf>,
+    /// The zone of a world that is new.
+    pub timezone: Option<String>,
+    /// Rules for every world, beside those installed in it.
+    pub rules: Vec<RuleSource>,
+    /// The time of the run, instead of the system's.
+    pub now: Option<Time>,
+}
+
+setters!(Batch {
+    skip_invalid: bool, dialect: Dialect, rules: Vec<RuleSource>;
+    some world_key: String, ontology: PathBuf, timezone: String, now: Time
+});
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct BatchReport {
+    /// In the order of their names.
+    pub worlds: Vec<WorldOutcome>,
+    pub warnings: Vec<String>,
+    pub snapshot: Option<crate::Snapshot>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct WorldOutcome {
+    /// Empty for the rows that name no world.
+    pub world: String,
+    pub ok: bool,
+    pub added: usize,
+    pub duplicates: usize,
+    pub skipped: Vec<SkippedRow>,
+    pub facts: usize,
+    /// Those that are open now.
+    pub conflicts: usize,
+    pub error: Option<String>,
+}
+
+impl WorldOutcome {
+    fn new(world: &str, outcome: Result<(Ingested, Consolidated)>) -> Self {
+        let world = world.to_owned();
+        match outcome {
+            Ok((
+                Ingested { added, duplicates, skipped, .. },
+                Consolidated { facts, conflicts, .. },
+            )) => {
+                Self { world, ok: true, added, duplicates, skipped, facts, conflicts, error: None }
+            }
+            Err(error) => Self { world, error: Some(error.to_string()), ..Self::default() },
+        }
+    }
+}
+
+impl Batch {
+    /// An empty world with the run's settings and its one clock. Making it finds their mistakes
+    /// before any input is read.
+    fn model(&self, report: &mut BatchReport) -> Result<World> {
+        let mut model = World::in_memory()?;
+        model.set_now(Some(self.now.unwrap_or_else(|| model.now())));
+        report.warnings = model
+            .init(&Init { ontology: self.ontology.clone(), timezone: self.timezone.clone() })?
+            .warnings;
+        model.passing_rules.replace(self.rules.clone());
+        model.view()?.setup.pack()?;
+        Ok(model)
+    }
+
+    fn consolidation(&self) -> Consolidate {
+        Consolidate::default().rules(self.rules.clone())
+    }
+}

@@ -1,0 +1,230 @@
+//! Reading every input once, and sorting its rows by world.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use lifeworld_core::{Entry, Name, Time};
+use lifeworld_formats::{Options, WorldZones};
+use lifeworld_storage::EntryFilter;
+
+use super::Batch;
+use super::spill::Spill;
+use crate::ingest::Loader;
+use crate::view::collect;
+use crate::{Error, Ingested, Input, Result, World};
+
+/// Deeper than any real layout, and an end to a loop of links.
+const DEEPEST_FOLDER: usize = 32;
+
+pub(super) struct Routed<'b> {
+    pub spill: Spill,
+    files: Vec<String>,
+    /// Worlds with a file of their own that could not be read.
+    unreadable: BTreeMap<Name, Error>,
+    /// What a new world starts with.
+    settings: Vec<Entry>,
+    batch: &'b Batch,
+    pub now: Time,
+}
+
+impl<'b> Routed<'b> {
+    /// Rows that name no world go to `fallback`.
+    pub fn read(
+        batch: &'b Batch,
+        inputs: Vec<Input>,
+        model: &World,
+        (zones, fallback): (Option<WorldZones>, &str),
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let view = model.view()?;
+        let settings =
+            collect(|keep| view.for_each_entry(EntryFilter::All, |stored| keep(stored.entry)))?;
+        let (spill, now) = (Spill::new()?, view.now);
+        let mut routed =
+            Self { spill, files: Vec::new(), unreadable: BTreeMap::new(), settings, batch, now };
+
+        let key = batch.world_key.as_deref().unwrap_or("world");
+        let mut options = Options::new(view.setup.zone.clone(), now);
+        options.dialect = batch.dialect.clone();
+        options.world_key = Some(key.to_owned());
+        for input in expand(inputs)? {
+            let owner = input.file().and_then(|path| world_in_path(path, key));
+            let own_zone =
+                owner.as_ref().zip(zones.as_ref()).and_then(|(world, zones)| zones(world));
+            let (default, zones) = (view.setup.zone.clone(), zones.clone());
+            options.zone = own_zone.unwrap_or(default.clone());
+            options.world_zones = Some(std::sync::Arc::new(move |world| {
+                zones.as_ref().and_then(|zones| zones(world)).or(Some(default.clone()))
+            }));
+            let world = owner.clone().unwrap_or_else(|| Name::trusted(fallback));
+            match (routed.add(input, &options, &world, warnings), owner) {
+                (Err(error), Some(world)) if error.kind() == crate::ErrorKind::Input => {
+                    routed.spill.add(&world, 0, &Default::default())?;
+                    routed.unreadable.insert(world, error);
+                }
+                // Nothing says whose rows were lost, so no world can be called complete.
+                (outcome, _) => outcome?,
+            }
+        }
+        Ok(routed)
+    }
+
+    fn add(
+        &mut self,
+        input: Input,
+        options: &Options,
+        fallback: &Name,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let (name, input) = input.open()?;
+        let file = self.files.len();
+        self.files.push(name);
+        lifeworld_formats::stream(&input, options, |read| {
+            warnings.extend(read.warnings.iter().map(ToString::to_string));
+            let mut by_world = BTreeMap::<Name, lifeworld_formats::Batch>::new();
+            let world = |named: &Option<Name>| named.as_ref().unwrap_or(fallback).clone();
+            read.claims
+                .into_iter()
+                .for_each(|row| by_world.entry(world(&row.world)).or_default().claims.push(row));
+            read.entries
+                .into_iter()
+                .for_each(|row| by_world.entry(world(&row.world)).or_default().entries.push(row));
+            read.bad_rows
+                .into_iter()
+                .for_each(|row| by_world.entry(world(&row.world)).or_default().bad_rows.push(row));
+            by_world.iter().try_for_each(|(world, rows)| self.spill.add(world, file, rows))
+        })
+    }
+
+    /// Gives `world` its name, the run's clock and rules and, in one transaction, its rows.
+    pub fn load(&self, name: &str, world: &mut World) -> Result<Ingested> {
+        if let Some(error) = self.unreadable.get(name) {
+            return Err(error.clone());
+        }
+        world.name = name.to_owned();
+        world.set_now(Some(self.now));
+        world.passing_rules.replace(self.batch.rules.clone());
+        world.write(|writer| {
+            if writer.recorded.write == 1 {
+                self.settings.iter().try_for_each(|entry| writer.add_entry(entry).map(drop))?;
+            }
+            let mut loader = Loader::new(writer, self.batch.skip_invalid);
+            self.spill.replay(name, |file, rows| {
+                loader.load(self.files.get(file).map_or("", String::as_str), rows)
+            })?;
+            loader.finish()
+        })
+    }
+
+    /// Where the rows that name no world are, with how many there are.
+    pub fn strays(&self, name: &str, key: &str) -> Result<Vec<crate::SkippedRow>> {
+        let stray = format!(
+            "it names no world; give it a {key} column, or put its file in a folder called {key}=NAME"
+        );
+        collect(|keep| {
+            self.spill.replay(name, |file, rows| {
+                let lines = rows
+                    .claims
+                    .iter()
+                    .map(|row| row.line)
+                    .chain(rows.entries.iter().map(|row| row.line));
+                let reasons = lines
+                    .map(|line| (line, stray.clone()))
+                    .chain(rows.bad_rows.iter().map(|row| (row.line, row.reason())));
+                let file = &self.files[file];
+                BTreeMap::from_iter(reasons).into_iter().try_for_each(|(line, reason)| {
+                    keep(crate::SkippedRow { file: file.clone(), line, reason })
+                })
+            })
+        })
+    }
+}
+
+/// Folders become their files, in order, without the hidden ones and markers such as `_SUCCESS`.
+fn expand(inputs: Vec<Input>) -> Result<Vec<Input>> {
+    let mut files = Vec::new();
+    for input in inputs {
+        match input.file().filter(|path| path.is_dir()) {
+            Some(folder) => walk(folder, 0, &mut files)?,
+            None => files.push(input),
+        }
+    }
+    Ok(files)
+}
+
+fn walk(folder: &Path, depth: usize, files: &mut Vec<Input>) -> Result<()> {
+    let unreadable = |cause| Error::input(format!("{}: {cause}", folder.display()));
+    if depth == DEEPEST_FOLDER {
+        return Err(Error::input(format!(
+            "{} is more than {DEEPEST_FOLDER} folders deep",
+            folder.display()
+        )));
+    }
+    let listing =
+        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listing.map_err(unreadable)?;
+    paths.retain(|path| {
+        !path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_'])
+    });
+    paths.sort();
+    for path in paths {
+        if path.is_dir() { walk(&path, depth + 1, files)? } else { files.push(Input::path(path)) }
+    }
+    Ok(())
+}
+
+fn world_in_path(path: &Path, key: &str) -> Option<Name> {
+    let named = |folder: &std::ffi::OsStr| {
+        Name::new(&unescape(folder.to_str()?.strip_prefix(key)?.strip_prefix('=')?)).ok()
+    };
+    path.parent()?.iter().rev().find_map(named)
+}
+
+/// A world's name as a file name on any system, in the way that Hive and Spark escape folders.
+pub(super) fn escape(name: &str) -> String {
+    let is_unsafe = |index, letter: char| {
+        letter.is_ascii_control()
+            || "%/\\:*?\"<>|".contains(letter)
+            || (index == 0 && letter == '.')
+    };
+    let escaped = |(index, letter)| {
+        if is_unsafe(index, letter) {
+            format!("%{:02X}", letter as u32)
+        } else {
+            letter.to_string()
+        }
+    };
+    name.char_indices().map(escaped).collect()
+}
+
+pub(super) fn unescape(file_name: &str) -> String {
+    let mut parts = file_name.split('%');
+    let mut name = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_at_checked(2).and_then(|(code, rest)| {
+            Some((u8::from_str_radix(code, 16).ok().filter(u8::is_ascii)?, rest))
+        }) {
+            Some((byte, rest)) => {
+                name.extend(std::iter::once(char::from(byte)).chain(rest.chars()))
+            }
+            None => name.extend(["%", part]),
+        }
+    }
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_is_one_harmless_file_name() {
+        assert_eq!(escape("../Zoë 100%"), "%2E.%2FZoë 100%25");
+        assert_eq!(unescape("%2E.%2FZoë 100%25"), "../Zoë 100%");
+        assert_eq!(unescape("50%é%"), "50%é%");
+        assert_eq!(
+            world_in_path(Path::new("in/user=a%2Fb/day=3/x.ics"), "user"),
+            Some(Name::trusted("a/b"))
+        );
+    }
+}

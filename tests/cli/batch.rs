@@ -1,0 +1,91 @@
+//! Many worlds in one run, with world files and without.
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+const NIGHT: &str = "batch inbox --worlds worlds --snapshots history --world-key user";
+const HEADER: &str = "user,subject,predicate,object,valid_from\n";
+
+fn inbox(rows: &str) -> Sandbox {
+    let folder = Sandbox::new();
+    folder.write("inbox/claims.csv", format!("{HEADER}{rows}"));
+    folder
+}
+
+fn facts(folder: &Sandbox, snapshot: u8) -> Vec<String> {
+    folder
+        .parquet(&format!("history/facts/snapshot={snapshot}/part-0.parquet"), &["world", "object"])
+}
+
+#[test]
+fn rows_reach_their_own_worlds_in_their_own_zones() {
+    let folder = inbox("kim,me,lives_in,Busan,2024-05-01\n../x,me,lives_in,Cork,2024-05-01\n");
+    folder.write("inbox/user=kim/log.csv", "entity,value,timestamp\nweight,70,2026-05-01T07:00\n");
+    folder.write("worlds/notes.txt", "");
+    folder.ok("init -w worlds/kim.db --timezone Asia/Seoul");
+    assert_eq!(folder.rows(NIGHT, &["world", "ok", "added"]), ["../x true 1", "kim true 2"]);
+    assert_eq!(folder.rows("facts -w worlds/kim.db", &["valid_from"]), ["2024-04-30T15:00:00Z"]);
+    assert_eq!(facts(&folder, 1), ["../x Cork", "kim Busan"]);
+    assert!(folder.path("worlds/%2E.%2Fx.db").exists());
+    assert_eq!(folder.rows("facts -w history --world-name kim", &["object"]), ["Busan"]);
+    assert!(folder.refused("facts -w history").contains("--world-name"));
+}
+
+#[test]
+fn a_bad_world_fails_alone_and_a_rerun_does_what_is_left() {
+    let folder = inbox("a,me,likes,tea,2024\nb,me,likes,jam,2024-02-31\n,me,likes,gin,2024\n");
+    let first = folder.run(&format!("--format json {NIGHT}"));
+    let outcomes: Value = serde_json::from_str(&first.stdout).unwrap();
+    assert_eq!([0, 1, 2].map(|index| outcomes[index]["ok"] == true), [false, true, false]);
+    assert!(
+        first.status == 2
+            && first.stderr.contains("line 3")
+            && first.stderr.contains("names no world"),
+        "{first:?}"
+    );
+
+    folder.write(
+        "inbox/claims.csv",
+        format!("{HEADER}a,me,likes,tea,2024\nb,me,likes,jam,2024-02-29\n"),
+    );
+    assert_eq!(folder.rows(NIGHT, &["world", "added", "duplicates"]), ["a 0 1", "b 1 0"]);
+    assert_eq!(folder.parquet("history/claims/snapshot=2/part-0.parquet", &["object"]), ["jam"]);
+}
+
+#[test]
+fn an_erasure_in_one_world_leaves_the_rows_of_the_others() {
+    let folder = inbox(
+        "a,me,likes,tea,2024\nb,me,likes,tea,2024\nb,me,likes,jam,2024\nc,me,likes,tea,2024\n",
+    );
+    folder.ok(NIGHT);
+    folder.ok("erase -w worlds/b.db --entity tea --yes");
+    assert_eq!(facts(&folder, 1), ["a tea", "b jam", "c tea"]);
+}
+
+#[test]
+fn derive_gives_the_same_facts_with_no_world_file() {
+    let folder =
+        inbox("b,me,lives_in,Cork,2020\na,me,lives_in,Bath,2021\nb,me,lives_in,Sligo,2022\n");
+    folder.write(
+        "moved.dl",
+        ".decl home(x: symbol)\n.output home\nhome(x) :- holds(_, \"lives_in\", x).\n",
+    );
+    folder.ok("derive inbox --out out --world-key user --rules moved.dl");
+    assert!(!folder.path("world.db").exists());
+    assert_eq!(
+        folder.parquet("out/rule_home/part-0.parquet", &["world", "x"]),
+        ["a Bath", "b Sligo"]
+    );
+
+    folder.ok(NIGHT);
+    let bytes = |path| std::fs::read(folder.path(path)).unwrap();
+    let stream =
+        folder.command("derive inbox --out - --world-key user --table claims").output().unwrap();
+    folder.write("claims.arrow", stream.stdout);
+    folder.ok("derive claims.arrow --out again -j 1");
+    assert_eq!(
+        bytes("again/facts/part-0.parquet"),
+        bytes("history/facts/snapshot=1/part-0.parquet")
+    );
+}
