@@ -9,23 +9,16 @@
 
 mod authoring;
 mod bad_input;
+mod batch;
 mod entities;
 mod erasure;
 mod faults;
+mod history;
 mod hypotheses;
 mod main_job;
 mod planning;
 mod policy;
 mod provenance;
-mod batch;
-mod erasure;
-mod faults;
-mod history;
-mod main_job;
-mod planning;
-mod policy;
-mod rules_run;
-mod policy;
 mod rule_tests;
 mod rules_run;
 mod sandbox;

@@ -16,7 +16,6 @@ pub type Result<T = Answer> = std::result::Result<T, Box<dyn std::error::Error>>
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "commands that answer no are on their way")]
 pub enum Answer {
     Done,
     /// A failed test, a refused intent, no plan.

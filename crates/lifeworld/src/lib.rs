@@ -20,8 +20,6 @@
 
 // Inside, every write goes through `write::Writer` and every read through `view::View`.
 
-#![allow(dead_code, reason = "topics that use the rest of the frame are on their way")]
-
 #[macro_use]
 mod setters;
 

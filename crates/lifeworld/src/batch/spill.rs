@@ -209,7 +209,7 @@ impl<'a> Decoder<'a> {
         let at = Option::map(at, Time::from_micros);
         let identity = [Identity::Content, Identity::Key, Identity::Latest]
             .into_iter()
-            .find(|&it| u8::eq(&(it as u8), &identity))?;
+            .find(|&it| (it as u8).cmp(&identity).is_eq())?;
         let envelope = Envelope { key, at, source, event, entities, sensitive, life_area, basis };
         Some(Located {
             line,
