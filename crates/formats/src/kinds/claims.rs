@@ -48,8 +48,11 @@ pub fn add(
         subject, predicate, object, from, to, interval, observed_at, confidence, source,
         negated, confirmed, event, events, flags, safety_flags,
     ] = row.fields();
-    let mut draft =
-        ClaimDraft::new(reader.name(subject)?, reader.predicate(predicate)?, reader.name(object)?);
+    let mut draft = ClaimDraft::new(
+        reader.name(subject)?,
+        reader.predicate(predicate)?,
+        reader.object(object)?,
+    );
     let written = (reader.period(from)?, reader.end(to)?);
     let nested = reader.nested(interval, &INTERVAL, |row, reader| {
         let [from, to] = row.fields();

@@ -1,8 +1,8 @@
 //! Parquet and Arrow IPC files, as batches of rows.
 
 use std::io::BufReader;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
@@ -97,14 +97,32 @@ impl Container {
         decode: impl FnOnce() -> Result<T, Failure>,
     ) -> Result<T, Problem> {
         let format = if matches!(self, Self::Parquet) { "Parquet" } else { "Arrow" };
-        let outcome = catch_unwind(AssertUnwindSafe(decode));
-        outcome.unwrap_or_else(|_| Err("its parts do not add up".into())).map_err(|error| {
+        let outcome = without_panicking(decode);
+        outcome.unwrap_or_else(|| Err("its parts do not add up".into())).map_err(|error| {
             let detail = excerpt(&error.to_string());
             input.problem(format!(
                 "this {format} file is cut short or damaged; copy or export it again ({detail})"
             ))
         })
     }
+}
+
+/// `None` if `decode` panics, which then prints nothing. Any other panic reaches the usual hook.
+fn without_panicking<T>(decode: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !DECODING.get() {
+                usual(info);
+            }
+        }));
+    });
+    DECODING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    DECODING.set(false);
+    outcome.ok()
 }
 
 fn open_parquet(bytes: ParquetBytes) -> Result<Batches, Failure> {

@@ -119,7 +119,8 @@ impl Header {
             && (cells.iter().skip(1).all(Cell::is_empty)
                 || record.text.starts_with("# ") && cells.len() != columns.len());
         let is_ruled = record.text.bytes().all(|it| it == self.separator || b"-=:+ ".contains(&it));
-        repeats_header || is_comment || is_ruled || cells.iter().all(Cell::is_empty)
+        let is_fence = record.text.starts_with("```") && cells.len() == 1;
+        repeats_header || is_comment || is_ruled || is_fence || cells.iter().all(Cell::is_empty)
     }
 
     fn check(

@@ -108,8 +108,49 @@ impl Reader<'_> {
             return Ok(None);
         };
         let reading = dates::read(&text, self.zone(), &self.context.options.dialect);
-        Ok(Some(match reading.map_err(|cause| field.fault(cause))? {
-            Reading::Plain(period) => period,
+        let reading = reading.map_err(|cause| field.fault(cause))?;
+        self.reading.evidence.has_respelt_dates |= !matches!(reading, Reading::Iso(_));
+        self.settle(reading, field).map(Some)
+    }
+
+    /// A name. A spreadsheet that respells a file's dates does so to objects such as a birthday
+    /// too, which would then rival their own ISO form, so in such a file they get that form back.
+    pub fn object(&mut self, field: Field) -> Result<Name, Fault> {
+        let Some(reading) = self.respelt_day(field) else { return self.name(field) };
+        match &self.context.conventions {
+            Some(file) if file.has_respelt_dates => {
+                let day = self.settle(reading, field)?;
+                let column = quoted(field.column);
+                self.warn(format!("dates in {column} are stored as year-month-day"));
+                self.shared_name(&self.zone().wall(day.start).date().to_string(), field)
+            }
+            Some(_) => self.name(field),
+            None => {
+                if let Reading::Only(order, _) = reading {
+                    self.reading.evidence.date_orders.note(field.column, order);
+                }
+                self.reading.undecided = true;
+                self.name(field)
+            }
+        }
+    }
+
+    fn respelt_day(&self, field: Field) -> Option<Reading> {
+        let Cell::Text(text) = field.cell else { return None };
+        // Most objects are turned away here, before anything is parsed.
+        let digits = text.bytes().take(30).filter(u8::is_ascii_digit).count();
+        let has_three_parts =
+            || text.split([' ', '/', '.', '-']).filter(|it| !it.is_empty()).count() == 3;
+        if !(3..=8).contains(&digits) || text.contains(':') || !has_three_parts() {
+            return None;
+        }
+        let reading = dates::read(text, self.zone(), &self.context.options.dialect).ok()?;
+        Some(reading).filter(|reading| !matches!(reading, Reading::Iso(_)))
+    }
+
+    fn settle(&mut self, reading: Reading, field: Field) -> Result<Period, Fault> {
+        Ok(match reading {
+            Reading::Iso(period) | Reading::Plain(period) => period,
             Reading::Only(order, period) => {
                 self.reading.evidence.date_orders.note(field.column, order);
                 period
@@ -118,7 +159,7 @@ impl Reader<'_> {
                 DateOrder::Mdy => month_first,
                 _ => day_first,
             },
-        }))
+        })
     }
 
     fn date_order(&mut self, field: Field) -> Result<DateOrder, Fault> {

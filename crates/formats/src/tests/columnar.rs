@@ -111,3 +111,14 @@ fn a_bad_row_has_its_number_and_a_cut_file_is_refused() {
     let stream = arrow_stream(&batches[0]);
     assert!(refusal(&stream[..stream.len() - 30]).contains("Arrow file is cut short"));
 }
+
+#[test]
+fn damage_anywhere_never_yields_more_rows_or_a_panic() {
+    for file in [parquet(&[table(vec![])], "snappy"), arrow_stream(&table(vec![]))] {
+        for at in (0..file.len()).step_by(5) {
+            let mut damaged = file.clone();
+            damaged[at] ^= [0x7f, 0x80, 0x01][at % 3];
+            assert!(!read_with(damaged, &options()).is_ok_and(|it| it.claims.len() > 2), "{at}");
+        }
+    }
+}

@@ -30,6 +30,7 @@ fn untidy_files_give_the_same_claims() {
         TIDY.replace(',', "\t").replace("true", "YES").replace("false", ""),
         TIDY.replace(',', " , ").replace("Café Azul", "\"Café Azul\""),
         TIDY.replace('\n', ",,\n"),
+        format!("```csv\n{TIDY}```\n"),
         format!("Where we live; a list, of sorts\n\n# kept by hand\n{TIDY},,,,,\n# the end\n"),
         TIDY.replace("\nNoor", &format!("\n\u{feff}{header}\nNoor")),
         TIDY.replace(header, "SUBJECT,Predicate,object ,validFrom,Confidence,confirmed?"),
@@ -201,4 +202,14 @@ fn a_calendar_is_told_by_its_content_even_when_folded_inside_a_character() {
                  SUMMARY:Caf\xc3\r\n \xa9\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n";
     let batch = read(*text);
     assert!(batch.entries.iter().any(|it| it.value.body.contains("Café")), "{batch:?}");
+}
+
+#[test]
+fn an_object_that_is_a_date_is_respelt_only_where_the_files_dates_are() {
+    let object = |observed: &str| {
+        let text = format!("subject,predicate,object,observed_at\na,born_on,02/03/1990,{observed}");
+        claims(text)[0].object.to_string()
+    };
+    assert_eq!(["25/03/2020", "3/25/2020"].map(object), ["1990-03-02", "1990-02-03"]);
+    assert_eq!(object("2020-03-25"), "02/03/1990");
 }

@@ -62,10 +62,13 @@ impl<T: Copy + PartialEq> Evidence<T> {
 pub struct Conventions {
     pub date_orders: Evidence<DateOrder>,
     pub decimal_marks: Evidence<DecimalMark>,
+    /// Whether any column of dates has one that is not ISO 8601.
+    pub has_respelt_dates: bool,
 }
 
 impl Conventions {
     pub fn merge(&mut self, other: &Self) {
+        self.has_respelt_dates |= other.has_respelt_dates;
         self.date_orders.merge(&other.date_orders);
         self.decimal_marks.merge(&other.decimal_marks);
     }

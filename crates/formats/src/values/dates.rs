@@ -9,6 +9,7 @@ use crate::{DateNumbers, DateOrder, Dialect};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
+    Iso(Period),
     Plain(Period),
     /// It is a date in only one order, which is evidence about its column.
     Only(DateOrder, Period),
@@ -21,7 +22,7 @@ pub enum Reading {
 /// The error is the cause, for a message.
 pub fn read(text: &str, zone: &Zone, dialect: &Dialect) -> Result<Reading, String> {
     match Period::parse(text, zone) {
-        Ok(period) => Ok(Reading::Plain(period)),
+        Ok(period) => Ok(Reading::Iso(period)),
         Err(TimeError::Unreadable | TimeError::BareNumber) => respelt(text.trim(), zone, dialect),
         Err(error) => Err(error.to_string()),
     }
@@ -263,7 +264,7 @@ mod tests {
 
     fn period(text: &str, dialect: &Dialect) -> Result<Period, String> {
         match read(text, &Zone::UTC, dialect)? {
-            Reading::Plain(period) | Reading::Only(_, period) => Ok(period),
+            Reading::Iso(period) | Reading::Plain(period) | Reading::Only(_, period) => Ok(period),
             Reading::Either { .. } => Err("ambiguous".to_owned()),
         }
     }
@@ -342,7 +343,7 @@ mod tests {
             let [first, second] = if day_is_first { [day, month] } else { [month, day] };
             let text = format!("{first}{gap}{second:02}{gap}{year}");
             let found = match read(&text, &Zone::UTC, &Dialect::default()).unwrap() {
-                Reading::Plain(period) | Reading::Only(_, period) => period,
+                Reading::Iso(period) | Reading::Plain(period) | Reading::Only(_, period) => period,
                 Reading::Either { day_first, .. } if day_is_first => day_first,
                 Reading::Either { month_first, .. } => month_first,
             };
