@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use host::{HostFunctor, Value};
 pub use round::round;
-pub(crate) use text::pattern_error;
+pub use text::pattern_error;
 
 use crate::symbols::Symbols;
 use crate::value::{Type, Word, from_float, from_number, to_float, to_number};
