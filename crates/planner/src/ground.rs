@@ -14,12 +14,14 @@ use lifeworld_datalog::program::{
 use lifeworld_datalog::rows::Rows;
 use lifeworld_datalog::symbols::Symbols;
 use lifeworld_datalog::value::{Type, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::search::{Fact, fact};
 
 /// More than any optimal search could get through, and about a gigabyte.
 const MOST_INSTANCES: usize = 3_000_000;
+/// Stops a join long before it fills the memory, only to be refused for its size.
+const MOST_BYTES: usize = 1 << 30;
 
 /// An action, or with no effects a goal. The terms of its effects are those of its rule.
 #[derive(Clone, Debug)]
@@ -64,13 +66,32 @@ pub enum GroundError {
     Engine(#[from] EvalError),
 }
 
-/// Whether one of the effects of `schemas` could touch a row that `atom` matches.
-pub fn can_change(atom: &Atom, schemas: &[Schema]) -> bool {
-    let clash = |pair| matches!(pair, (&Term::Constant(a), &Term::Constant(b)) if a != b);
-    let mut effects = schemas.iter().flat_map(|schema| schema.adds.iter().chain(&schema.removes));
-    effects.any(|effect| {
-        effect.relation == atom.relation && !atom.args.iter().zip(&effect.args).any(clash)
-    })
+/// What the effects of some schemas can touch: by relation, the constants of each effect.
+pub struct Touched(FxHashMap<RelationId, FxHashSet<Vec<Option<Word>>>>);
+
+impl Touched {
+    pub fn by(schemas: &[Schema]) -> Self {
+        let mut patterns = FxHashMap::<_, FxHashSet<_>>::default();
+        for effect in schemas.iter().flat_map(|schema| schema.adds.iter().chain(&schema.removes)) {
+            patterns
+                .entry(effect.relation)
+                .or_default()
+                .insert(effect.args.iter().map(|term| term.constant()).collect());
+        }
+        Self(patterns)
+    }
+
+    /// Whether some row that `atom` matches could be added or removed.
+    pub fn includes(&self, atom: &Atom) -> bool {
+        let agree = |(term, word): (&Term, &Option<Word>)| {
+            term.constant().zip(*word).is_none_or(|(a, b)| a == b)
+        };
+        self.0
+            .get(&atom.relation)
+            .into_iter()
+            .flatten()
+            .any(|pattern| atom.args.iter().zip(pattern).all(agree))
+    }
 }
 
 /// A relation with no rules and no files.
@@ -96,11 +117,14 @@ pub fn ground(
     for (&(original, _), &copy) in &relaxed.copies {
         database.insert(copy, rows(original));
     }
-    evaluate(
-        &relaxed.program,
-        &mut database,
-        &Options { timeout: Some(timeout), ..Options::default() },
-    )?;
+    for (relation, row) in &relaxed.certain {
+        let mut rows = Rows::new(row.len());
+        rows.push(row);
+        database.insert(*relation, rows);
+    }
+    let mut options = Options { timeout: Some(timeout), ..Options::default() };
+    options.memory_limit = options.memory_limit.map(|bytes| bytes.min(MOST_BYTES));
+    evaluate(&relaxed.program, &mut database, &options)?;
     if relaxed.shapes.iter().map(|shape| database.len(shape.relation)).sum::<usize>()
         > MOST_INSTANCES
     {
@@ -137,6 +161,8 @@ struct Relaxed {
     /// For a source relation: its rows at the start (`false`), or all it could ever have (`true`).
     copies: FxHashMap<(RelationId, bool), RelationId>,
     shapes: Vec<Shape>,
+    /// Rows that are known without evaluation.
+    certain: FxHashSet<(RelationId, Vec<Word>)>,
 }
 
 /// A schema with its variables replaced by columns of `relation`.
@@ -156,10 +182,14 @@ impl Relaxed {
             files: source.files.clone(),
             ..Program::default()
         };
-        let mut relaxed = Self { program, copies: FxHashMap::default(), shapes: Vec::new() };
-        for schema in schemas {
-            relaxed.add(source, schema, schemas);
-        }
+        let mut relaxed = Self {
+            program,
+            copies: FxHashMap::default(),
+            shapes: Vec::new(),
+            certain: FxHashSet::default(),
+        };
+        let touched = Touched::by(schemas);
+        schemas.iter().for_each(|schema| relaxed.add(source, schema, &touched));
         let Program { relations, rules, strata, .. } = &mut relaxed.program;
         let mut derived = vec![false; relations.len()];
         rules.iter().for_each(|rule| derived[rule.head.relation] = true);
@@ -178,16 +208,16 @@ impl Relaxed {
         relaxed
     }
 
-    fn add(&mut self, source: &Program, schema: &Schema, schemas: &[Schema]) {
+    fn add(&mut self, source: &Program, schema: &Schema, touched: &Touched) {
         let Rule { head, body, mut variables, span } = schema.rule.clone();
         let (mut relaxed_body, mut conditions) = (Vec::new(), Vec::new());
         for mut literal in body {
             match &mut literal {
-                Literal::Negative(atom) if can_change(atom, schemas) => {
+                Literal::Negative(atom) if touched.includes(atom) => {
                     conditions.push((atom.clone(), false));
                     continue;
                 }
-                Literal::Positive(atom) if can_change(atom, schemas) => {
+                Literal::Positive(atom) if touched.includes(atom) => {
                     // Each row that a wildcard could match makes an instance of its own.
                     for (term, column) in
                         atom.args.iter_mut().zip(&source.relations[atom.relation].columns)
@@ -198,6 +228,10 @@ impl Relaxed {
                         }
                     }
                     conditions.push((atom.clone(), true));
+                    if variables.is_empty() {
+                        // It has one instance at most, and pruning finds out whether that can apply.
+                        continue;
+                    }
                     atom.relation = self.copy(source, atom.relation, true);
                 }
                 other => self.freeze(source, other),
@@ -237,6 +271,17 @@ impl Relaxed {
             &source.relations[head.relation].name,
             kept.iter().map(|it| it.ty),
         ));
+        if relaxed_body.is_empty() {
+            // Some domains are thousands of such actions, which need no rules at all.
+            let added = adds.iter().map(|add| {
+                (
+                    self.copies[&(add.relation, true)],
+                    add.args.iter().filter_map(|term| term.constant()).collect(),
+                )
+            });
+            self.certain.extend(added.chain([(relation, Vec::new())]));
+            return self.shapes.push(Shape { relation, args, conditions, adds, removes });
+        }
         let instance = Atom { relation, args: (0..kept.len()).map(Term::Variable).collect(), span };
         for add in &adds {
             let head = Atom { relation: self.copies[&(add.relation, true)], ..add.clone() };
@@ -311,14 +356,14 @@ impl Reader<'_> {
         Instance { schema, args, needs: Vec::new(), adds, removes }
     }
 
-    /// Returns false if the instance asks for the absence of something that is always there.
+    /// Returns false if the instance asks otherwise of an atom that never changes.
     fn conditions(&mut self, instance: &mut Instance, row: &[Word]) -> bool {
         let mut possible = true;
         for (atom, truth) in &self.relaxed.shapes[instance.schema].conditions {
             self.each_match(atom, row, |reader| {
                 match reader.grounding.atoms.get(&reader.key[..]) {
                     Some(&number) => instance.needs.push(fact(number, *truth)),
-                    None => possible &= *truth || !reader.is_true_at_start(),
+                    None => possible &= *truth == reader.is_true_at_start(),
                 }
             });
         }

@@ -220,7 +220,7 @@ fn read_statement(
 }
 
 /// `text` with the premises added that make a condition fail where its answer is unknown: on a
-/// hidden predicate, and on a contested fact whose absence from `holds` would count in its favour.
+/// hidden predicate, and on a contested fact where that would not fail by itself.
 fn guarded(program: &Program, relation: RelationId, rules: &[Rule], text: &str) -> String {
     let (mut in_place, mut at_end) = (BTreeMap::new(), Vec::new());
     for rule in rules {
@@ -279,9 +279,12 @@ fn doubts(
     if absence_counts || predicate != "_" {
         doubts.push(format!("hidden_predicate({predicate})"));
     }
-    if absence_counts
-        && ["holds", "denied"].contains(&program.relations[atom.relation].name.as_str())
-    {
+    let can_mislead = match program.relations[atom.relation].name.as_str() {
+        "holds" | "denied" => absence_counts,
+        // These list contested facts too.
+        name => ["fact", "weight"].contains(&name),
+    };
+    if can_mislead {
         doubts.push(format!("contested({subject}, {predicate}, {object})"));
     }
     doubts

@@ -12,7 +12,7 @@ use super::assessment::rows_with;
 use super::bodies::{Arg, Statement};
 use super::inputs::stock;
 use super::registers::{self, Check, Reading};
-use crate::ground::{self, Grounding, Schema, can_change};
+use crate::ground::{self, Grounding, Schema, Touched};
 use crate::search::{self, Fact, Operator, Task, fact};
 use crate::workspace::{Action, Goal};
 use crate::{Cost, Error, Permission, Severity, Tier};
@@ -249,7 +249,7 @@ impl<'a> Assessment<'a> {
     /// plain `holds` atom. Search takes that as fixed, so it may miss a plan.
     pub(super) fn blind_spots(&self, compiled: &Compiled) -> Vec<String> {
         let program = self.program();
-        let holds = program.library_relation("holds");
+        let (holds, touched) = (program.library_relation("holds"), Touched::by(&compiled.schemas));
         let mut changing = vec![false; program.relations.len()];
         if compiled.actions.iter().any(|it| !it.action.effects.is_empty()) {
             let state = super::STATE.map(|name| program.library_relation(name));
@@ -257,7 +257,7 @@ impl<'a> Assessment<'a> {
         }
         for rule in &program.rules {
             visit_atoms(&rule.body, &mut |atom, _| {
-                changing[rule.head.relation] |= can_change(atom, &compiled.schemas)
+                changing[rule.head.relation] |= touched.includes(atom)
             });
         }
         let goals = compiled.goals.iter().flat_map(|(index, _)| self.rules_of("goal", *index));
@@ -265,7 +265,7 @@ impl<'a> Assessment<'a> {
         for rule in goals.chain(compiled.schemas.iter().map(|schema| schema.rule.clone())) {
             visit_atoms(&rule.body, &mut |atom, how| {
                 let is_blind = match Some(atom.relation) == holds {
-                    true => how == Use::Aggregated && can_change(atom, &compiled.schemas),
+                    true => how == Use::Aggregated && touched.includes(atom),
                     false => program
                         .needs(&[atom.relation])
                         .iter()

@@ -25,7 +25,8 @@ const HURRY: Weight = 8;
 
 /// Solves one part, leaving some of the budget for the others, of which `parts_left` counts it too.
 pub fn search(task: &Task, meter: &mut Meter, parts_left: usize) -> Outcome {
-    let share = if parts_left > 1 { 0.5 } else { 1.0 };
+    // Twice an even share, since most parts use next to none of theirs.
+    let share = 2.0 / (parts_left + 1) as f64;
     let whole = meter.allow(share);
     let (mut best, stopped_by) =
         Search::new(task, 1).run(meter.allow(share * (1.0 - RESERVE)), meter);

@@ -222,7 +222,8 @@ pub fn number(node: &Node) -> Option<f64> {
 
 fn snippet(file: &str, node: &Node) -> Option<Snippet> {
     let Value::Text(text) = &node.value else { return None };
-    let text = text.trim().trim_end_matches('.').to_owned();
+    // In the form that names are stored in, so that an accent matches however it was typed.
+    let text = lifeworld_core::Name::new(text).ok()?.trim_end_matches('.').to_owned();
     Some(Snippet {
         text,
         place: Place { file: file.to_owned(), line: node.line, column: node.column },

@@ -49,6 +49,14 @@ fn a_contested_fact_fails_affirmed_or_negated() {
 }
 
 #[test]
+fn a_contested_fact_is_no_better_read_from_history() {
+    let facts = r#"fact("ada", "likes", "Alba", 0, 1, 1.0). contested("ada", "likes", "Alba")."#;
+    let actions = DINNER
+        .replace(r#"holds("ada", "likes", place)"#, r#"fact("ada", "likes", place, _, _, _)"#);
+    assert!(reasons(&plan(FED, &actions, facts))[0].contains("which is contested"));
+}
+
+#[test]
 fn a_hidden_predicate_fails_affirmed_or_negated() {
     for hidden in ["likes", "door", "booked_for"] {
         let plan = plan(
