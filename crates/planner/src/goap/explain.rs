@@ -331,7 +331,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
                 self.note(
                     ReasonKind::Condition,
                     owner,
-                    format!("needs !{written}, but that is true"),
+                    format!("needs {written} to be false"),
                     None,
                 );
             }

@@ -1,5 +1,7 @@
 //! Replaying a plan through the rules, which have the last word on it.
 
+use std::time::{Duration, Instant};
+
 use lifeworld_datalog::engine::{Database, Options, evaluate};
 use lifeworld_datalog::program::{Program, RelationId, Term};
 use lifeworld_datalog::rows::Rows;
@@ -27,11 +29,21 @@ struct Future<'s, 'a> {
 impl Assessment<'_> {
     /// Takes each step, an action's index with its arguments, and returns the goals that are then
     /// violated. It is an error if a step is not applicable, or a satisfied goal is left violated.
-    pub(super) fn replay(&self, steps: &[(usize, &[Word])]) -> Result<Vec<&str>, Error> {
+    /// `None` if it takes longer than `time`.
+    pub(super) fn replay(
+        &self,
+        steps: &[(usize, &[Word])],
+        time: Duration,
+    ) -> Result<Option<Vec<&str>>, Error> {
+        let (started, applicable) = (Instant::now(), stock(self.program(), "applicable")?);
         let workspace = &self.planner.workspace;
         let mut future = Future::new(self)?;
         for (number, &(index, args)) in (1..).zip(steps) {
-            let (database, id) = (future.evaluate()?, &workspace.actions[index].id);
+            if started.elapsed() > time {
+                return Ok(None);
+            }
+            let wanted = self.body("action", index).into_iter().chain([applicable]).collect();
+            let (database, id) = (future.evaluate(wanted)?, &workspace.actions[index].id);
             let is_solution =
                 self.body("action", index).is_none_or(|relation| database.contains(relation, args));
             if !is_solution || rows_with(&future.program, &database, "applicable", &[id]).is_empty()
@@ -43,7 +55,7 @@ impl Assessment<'_> {
             }
             future.take(index, args);
         }
-        let database = future.evaluate()?;
+        let database = future.evaluate(vec![stock(self.program(), "violated")?])?;
         let goals = workspace.enabled_goals().map(|goal| goal.id.as_str());
         let violated: Vec<&str> = goals
             .filter(|id| !rows_with(&future.program, &database, "violated", &[id]).is_empty())
@@ -51,7 +63,7 @@ impl Assessment<'_> {
         match violated.iter().find(|id| !self.has("violated", id) && !self.has("goal_unknown", id))
         {
             Some(id) => Err(Error::Replay(format!("it breaks the goal {}", quoted(id)))),
-            None => Ok(violated),
+            None => Ok(Some(violated)),
         }
     }
 }
@@ -72,7 +84,7 @@ impl<'s, 'a> Future<'s, 'a> {
         Ok(Self { present, program: program.sliced(&wanted), holds, fixed, facts, state })
     }
 
-    fn evaluate(&self) -> Result<Database, Error> {
+    fn evaluate(&self, wanted: Vec<RelationId>) -> Result<Database, Error> {
         let symbols = self.present.database().symbols();
         let mut inputs = Inputs::new(&self.program, symbols);
         inputs.state(&self.state);
@@ -81,7 +93,11 @@ impl<'s, 'a> Future<'s, 'a> {
             database.insert(relation, rows);
         }
         database.insert(self.holds, Rows::from_words(3, self.facts.clone()));
-        evaluate(&self.program, &mut database, &Options::default())?;
+        evaluate(
+            &self.program,
+            &mut database,
+            &Options { wanted: Some(wanted), ..Options::default() },
+        )?;
         Ok(database)
     }
 

@@ -117,8 +117,15 @@ impl Assessment<'_> {
         if chosen.is_empty() {
             return Ok(sequence);
         }
-        let rejection = match self.replay(&chosen) {
-            Ok(still_violated) => {
+        let rejection = match self.replay(&chosen, meter.budget().time) {
+            Ok(None) => {
+                return Ok(Sequence {
+                    steps: Vec::new(),
+                    stopped_by: Some(Limit::Time),
+                    ..sequence
+                });
+            }
+            Ok(Some(still_violated)) => {
                 let is_met = |id: &&String| {
                     self.has("violated", id) && !still_violated.contains(&id.as_str())
                 };

@@ -65,6 +65,10 @@ impl Meter {
         Self { budget, started: Instant::now(), generated: 0, expanded: 0 }
     }
 
+    pub fn budget(&self) -> Budget {
+        self.budget
+    }
+
     pub fn time_left(&self) -> Duration {
         self.budget.time.saturating_sub(self.started.elapsed())
     }
