@@ -10,7 +10,7 @@ use rusqlite::types::Value;
 
 use crate::error::At;
 use crate::store::enter_wal_mode;
-use crate::{Result, Store, Transaction, private};
+use crate::{Error, Result, Store, Transaction, private};
 
 impl Transaction<'_> {
     /// What SQLite finds wrong with the file's structure: the first few things.
@@ -18,7 +18,8 @@ impl Transaction<'_> {
         let mut check = self.connection.prepare("PRAGMA integrity_check(5)")?;
         let lines =
             check.query_map([], |row| row.get::<_, String>(0))?.collect::<Result<Vec<_>, _>>()?;
-        Ok(lines.into_iter().filter(|line| line != "ok").collect())
+        let found = lines.iter().flat_map(|text| text.lines());
+        Ok(found.filter(|line| *line != "ok" && !line.starts_with("***")).map(str::to_owned).collect())
     }
 
     /// How many entries no longer have the content that they were written with.
@@ -69,7 +70,11 @@ impl Store {
             // The first error is the one to report.
             let _ = fs::remove_file(&partial);
         }
-        outcome?;
+        outcome.map_err(|error| match error {
+            // The user never named the partial file.
+            Error::Io { cause, .. } => Error::Io { path: to.to_owned(), cause },
+            other => other,
+        })?;
         if let Some(folder) = partial.parent().filter(|_| cfg!(unix)) {
             File::open(folder).and_then(|folder| folder.sync_all()).at(folder)?;
         }

@@ -37,6 +37,13 @@ pub struct Finding {
     pub remedy: String,
 }
 
+impl Checkup {
+    /// Whether the file's structure is, in which case nothing read from it can be trusted.
+    fn is_damaged(&self) -> bool {
+        self.findings.iter().any(|finding| finding.check == "file")
+    }
+}
+
 /// What is wrong in one respect.
 type Check = fn(&View, &mut Checkup) -> Result<Vec<String>>;
 
@@ -65,12 +72,15 @@ impl World {
         let (view, mut checkup) = (self.view()?, Checkup::default());
         for (index, (name, check, remedy)) in CHECKS.into_iter().enumerate() {
             self.report("checking", index as f64 / CHECKS.len() as f64);
-            // Damage that stops one check is a finding, and the others still run.
+            // What stops a check is a finding too.
             let problems =
                 check(&view, &mut checkup).unwrap_or_else(|error| vec![error.to_string()]);
             let finding =
                 |problem| Finding { check: name.to_owned(), problem, remedy: remedy.to_owned() };
             checkup.findings.extend(problems.into_iter().map(finding));
+            if checkup.is_damaged() {
+                break;
+            }
         }
         Ok(checkup)
     }
@@ -79,7 +89,7 @@ impl World {
     /// A file whose structure is damaged is left alone, since writing could spread the damage.
     pub fn repair(&self) -> Result<Checkup> {
         let mut before = self.check()?;
-        if before.findings.iter().any(|finding| finding.check == "file") {
+        if before.is_damaged() {
             return Ok(before);
         }
         let dropped_tables = self.write(|writer| writer.derive_again())?;
