@@ -112,3 +112,46 @@ fn backups_are_named_and_left_alone() {
     assert!(world.ok("erase --source chat --yes").contains("june.db is left as it is"));
     assert_eq!(traces(&world.path("")), [world.path("june.db")]);
 }
+
+#[test]
+fn every_snapshot_is_derived_again_and_history_survives() {
+    let world = with_a_secret();
+    world.ok("consolidate --snapshots history");
+    world.ok("assert Ada likes tea");
+    world.ok("consolidate --snapshots history");
+    world.ok("--as agent consolidate --snapshots shared");
+    world.ok("erase --event chat-7 --yes");
+    assert_eq!(traces(&world.path("")), [] as [PathBuf; 0]);
+
+    for (snapshot, rows) in [
+        ("history/facts/snapshot=1", 1),
+        ("history/facts/snapshot=2", 2),
+        ("shared/facts/snapshot=1", 2),
+    ] {
+        let file = fs::read_dir(world.path(snapshot)).unwrap().next().unwrap().unwrap().path();
+        let facts = ParquetRecordBatchReaderBuilder::try_new(File::open(file).unwrap())
+            .unwrap()
+            .build()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap();
+        // The erased move had ended the stay in Leeds, in a row that never named it.
+        assert_eq!((facts.num_rows(), facts["valid_to"].null_count()), (rows, rows), "{snapshot}");
+    }
+}
+
+#[test]
+fn a_folder_that_moved_is_named_until_it_is_found_or_forgotten() {
+    let world = with_a_secret();
+    world.ok("consolidate --snapshots history");
+    fs::rename(world.path("history"), world.path("moved")).unwrap();
+    assert!(
+        world.refused("erase --event chat-7 --yes").contains("history: it was moved or deleted")
+    );
+    assert!(traces(&world.path("")).iter().all(|path| path.starts_with(world.path("moved"))));
+    assert!(world.refused("erase --resume").contains("history: it was moved"));
+    world.ok("erase --resume --snapshots moved --forget history/");
+    assert_eq!(traces(&world.path("")), [] as [PathBuf; 0]);
+    world.ok("doctor");
+}

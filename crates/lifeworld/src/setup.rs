@@ -76,7 +76,7 @@ impl EntryKind for ZoneSetting {
 
 /// Whether entries of this kind say how the world is judged, and not what happened in it.
 pub(crate) fn is_setting(kind: &str) -> bool {
-    [Ontology::KIND, ZoneSetting::KIND, "rules"].contains(&kind)
+    [Ontology::KIND, ZoneSetting::KIND, "rules", "validator"].contains(&kind)
 }
 
 /// The same for every role and, but for its vetoes, for every `known_at`.

@@ -7,6 +7,8 @@
 mod mentions;
 mod select;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -19,7 +21,7 @@ use self::select::Selection;
 pub use self::sweep::Unreached;
 use crate::consolidate::{STEPS, Step};
 use crate::write::Writer;
-use crate::{Consolidate, Error, Result, World};
+use crate::{Consolidate, Consolidated, Error, ErrorKind, Result, World};
 
 /// Names one of an event, an entity and a source.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -156,6 +158,15 @@ impl Writer<'_> {
                 for table in derive(&self.view()?, &Consolidate::default())? {
                     self.ledger.replace_table(&table)?;
                     missing.retain(|name| *name != table.name);
+                }
+            }
+        }
+        if !missing.is_empty() {
+            // An installed rule that runs past a limit must not stand in the way of an erasure.
+            match crate::rules::store_outputs(self, &mut Consolidated::default()) {
+                Err(error) if error.kind() == ErrorKind::Rules => {}
+                outputs => {
+                    outputs?.iter().for_each(|table| missing.retain(|name| *name != table.name))
                 }
             }
         }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{
-    Basis, ClaimId, Digest, Entry, FOLLOWS_EVENT, Name, RecordedClaim, RecordedEntry,
+    Basis, ClaimId, Digest, Entry, EntryKind, Event, FOLLOWS_EVENT, Name, RecordedClaim,
+    RecordedEntry,
 };
 use lifeworld_formats::quoted;
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
 use super::mentions::Mentions;
 use super::{Erase, Erasure};
-use crate::mask::EVENT;
 use crate::view::{self, View};
 use crate::{Error, Result};
 
@@ -143,7 +143,8 @@ impl Selection {
                 envelope.event.as_ref(),
                 envelope.source.as_ref(),
                 &envelope.entities,
-            ) || (entry.kind == EVENT && behind.contains(envelope.key.as_str()));
+            ) || (entry.kind == Event::KIND
+                && behind.contains(envelope.key.as_str()));
             let is_mentioned = !is_named && self.mentions.in_entry(entry);
             if is_named || (is_mentioned && self.takes_mentions && !is_setting(entry)) {
                 self.entries.insert(stored.sequence, stored);
@@ -161,7 +162,7 @@ impl Selection {
         } else {
             None
         });
-        for event in self.entries.values().filter(|it| it.entry.kind == EVENT) {
+        for event in self.entries.values().filter(|it| it.entry.kind == Event::KIND) {
             let id = &event.entry.envelope.key;
             events.insert(Name::trusted(id.as_str()));
             view.for_each_claim(ClaimFilter::Event(id), |stored| {

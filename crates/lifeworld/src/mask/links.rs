@@ -6,16 +6,15 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use lifeworld_core::{Basis, Claim, FOLLOWS_EVENT, Name, Recorded, RecordedClaim, RecordedEntry};
+use lifeworld_core::{
+    Basis, Claim, EntryKind, Event, FOLLOWS_EVENT, Name, Recorded, RecordedClaim, RecordedEntry,
+};
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
 use super::Mask;
 use crate::Result;
 use crate::setup::Setup;
 use crate::view::collect;
-
-/// The kind of entry that claims cite as their evidence.
-pub(crate) const EVENT: &str = "event";
 
 pub(super) type EventCache = RefCell<HashMap<Name, Secrets>>;
 
@@ -139,7 +138,7 @@ impl Mask {
         ledger.for_each_claim(ClaimFilter::Event(event), |it| {
             note(self.shows_claim(&it.claim, &setup.ontology), &it.recorded)
         })?;
-        ledger.for_each_entry(EntryFilter::Key { kind: EVENT, key: event }, |it| {
+        ledger.for_each_entry(EntryFilter::Key { kind: Event::KIND, key: event }, |it| {
             note(self.shows_entry(&it.entry, &setup.ontology), &it.recorded)
         })?;
         self.events.borrow_mut().insert(event.clone(), secrets);

@@ -4,16 +4,17 @@
 //! judges a claim or an entry by its own marks, and `links` adds what it is tied to.
 
 mod links;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+pub(crate) mod told;
 mod withheld;
 
 use std::collections::BTreeMap;
 
 use lifeworld_core::policy::{Consent, ConsentScope, ConsentValue, topic};
-use lifeworld_core::{Claim, Entry, FOLLOWS_EVENT, Name, Ontology};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use lifeworld_core::{Claim, EntityUpdate, Entry, EntryKind, FOLLOWS_EVENT, Name, Ontology};
 
-pub(crate) use self::links::EVENT;
 pub use self::withheld::Withheld;
 
 /// A flag such as `life_area:health` says whose consent reveals a claim.
@@ -96,16 +97,10 @@ fn claim_areas<'a>(claim: &'a Claim, ontology: &'a Ontology) -> Vec<Option<&'a s
 
 /// Likewise for an entry. An entity's field counts as a claim under the predicate of its name.
 fn entry_areas<'a>(entry: &'a Entry, ontology: &'a Ontology) -> Vec<Option<&'a str>> {
-    #[derive(Deserialize)]
-    struct Entity {
-        #[serde(default)]
-        fields: BTreeMap<String, IgnoredAny>,
-    }
-
     let mut areas =
         Vec::from_iter(entry.envelope.sensitive.then_some(entry.envelope.life_area.as_deref()));
-    if entry.kind == "entity"
-        && let Ok(Entity { fields }) = serde_json::from_str(&entry.body)
+    if entry.kind == EntityUpdate::KIND
+        && let Ok(EntityUpdate { fields, .. }) = entry.read()
     {
         let declared = fields
             .keys()
