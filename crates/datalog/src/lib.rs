@@ -5,6 +5,15 @@
 //! Text is parsed and checked into a [`program::Program`], in which every value is one 64-bit
 //! [`value::Word`]. Two evaluators give that program its meaning: a naive one, kept as the readable
 //! specification, and a fast one that property tests hold against it.
+//!
+//! | step | modules |
+//! |---|---|
+//! | text to syntax trees | [`syntax`] |
+//! | trees to a program, or to errors | [`compile`], [`diagnostic`], [`limits`], [`lint`] |
+//! | what values, functors and operators mean | [`value`], [`functor`], [`meaning`], [`operator`] |
+//! | a program cut down to a question | [`dependency`], [`demand`] |
+//! | evaluation | [`naive`], [`engine`] |
+//! | afterwards | [`explain`], [`cost`] |
 
 pub mod binding;
 pub mod compile;

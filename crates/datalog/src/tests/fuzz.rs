@@ -2,6 +2,8 @@
 //!
 //! For a longer run, set `PROPTEST_CASES`, and `PROPTEST_RNG_SEED` to vary it.
 
+use std::time::Duration;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -16,7 +18,7 @@ const SEED: &str = r#".type A <: symbol .type B = A | symbol
 .decl q ( a : number , b : number ) eqrel .decl t ( a : B , n : Time )
 .input e ( IO = file , delimiter = "," ) .output t .printsize q
 .compute t = fold ( e , by : [ a ] , max : n )
-e ( "x" , -1 ) . e ( cat ( "y" , "é" ) , 2h ) .
+e ( "x" , -1 ) . e ( cat ( "y" , "é" ) , 2us ) .
 f ( a , n ) , q ( n , 1 ) :- e ( a , m ) , ( n = range ( 0 , m ) ; ! t ( a , _ ) , n = m % 2 ) .
 f ( w , n ) :- n = max x + 1 : { e ( w , x ) , x < count : { e ( v , _ ) , t ( v , _ ) } } .
 f ( a , n ) <= f ( a , m ) :- n < m , match ( "x.*" , as ( a , A ) ) .
@@ -84,7 +86,11 @@ fn survives(text: &str) {
     if !diagnostics.has_errors() {
         // What the checks let through, the evaluator must be able to plan.
         let mut database = crate::engine::Database::new(&checked.program);
-        let limits = crate::engine::Options { memory_limit: Some(1 << 22), ..Default::default() };
+        let limits = crate::engine::Options {
+            timeout: Some(Duration::from_millis(50)),
+            memory_limit: Some(1 << 22),
+            ..Default::default()
+        };
         let _ = crate::engine::evaluate(&checked.program, &mut database, &limits);
     }
     let _ = checked.program.add_query("question", text.rsplit(":-").next().unwrap_or_default());
