@@ -13,7 +13,7 @@ const COMMON_WORDS: &str = "a about after all also an and any are as at be been 
 const HOUR_BLUR: f64 = 0.5;
 const MOST_SHARED: usize = 5;
 
-/// A kind of evidence. Each kind that a profile has weighs the same.
+/// A kind of evidence. Rarity aside, each kind that a profile has weighs the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Facet {
     Time,
@@ -75,12 +75,13 @@ impl Profile {
     }
 }
 
-/// A profile weighted against the others of its index. Each facet has length 1.
+/// A profile weighted against the others of its index. It has length 1.
 #[derive(Debug)]
 pub struct Vector {
     weights: BTreeMap<Feature, f64>,
     pub embedding: Option<Vec<f32>>,
-    facets: usize,
+    /// The length of the part that the embedding stands in for.
+    words: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,14 +102,24 @@ pub fn index(profiles: Vec<Profile>) -> Vec<Vector> {
     let vector = |profile: Profile| {
         let mut weights = profile.amounts;
         weights.retain(|_, amount| *amount > 0.0);
-        let mut squares: BTreeMap<Facet, f64> = BTreeMap::new();
+        let mut totals: BTreeMap<Facet, f64> = BTreeMap::new();
+        weights
+            .iter()
+            .for_each(|(feature, amount)| *totals.entry(feature.facet).or_default() += amount);
         for (feature, weight) in &mut weights {
-            *weight = weight.sqrt() * (1.0 + count / holders[feature]).ln();
-            *squares.entry(feature.facet).or_default() += *weight * *weight;
+            let rarity = ((count + 1.0) / holders[feature]).ln();
+            *weight = (*weight / totals[&feature.facet]).sqrt() * rarity;
         }
-        weights.iter_mut().for_each(|(feature, weight)| *weight /= squares[&feature.facet].sqrt());
-        let embedding = profile.embedding.filter(|_| squares.contains_key(&Facet::Words));
-        Vector { weights, embedding, facets: squares.len() }
+        let length = |wanted: fn(&Feature) -> bool| {
+            weights.iter().filter(|it| wanted(it.0)).map(|it| it.1 * it.1).sum::<f64>().sqrt()
+        };
+        let (whole, words) = (length(|_| true), length(|it| it.facet == Facet::Words));
+        weights.values_mut().for_each(|weight| *weight /= whole);
+        Vector {
+            weights,
+            embedding: profile.embedding.filter(|_| words > 0.0),
+            words: words / whole,
+        }
     };
     profiles.into_iter().map(vector).collect()
 }
@@ -129,7 +140,7 @@ impl Vector {
             self.embedding.as_ref().zip(other.embedding.as_ref()).map(|(ours, theirs)| {
                 ours.iter().zip(theirs).map(|(a, b)| f64::from(a * b)).sum::<f64>().max(0.0)
             });
-        let mut total = meaning.unwrap_or(0.0);
+        let mut total = meaning.map_or(0.0, |meaning| meaning * self.words * other.words);
         let mut by_label: BTreeMap<&str, f64> = BTreeMap::new();
         for (feature, ours) in &self.weights {
             let Some(theirs) = other.weights.get(feature) else { continue };
@@ -144,8 +155,7 @@ impl Vector {
         if shared.is_empty() && total > 0.0 {
             shared.push("the meaning of their text".to_owned());
         }
-        let length = ((self.facets * other.facets).max(1) as f64).sqrt();
-        Likeness { score: rounded(total / length, 4).min(1.0), shared }
+        Likeness { score: rounded(total, 4).min(1.0), shared }
     }
 
     /// The candidates that share anything with this, most alike first.
