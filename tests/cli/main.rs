@@ -23,4 +23,5 @@ mod rule_tests;
 mod rules_run;
 mod sandbox;
 mod scenes;
+mod time;
 mod walkthroughs;

@@ -136,6 +136,7 @@ impl<'a, 'w> Loader<'a, 'w> {
     }
 
     pub fn load(&mut self, file: &str, batch: Batch) -> Result<()> {
+        let batch = crate::time::reconcile_calendars(self.writer, batch)?;
         let Batch { claims, entries, bad_rows, warnings, .. } = batch;
         self.reply.warnings.extend(warnings.iter().map(ToString::to_string));
 

@@ -43,6 +43,7 @@ mod scenes;
 mod setup;
 #[cfg(test)]
 mod testing;
+mod time;
 mod upkeep;
 mod view;
 mod world;
@@ -93,5 +94,10 @@ pub use rules::{
 };
 pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use setup::{Init, Initialised};
+pub use time::{
+    ActivitiesQuery, Activity, ActivityKind, Drift, DriftEvidence, EntityState, Insights, Observe,
+    Observed, Routine, RoutinePhase, RoutinesQuery, SeriesChange, SeriesChanges, Similar,
+    SimilarKind, SimilarQuery, SuggestQuery, Suggestion, TextModel, series_changes,
+};
 pub use upkeep::{Backup, Checkup, Finding};
 pub use world::World;

@@ -1,6 +1,7 @@
 //! One file a command. Each has an `Args` with its help, and an `Args::run`.
 
 mod act;
+mod activities;
 mod areas;
 mod assert;
 mod backup;
@@ -14,6 +15,7 @@ mod consolidate;
 mod curiosity;
 mod derive;
 mod doctor;
+mod drift;
 mod entities;
 mod erase;
 mod facts;
@@ -23,15 +25,21 @@ mod history;
 mod hypotheses;
 mod ingest;
 mod init;
+mod insights;
 mod memory;
 mod news;
+mod observe;
 mod perceive;
 mod plan;
 mod policy;
 mod query;
 mod retract;
+mod routines;
 mod rules;
 mod scene;
+mod similar;
+mod states;
+mod suggest;
 mod validators;
 mod why;
 mod why_not;
@@ -93,5 +101,13 @@ commands! {
     Batch => batch,
     Derive => derive,
     History => history,
+    Observe => observe,
+    States => states,
+    Insights => insights,
+    Activities => activities,
+    Routines => routines,
+    Drift => drift,
+    Similar => similar,
+    Suggest => suggest,
     Completions => completions,
 }

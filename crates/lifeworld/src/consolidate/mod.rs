@@ -23,6 +23,10 @@ pub(crate) enum Step {
 
 /// In order: a step sees what the earlier ones stored.
 pub(crate) const STEPS: &[Step] = &[
+    crate::time::MEASURE,
+    crate::time::TIMELINE,
+    crate::time::ROUTINES,
+    crate::time::EMBEDDINGS,
     Step::Record(|writer, _| crate::policy::apply_lessons(writer)),
     crate::planning::TABLES,
     crate::knowledge::consolidation::BEFORE,

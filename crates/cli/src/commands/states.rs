@@ -1,0 +1,32 @@
+use lifeworld::EntityState;
+
+use crate::context::{Context, Result};
+
+/// List each observed entity's latest value and trend
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lifeworld states --format csv")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result {
+        let states = context.open()?.states()?;
+        context.print(&states, |screen| {
+            if states.is_empty() {
+                return screen
+                    .line("Nothing has been observed. Ingest observations, or use `observe`.");
+            }
+            let row = |state: &EntityState| {
+                let alert = if state.alert { " alert" } else { "" };
+                [
+                    state.label(),
+                    state.current_value.clone(),
+                    state.trend.clone(),
+                    state.change_pct.map_or_else(String::new, |it| format!("{it:+.2}%{alert}")),
+                    screen.time(state.updated_at),
+                ]
+            };
+            let rows: Vec<_> = states.iter().map(row).collect();
+            screen.table(&["entity", "value", "trend", "change", "observed"], rows);
+        })
+    }
+}

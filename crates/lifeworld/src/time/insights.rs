@@ -1,0 +1,67 @@
+//! The block of text that tells an assistant what has been moving.
+
+use std::cmp::Reverse;
+
+use lifeworld_core::{Time, Zone};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Drift, EntityState};
+use crate::{Result, World};
+
+/// The block goes into a prompt, so it stays short.
+const MOST_STATES: usize = 20;
+const MOST_DRIFTS: usize = 10;
+const LONGEST_LINE: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Insights {
+    /// The `[TEMPORAL INSIGHTS]` block.
+    pub text: String,
+    /// The states that it lists: alerts first, then the latest.
+    pub states: Vec<EntityState>,
+    /// The drifts that it lists, latest first.
+    pub drifts: Vec<Drift>,
+}
+
+impl World {
+    /// Current values, alerts and the past year's drift, as text for a prompt.
+    pub fn insights(&self) -> Result<Insights> {
+        let view = self.view()?;
+        let (mut states, mut drifts) = (view.states()?, view.drifts()?);
+        drifts.retain(|drift| drift.at > view.now.plus(-365 * Time::DAY));
+        states.sort_by_key(|state| Reverse((state.alert, state.updated_at)));
+        drifts.sort_by_key(|drift| Reverse(drift.at));
+        let left_out =
+            states.len().saturating_sub(MOST_STATES) + drifts.len().saturating_sub(MOST_DRIFTS);
+        states.truncate(MOST_STATES);
+        drifts.truncate(MOST_DRIFTS);
+
+        let zone = &view.setup.zone;
+        let since =
+            |drift: &Drift| format!("Since {}: {}", zone.describe(drift.at), drift.description);
+        let mut lines: Vec<_> = states.iter().map(|state| describe(state, zone)).collect();
+        lines.extend(drifts.iter().map(since));
+        lines.extend((left_out > 0).then(|| format!("And {left_out} more.")));
+        lines.extend(lines.is_empty().then(|| "Nothing has been observed.".to_owned()));
+        // A value cannot start a line of its own, where it might pass for an instruction.
+        let one_line = |line: &String| -> String {
+            let flat =
+                line.chars().map(|it| if it.is_control() || it.is_whitespace() { ' ' } else { it });
+            "\n- ".chars().chain(flat.take(LONGEST_LINE)).collect()
+        };
+        let text = format!("[TEMPORAL INSIGHTS]{}", lines.iter().map(one_line).collect::<String>());
+        Ok(Insights { text, states, drifts })
+    }
+}
+
+fn describe(state: &EntityState, zone: &Zone) -> String {
+    let alert = if state.alert { "ALERT " } else { "" };
+    let trend = if state.trend == "unknown" { String::new() } else { format!(", {}", state.trend) };
+    let change =
+        state.change_pct.map_or_else(String::new, |it| format!(", {it:+.2}% on the value before"));
+    let (entity, value, at) =
+        (state.label(), &state.current_value, zone.describe(state.updated_at));
+    format!("{alert}{entity}: {value}{trend}{change} ({at})")
+}

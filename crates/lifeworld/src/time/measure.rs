@@ -1,0 +1,247 @@
+//! Mining the ledger for habits and changes, and keeping the measurements for rules to judge.
+
+use std::collections::BTreeSet;
+
+use lifeworld_core::ColumnType::{Float, Integer, Text, Time as Timestamp};
+use lifeworld_core::{Name, Table, Time};
+use lifeworld_signals::routine::{self, Aspect, Change, Habit};
+use lifeworld_signals::timeline;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{rows, series};
+use crate::Result;
+use crate::view::View;
+
+pub const TABLES: &[&str] =
+    &["measured_habits", "measured_changes", "measured_pairings", "wm_routine_timelines"];
+
+#[derive(Default)]
+pub struct Measurements {
+    pub habits: Vec<HabitRow>,
+    pub changes: Vec<ChangeRow>,
+    pub pairings: Vec<PairingRow>,
+    pub phases: Vec<PhaseRow>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HabitRow {
+    pub subject: Name,
+    pub activity: Name,
+    pub schedule: String,
+    pub stability: f64,
+    pub per_week: f64,
+    pub days: i64,
+    pub occurrences: usize,
+    pub first_seen: Time,
+    pub last_seen: Time,
+    pub place: Option<Name>,
+    /// The life areas that its entries name, one a line.
+    pub logged_areas: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ChangeRow {
+    pub subject: Name,
+    pub activity: Name,
+    pub aspect: String,
+    pub at: Time,
+    pub until: Option<Time>,
+    pub scope: Option<String>,
+    pub before: f64,
+    pub after: f64,
+    pub before_text: String,
+    pub after_text: String,
+    pub description: String,
+    pub confidence: f64,
+    /// For a series, in units of its noise.
+    pub size: f64,
+    pub evidence_from: Time,
+    pub evidence_to: Time,
+    pub days_before: i64,
+    pub days_after: i64,
+    pub count_before: usize,
+    pub count_after: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PairingRow {
+    pub subject: Name,
+    pub part: String,
+    pub first: Name,
+    pub then: Name,
+    pub days: i64,
+    pub share: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PhaseRow {
+    pub subject: Name,
+    pub activity: Name,
+    pub valid_from: Time,
+    pub valid_to: Time,
+    pub schedule: Option<String>,
+    pub occurrences: usize,
+}
+
+impl View<'_> {
+    /// As of the last consolidation, or made now where there is none that this view may read.
+    pub(super) fn measurements(&self) -> Result<Measurements> {
+        let stored = |name: &&str| self.stored().map(|ledger| ledger.table(name)).transpose();
+        let tables: Vec<_> = TABLES.iter().map(stored).collect::<Result<_, _>>()?;
+        match &tables.into_iter().flatten().flatten().collect::<Vec<_>>()[..] {
+            [habits, changes, pairings, phases] => Ok(Measurements {
+                habits: rows::structs(habits)?,
+                changes: rows::structs(changes)?,
+                pairings: rows::structs(pairings)?,
+                phases: rows::structs(phases)?,
+            }),
+            _ => measure(self),
+        }
+    }
+}
+
+fn measure(view: &View) -> Result<Measurements> {
+    let (log, zone) = (view.activities()?, &view.setup.zone);
+    let mined = routine::mine(&log, zone, view.now);
+    let areas: BTreeSet<_> = log
+        .iter()
+        .filter_map(|it| Some((&it.subject, &it.activity, it.life_area.as_deref()?)))
+        .collect();
+
+    let mut found = Measurements::default();
+    for habit in &mined.habits {
+        let (subject, activity) = (&habit.subject, &habit.activity);
+        let own = areas
+            .range((subject, activity, "")..)
+            .take_while(|it| (it.0, it.1) == (subject, activity));
+        found.habits.push(HabitRow {
+            subject: subject.clone(),
+            activity: activity.clone(),
+            schedule: habit.schedule.to_string(),
+            stability: habit.schedule.stability,
+            per_week: habit.schedule.per_week,
+            days: habit.days as i64,
+            occurrences: habit.occurrences,
+            first_seen: habit.first_seen,
+            last_seen: habit.last_seen,
+            place: habit.place.clone(),
+            logged_areas: own.map(|it| it.2).collect::<Vec<_>>().join("\n"),
+        });
+        found.changes.extend(habit.changes.iter().map(|change| change_row(habit, change)));
+        found.phases.extend(habit.phases.iter().map(|phase| PhaseRow {
+            subject: subject.clone(),
+            activity: activity.clone(),
+            valid_from: phase.from,
+            valid_to: phase.to,
+            schedule: phase.schedule.as_ref().map(ToString::to_string),
+            occurrences: phase.occurrences,
+        }));
+    }
+    found.pairings.extend(mined.pairings.into_iter().map(|it| PairingRow {
+        subject: it.subject,
+        part: it.part.to_owned(),
+        first: it.first,
+        then: it.then,
+        days: it.days as i64,
+        share: it.share,
+    }));
+    let observations = view.observations(view.now)?;
+    let all = timeline::series(&observations);
+    found.changes.par_extend(all.par_iter().flat_map_iter(|one| series::changes(one, zone)));
+    Ok(found)
+}
+
+fn change_row(habit: &Habit, change: &Change) -> ChangeRow {
+    let (before, after) = (&change.before, &change.after);
+    let [from, to] = [before, after].map(|side| change.aspect.describe(side.value));
+    let slowly = if change.until.is_some() { "gradually " } else { "" };
+    let happened = match change.aspect {
+        Aspect::Time => format!("{slowly}moved from {from} to {to}"),
+        Aspect::Duration | Aspect::Frequency => format!("{slowly}went from {from} to {to}"),
+        Aspect::Started => format!("started ({to})"),
+        Aspect::Stopped => "stopped".to_owned(),
+    };
+    let scope = change.scope.as_ref().map_or_else(String::new, |scope| format!(" ({scope})"));
+    ChangeRow {
+        subject: habit.subject.clone(),
+        activity: habit.activity.clone(),
+        aspect: change.aspect.name().to_owned(),
+        at: change.at,
+        until: change.until,
+        scope: change.scope.clone(),
+        before: before.value,
+        after: after.value,
+        before_text: from,
+        after_text: to,
+        description: format!("{}'s {}{scope} {happened}", habit.subject, habit.activity),
+        confidence: change.confidence,
+        size: 0.0,
+        evidence_from: before.from,
+        evidence_to: after.to,
+        days_before: before.days,
+        days_after: after.days,
+        count_before: before.occurrences,
+        count_after: after.occurrences,
+    }
+}
+
+pub fn tables(view: &View) -> Result<Vec<Table>> {
+    let found = measure(view)?;
+    let habits = [
+        ("subject", Text),
+        ("activity", Text),
+        ("schedule", Text),
+        ("stability", Float),
+        ("per_week", Float),
+        ("days", Integer),
+        ("occurrences", Integer),
+        ("first_seen", Timestamp),
+        ("last_seen", Timestamp),
+        ("place", Text),
+        ("logged_areas", Text),
+    ];
+    let changes = [
+        ("subject", Text),
+        ("activity", Text),
+        ("aspect", Text),
+        ("at", Timestamp),
+        ("until", Timestamp),
+        ("scope", Text),
+        ("before", Float),
+        ("after", Float),
+        ("before_text", Text),
+        ("after_text", Text),
+        ("description", Text),
+        ("confidence", Float),
+        ("size", Float),
+        ("evidence_from", Timestamp),
+        ("evidence_to", Timestamp),
+        ("days_before", Integer),
+        ("days_after", Integer),
+        ("count_before", Integer),
+        ("count_after", Integer),
+    ];
+    let pairings = [
+        ("subject", Text),
+        ("part", Text),
+        ("first", Text),
+        ("then", Text),
+        ("days", Integer),
+        ("share", Float),
+    ];
+    let phases = [
+        ("subject", Text),
+        ("activity", Text),
+        ("valid_from", Timestamp),
+        ("valid_to", Timestamp),
+        ("schedule", Text),
+        ("occurrences", Integer),
+    ];
+    Ok(vec![
+        rows::table(TABLES[0], &habits, &found.habits)?,
+        rows::table(TABLES[1], &changes, &found.changes)?,
+        rows::table(TABLES[2], &pairings, &found.pairings)?,
+        rows::table(TABLES[3], &phases, &found.phases)?,
+    ])
+}

@@ -1,0 +1,47 @@
+//! Time: observed values, activities and calendars, routines, drift and similarity.
+//!
+//! `lifeworld-signals` measures, `rules/time/` decides, and this module carries rows between them.
+//! Mining is the costly part, so consolidation stores its measurements, and rules run over those.
+
+mod activities;
+mod drift;
+mod feeds;
+mod insights;
+mod measure;
+mod observe;
+mod profiles;
+mod routines;
+mod rows;
+mod series;
+mod similar;
+mod states;
+
+mod text_model;
+
+pub(crate) use self::activities::reconcile_calendars;
+pub use self::activities::{ActivitiesQuery, Activity, ActivityKind};
+pub use self::drift::{Drift, DriftEvidence};
+pub(crate) use self::feeds::{ACTIVITIES, MEASUREMENTS, OBSERVATIONS};
+pub use self::insights::Insights;
+pub use self::observe::{Observe, Observed};
+pub use self::routines::{Routine, RoutinePhase, RoutinesQuery};
+pub use self::series::{SeriesChange, SeriesChanges, series_changes};
+pub use self::similar::{Similar, SimilarKind, SimilarQuery, SuggestQuery, Suggestion};
+pub use self::states::EntityState;
+pub use self::text_model::TextModel;
+use crate::consolidate::Step;
+
+/// Comes before any step whose rules read routines or drift.
+pub(crate) const MEASURE: Step =
+    Step::Tables { names: measure::TABLES, derive: |view, _| measure::tables(view) };
+
+pub(crate) const TIMELINE: Step =
+    Step::Tables { names: states::TABLES, derive: |view, _| states::tables(view) };
+
+pub(crate) const ROUTINES: Step = Step::Tables {
+    names: &["wm_routines", "wm_routine_groups", "wm_drift"],
+    derive: |view, _| Ok([routines::tables(view)?, vec![drift::table(view)?]].concat()),
+};
+
+pub(crate) const EMBEDDINGS: Step =
+    Step::Tables { names: profiles::TABLES, derive: |view, _| profiles::tables(view) };

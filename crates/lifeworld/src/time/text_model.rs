@@ -1,0 +1,60 @@
+//! Optionally, a model that compares text by its meaning.
+
+use std::collections::BTreeMap;
+
+use lifeworld_core::{Cell, Digest};
+use lifeworld_signals::vectors::Profile;
+
+use crate::view::View;
+use crate::{Error, Result, World};
+
+/// Turns text into vectors for [`World::similar`]. Without one, texts are compared by their words.
+pub trait TextModel: Send {
+    /// Stored vectors are used again only under the same name.
+    fn name(&self) -> &str;
+
+    /// One vector of length 1 for each text. An error says what went wrong.
+    fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, String>;
+}
+
+impl World {
+    pub fn set_text_model(&mut self, model: impl TextModel + 'static) {
+        self.text_model = Some(Box::new(model));
+    }
+}
+
+impl View<'_> {
+    /// What an embedding is stored under: the model and the text.
+    pub(super) fn embedding_key(&self, profile: &Profile) -> Option<String> {
+        let (model, text) = (self.world.text_model.as_ref()?, profile.text());
+        (!text.is_empty()).then(|| Digest::default().text(model.name()).text(&text).hex())
+    }
+
+    /// Gives each profile its embedding, running the model only on text that `table` lacks.
+    pub(super) fn embed<'p>(
+        &self,
+        table: &str,
+        profiles: impl Iterator<Item = &'p mut Profile>,
+    ) -> Result<()> {
+        let Some(model) = &self.world.text_model else { return Ok(()) };
+        let stored = self.stored().map(|ledger| ledger.table(table)).transpose()?.flatten();
+        let mut known: BTreeMap<String, Vec<f32>> = BTreeMap::new();
+        for row in stored.iter().flat_map(|table| table.rows()) {
+            if let [.., Cell::Text(key), Cell::Text(json)] = row {
+                known.extend(
+                    serde_json::from_str(json).ok().map(|vector| (key.to_string(), vector)),
+                );
+            }
+        }
+        let keyed: Vec<_> = profiles.filter_map(|it| Some((self.embedding_key(it)?, it))).collect();
+        let missing = keyed.iter().filter(|it| !known.contains_key(&it.0));
+        let missing: BTreeMap<_, _> = missing.map(|(key, it)| (key.clone(), it.text())).collect();
+        if !missing.is_empty() {
+            let (keys, texts): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
+            let failed = |cause| Error::input(format!("the text model {}: {cause}", model.name()));
+            known.extend(keys.into_iter().zip(model.embed(&texts).map_err(failed)?));
+        }
+        keyed.into_iter().for_each(|(key, profile)| profile.embedding = known.get(&key).cloned());
+        Ok(())
+    }
+}
