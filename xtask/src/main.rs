@@ -4,6 +4,7 @@ mod bench;
 mod checks;
 mod consolidate;
 mod demo;
+mod generate;
 mod rules;
 mod shell;
 
@@ -22,6 +23,8 @@ enum Task {
     Consolidate(consolidate::Args),
     /// Check, test and property-test a folder of rules
     Rules(rules::Args),
+    /// Write a year of one invented life, with changes planted in it
+    Generate(generate::Args),
     /// Run every test
     Test,
     /// Check formatting and lints, and run every test
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Task::Demo => demo::run(),
         Task::Consolidate(args) => consolidate::run(&args),
         Task::Rules(args) => rules::run(&args),
+        Task::Generate(args) => generate::run(&args),
         Task::Test => checks::test(),
         Task::Ci => checks::ci(),
         Task::Bench(args) => bench::run(&args),
