@@ -26,17 +26,7 @@ pub(super) fn atoms(rule: &Rule) -> impl Iterator<Item = (usize, &Atom)> + Clone
 impl<'a> Evaluation<'a> {
     pub fn stratum(&mut self, stratum: &Stratum, given: &mut [Vec<Chunk>]) -> Flow {
         let program = self.program;
-        let mut may_repeat = Vec::new();
-        for &relation in &stratum.relations {
-            let mut chunks = std::mem::take(&mut given[relation]);
-            let mut repeats = !chunks.is_empty();
-            if let RelationKind::Computed(operator) = &program.relations[relation].kind {
-                chunks.extend(self.operate(operator)?);
-                repeats |= !operator.gives_distinct_rows();
-            }
-            chunks.into_iter().for_each(|chunk| self.catalog[relation].table.push(chunk));
-            may_repeat.extend(repeats.then_some(relation));
-        }
+        let mut may_repeat = self.take_in(stratum, given)?;
         let (once, mut recursive) = self.sort_rules(stratum, &mut may_repeat);
         let subsumed =
             |r: &RelationId| program.subsumptions.iter().any(|s| s.dominated.relation == *r);
@@ -95,6 +85,22 @@ impl<'a> Evaluation<'a> {
         drop(targets);
         self.bury(&dominance)?;
         self.guard.check()
+    }
+
+    /// Fills tables with inserted rows and operators' output. Returns those that may hold repeats.
+    fn take_in(&mut self, stratum: &Stratum, given: &mut [Vec<Chunk>]) -> Flow<Vec<RelationId>> {
+        let mut may_repeat = Vec::new();
+        for &relation in &stratum.relations {
+            let mut chunks = std::mem::take(&mut given[relation]);
+            let mut repeats = !chunks.is_empty();
+            if let RelationKind::Computed(operator) = &self.program.relations[relation].kind {
+                chunks.extend(self.operate(operator)?);
+                repeats |= !operator.gives_distinct_rows();
+            }
+            chunks.into_iter().for_each(|chunk| self.catalog[relation].table.push(chunk));
+            may_repeat.extend(repeats.then_some(relation));
+        }
+        Ok(may_repeat)
     }
 
     fn operate(&mut self, operator: &Operator) -> Flow<Vec<Chunk>> {
