@@ -115,3 +115,43 @@ fn consolidation_says_what_is_new_and_then_nothing() {
     let again = sandbox.ok("consolidate");
     assert!(again.ends_with("Nothing is new since the last consolidation.\n"), "{again}");
 }
+
+#[test]
+fn a_fact_that_is_contested_for_part_of_its_time_is_added_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("jobs.csv", "subject,predicate,object,valid_from\nbo,works_at,Harbour,2020\nbo,works_at,Tidewater,2024\n");
+    sandbox.ok("ingest jobs.csv");
+    assert_eq!(
+        sandbox.rows("changes", &["field", "object", "new_value"]),
+        [
+            "value null Harbour",
+            "contested Harbour true",
+            "value null Tidewater",
+            "contested Tidewater true"
+        ]
+    );
+}
+
+#[test]
+fn installed_rules_add_conflicts_hypotheses_and_signals() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "diet.dl",
+        r#"inconsistent("diet", who, p, o, "Ask about the ham.") :-
+               holds(who, "follows_diet", "vegan"), holds(who, "likes", "ham"),
+               (p = "follows_diet", o = "vegan" ; p = "likes", o = "ham").
+           hypothesis_opened(cat("lapse:", who), "The diet is over", "health", from) :-
+               inconsistent("diet", who, _, _, _), fact(who, "likes", "ham", from, _, _).
+           life_area_signal("health", "lapse", "risk", who, "ham") :- inconsistent("diet", who, _, _, _)."#,
+    );
+    sandbox.ok("assert ada follows_diet vegan");
+    sandbox.ok("assert ada likes ham");
+    sandbox.ok("rules install diet.dl");
+    assert_eq!(sandbox.rows("conflicts", &["kind", "suggestion"]), ["rule Ask about the ham."]);
+    assert_eq!(sandbox.json("areas health")[0]["signals"][0]["kind"], "lapse");
+
+    sandbox.ok("hypothesis reject lapse:ada");
+    sandbox.ok("retract ada likes ham --reason joke");
+    assert_eq!(sandbox.rows("hypotheses", &["id", "status"]), ["lapse:ada rejected"]);
+    assert_eq!(sandbox.json("conflicts"), json!([]));
+}

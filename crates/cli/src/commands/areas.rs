@@ -76,5 +76,7 @@ fn member(it: &AreaMember) -> String {
 }
 
 pub fn signal(it: &AreaSignal) -> String {
-    format!("{}: {} ({})", it.subject, it.detail, it.kind.replace('_', " "))
+    let subject =
+        if it.subject == it.life_area { String::new() } else { format!("{}: ", it.subject) };
+    format!("{subject}{} ({})", it.detail, it.kind.replace('_', " "))
 }

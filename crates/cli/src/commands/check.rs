@@ -33,7 +33,9 @@ impl Args {
                 screen.line(format_args!("{}: {}", it.kind.replace('_', " "), it.detail));
                 screen.line(format_args!("  {}", it.suggestion));
                 if let Some(id) = &it.hypothesis {
-                    screen.line(format_args!("  It is the hypothesis {id}, which `lifeworld hypothesis` can confirm or reject."));
+                    screen.line(format_args!(
+                        "  Then run `lifeworld hypothesis confirm {id}`, or `reject`."
+                    ));
                 }
             }
         })?;

@@ -70,10 +70,15 @@ impl World {
         let results = view.conclude_with(view.now, &relations, |run| {
             Ok(run.insert("confidence_change", recent.iter().filter_map(shift))?)
         })?;
-        let goals =
-            BTreeMap::from_iter(read(&results, "clarification_goal", |row| (row.text(0), ()))?);
+        let goals = BTreeMap::from_iter(read(&results, "clarification_goal", |row| {
+            (row.text(0), row.text(1))
+        })?);
         let asked = read(&results, "hypothesis_conflict", |row| (row.text(1), row.text(0)))?;
-        let asked = BTreeMap::from_iter(asked.into_iter().filter(|(_, id)| goals.contains_key(id)));
+        let asked = BTreeMap::from_iter(
+            asked
+                .into_iter()
+                .filter_map(|(conflict, id)| Some((conflict, goals.get_key_value(&id)?))),
+        );
 
         let area = scope.life_area.as_ref().map(|area| area.trim().to_lowercase());
         let mut links = read(&results, "life_area_links", |row| {
@@ -104,7 +109,7 @@ impl World {
         let mut conflicts = view.conflicts(subject.as_ref(), view.now)?;
         conflicts.retain(|it| it.facts.iter().any(|fact| in_scope(&fact.subject, &fact.predicate)));
         let mut found = Vec::from_iter(
-            conflicts.into_iter().map(|it| of_conflict(asked.get(&it.id).cloned(), it)),
+            conflicts.into_iter().map(|it| of_conflict(asked.get(&it.id).copied(), it)),
         );
         let others = read(&results, "finding", |row| {
             let (kind, subject, predicate, detail, suggestion) =
@@ -185,7 +190,8 @@ fn shift(change: &Change) -> Option<[lifeworld_rules::Datum<'_>; 7]> {
     ])
 }
 
-fn of_conflict(hypothesis: Option<String>, conflict: Conflict) -> Inconsistency {
+/// `hypothesis` is the id and the clarification goal of the one that is pending about it.
+fn of_conflict(hypothesis: Option<(&String, &String)>, conflict: Conflict) -> Inconsistency {
     const SHOWN: usize = 5;
     let side = |it: &crate::Fact| {
         Statement::new(&it.subject, &it.predicate, &it.object).negated(it.negated).to_string()
@@ -199,8 +205,8 @@ fn of_conflict(hypothesis: Option<String>, conflict: Conflict) -> Inconsistency 
         subject: conflict.subject,
         predicate: conflict.facts.first().map(|fact| fact.predicate.clone()),
         detail,
-        suggestion: conflict.suggestion,
+        suggestion: hypothesis.map_or(conflict.suggestion, |(_, goal)| format!("{goal}.")),
         facts: conflict.facts.into_iter().map(|fact| fact.id).collect(),
-        hypothesis,
+        hypothesis: hypothesis.map(|(id, _)| id.clone()),
     }
 }

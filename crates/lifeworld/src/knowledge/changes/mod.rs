@@ -1,5 +1,6 @@
 //! The audit log. It is worked out from the ledger, so it tells of nothing masked or erased.
 
+mod differences;
 mod replay;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,7 +89,7 @@ impl Change {
         Self {
             id: String::new(),
             recorded_at: recorded.at,
-            subject: subject.to_string(),
+            subject: subject.as_str().to_owned(),
             predicate: None,
             field: field.to_owned(),
             object: None,
@@ -98,7 +99,7 @@ impl Change {
             valid_to: None,
             cause: ChangeCause::Upsert,
             actor: recorded.role.as_deref().unwrap_or("owner").to_owned(),
-            source: source.to_string(),
+            source: source.as_str().to_owned(),
             event: event.map(Name::to_string),
             reason: None,
         }

@@ -1,19 +1,26 @@
 //! How each write changed beliefs, found by judging a key's claims as they stood before and after it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use lifeworld_core::{Fact, Name, Recorded, RecordedClaim, Standing, Time};
+use lifeworld_core::{Cardinality, Fact, Recorded, RecordedClaim, Standing, Time};
 
+use super::differences::{Difference, Step, differences};
 use super::{Change, ChangeCause};
 use crate::Result;
-use crate::knowledge::keys::{Judge, Key, Keys, Statement, statement_of};
+use crate::beliefs::canonical;
+use crate::knowledge::keys::{Judge, Key, Keys};
 
 /// A change, after the number of the write that made it. That number is for ordering only: its gaps
 /// would tell of hidden writes.
 pub(crate) type Logged = (i64, Change);
 
-/// Who wrote what, and whether it was the claim's retraction.
-type Act<'a> = (&'a Recorded, &'a RecordedClaim, bool);
+/// The writing of a claim, or its retraction.
+#[derive(Clone, Copy)]
+struct Act<'a> {
+    recorded: &'a Recorded,
+    stored: &'a RecordedClaim,
+    is_retraction: bool,
+}
 
 impl Keys<'_> {
     /// What the writes from `first_write` on changed under `keys`, in the order of the writes.
@@ -45,257 +52,166 @@ impl Judge<'_> {
         facts: &[Fact],
         first_write: i64,
     ) -> Result<Vec<Logged>> {
-        let mut histories = BTreeMap::<Key, History>::new();
-        for stored in claims {
-            let history = histories
-                .entry(self.of(&stored.claim.subject, &stored.claim.predicate))
-                .or_default();
-            history.claims.push(stored);
-            history.acts.push((&stored.recorded, stored, false));
-            history.acts.extend(stored.retraction.as_ref().map(|it| (&it.recorded, stored, true)));
-        }
-        histories.values_mut().for_each(|history| history.acts.sort_by_key(|act| act.0.write));
-
-        let (mut log, mut after) = (Vec::new(), self.believed_by_key(facts.iter().cloned()));
+        let mut histories = self.histories(claims);
+        let (mut log, mut later) = (Vec::with_capacity(facts.len()), None::<Vec<Fact>>);
         loop {
             // Each round takes the acts of one write from every history, so the loop ends.
-            histories.retain(|_, history| {
-                history.acts.last().is_some_and(|act| act.0.write >= first_write)
-            });
+            histories
+                .retain(|_, acts| acts.last().is_some_and(|act| act.recorded.write >= first_write));
             if histories.is_empty() {
                 break;
             }
-            let earlier =
-                Vec::from_iter(histories.values().flat_map(History::claims_before_last_write));
-            let before = self.believed_by_key(if earlier.is_empty() {
-                Vec::new()
-            } else {
-                self.judge(&earlier)?.facts
-            });
-            for (key, history) in &mut histories {
-                let write = history.acts.last().map_or(0, |act| act.0.write);
-                let acts =
-                    history.acts.split_off(history.acts.partition_point(|act| act.0.write < write));
-                let sides =
-                    [&before, &after].map(|facts| facts.get(key).map_or(&[][..], Vec::as_slice));
-                log.extend(
-                    self.describe(differences(sides), &acts)
-                        .into_iter()
-                        .rev()
-                        .map(|change| (write, change)),
-                );
+            let claims =
+                Vec::from_iter(histories.values().flat_map(|acts| claims_before_last_write(acts)));
+            let earlier = if claims.is_empty() { Vec::new() } else { self.judge(&claims)?.facts };
+            let sides = [&earlier, later.as_deref().unwrap_or(facts)]
+                .map(|facts| self.believed_by_key(facts));
+            for (key, acts) in &mut histories {
+                let [before, after] =
+                    [0, 1].map(|side| sides[side].get(key).map_or(&[][..], Vec::as_slice));
+                let start = start_of_last_write(acts);
+                self.describe(&differences(before, after), &mut acts[start..], &mut log);
+                acts.truncate(start);
             }
-            after = before;
+            later = Some(earlier);
         }
-        log.reverse();
         log.sort_by(|a, b| (&a.1.subject, a.0).cmp(&(&b.1.subject, b.0)));
         Ok(log)
     }
 
-    fn believed_by_key(&self, facts: impl IntoIterator<Item = Fact>) -> BTreeMap<Key, Vec<Fact>> {
+    /// Each key's acts, in the order of their writes.
+    fn histories<'c>(&self, claims: &'c [RecordedClaim]) -> BTreeMap<Key, Vec<Act<'c>>> {
+        let mut histories = BTreeMap::<_, Vec<_>>::new();
+        for run in claims.chunk_by(|a, b| {
+            a.claim.subject == b.claim.subject && a.claim.predicate == b.claim.predicate
+        }) {
+            let acts = histories
+                .entry(self.of(&run[0].claim.subject, &run[0].claim.predicate))
+                .or_default();
+            for stored in run {
+                acts.push(Act { recorded: &stored.recorded, stored, is_retraction: false });
+                acts.extend(stored.retraction.as_ref().map(|it| Act {
+                    recorded: &it.recorded,
+                    stored,
+                    is_retraction: true,
+                }));
+            }
+        }
+        histories.values_mut().for_each(|acts| acts.sort_by_key(|act| act.recorded.write));
+        histories
+    }
+
+    fn believed_by_key<'f>(&self, facts: &'f [Fact]) -> BTreeMap<Key, Vec<&'f Fact>> {
         let mut by_key = BTreeMap::<_, Vec<_>>::new();
-        for fact in facts.into_iter().filter(|fact| fact.standing == Standing::Believed) {
-            by_key.entry(self.of(&fact.subject, &fact.predicate)).or_default().push(fact);
+        for run in facts.chunk_by(|a, b| a.subject == b.subject && a.predicate == b.predicate) {
+            let believed = run.iter().filter(|fact| fact.standing == Standing::Believed);
+            by_key.entry(self.of(&run[0].subject, &run[0].predicate)).or_default().extend(believed);
         }
         by_key
     }
 
-    /// Pairs what one write made believed with what it displaced, and finds the claim behind each.
-    fn describe(&self, differences: Vec<Difference>, acts: &[Act]) -> Vec<Change> {
-        let mut acts = acts.to_vec();
-        acts.sort_by_key(|(_, stored, _)| {
-            (stored.claim.valid_from, stored.claim.observed_at, stored.id)
+    /// Pairs what one write made believed with what it displaced, and finds the act behind each change.
+    fn describe<'c>(
+        &self,
+        differences: &[Difference],
+        acts: &mut [Act<'c>],
+        log: &mut Vec<Logged>,
+    ) {
+        let start = |act: &Act| act.stored.claim.valid_from;
+        acts.sort_unstable_by_key(|act| {
+            (start(act), act.stored.claim.observed_at, act.stored.id, act.is_retraction)
         });
-        let mut own_acts = BTreeMap::<_, Vec<&Act>>::new();
-        acts.iter()
-            .for_each(|act| own_acts.entry(self.statement(&act.1.claim)).or_default().push(act));
+        let statement = |act: &Act<'c>| {
+            let claim = &act.stored.claim;
+            (&claim.predicate, canonical(&self.merges, &claim.object), claim.negated)
+        };
+        let mut by_statement = Vec::from_iter(acts.iter().map(|act| (statement(act), *act)));
+        by_statement.sort_by_key(|it| it.0);
 
-        // By predicate and start. Several that start together stay rows of their own.
-        let mut lost = BTreeMap::<_, Vec<&Difference>>::new();
-        for it in differences.iter().filter(|it| it.after.is_none()) {
-            lost.entry((&it.statement.1, it.from)).or_default().push(it);
+        // The last to start by then of the statement's own acts, or failing those of any.
+        let mut add = |it: &Difference, values: [Option<String>; 2]| {
+            let own = (&it.fact.predicate, &it.fact.object, it.fact.negated);
+            let place =
+                by_statement.partition_point(|(other, act)| (*other, start(act)) <= (own, it.from));
+            let nearest = [place.wrapping_sub(1), place]
+                .into_iter()
+                .filter_map(|place| by_statement.get(place));
+            let any =
+                || acts.get(acts.partition_point(|act| start(act) <= it.from).saturating_sub(1));
+            let act = nearest.filter(|it| it.0 == own).map(|it| &it.1).next().or_else(any);
+            log.extend(act.map(|act| (act.recorded.write, change(act, it, values))));
+        };
+
+        // By predicate and start. Several that start together stay changes of their own.
+        let mut dropped = BTreeMap::<_, Vec<&Difference>>::new();
+        for it in differences.iter().filter(|it| it.step == Step::Dropped) {
+            dropped.entry((&it.fact.predicate, it.from)).or_default().push(it);
         }
-        let mut changes = Vec::new();
-        let mut add =
-            |it: &Difference, field: &str, object: Option<String>, old_value, new_value| {
-                let all = || {
-                    acts.get(
-                        acts.partition_point(|act| act.1.claim.valid_from <= it.from)
-                            .saturating_sub(1),
-                    )
-                };
-                let own = own_acts.get(&it.statement).and_then(|own| {
-                    own.get(
-                        own.partition_point(|act| act.1.claim.valid_from <= it.from)
-                            .saturating_sub(1),
-                    )
-                    .copied()
-                });
-                if let Some(&act) = own.or_else(all) {
-                    let what = (it.statement.0.clone(), it.statement.1.clone(), field, object);
-                    changes.push(change(act, what, [old_value, new_value], [it.from, it.to]));
-                }
-            };
-        for it in &differences {
-            let object = value(&it.statement);
-            match (it.before, it.after) {
-                (None, Some((_, contested))) => {
-                    let displaced = lost
-                        .get_mut(&(&it.statement.1, it.from))
-                        .filter(|_| self.are_rivals_in(&it.statement));
-                    let displaced = displaced.and_then(|all| {
+        for it in differences {
+            match it.step {
+                Step::Believed => {
+                    let has_rivals = || {
+                        it.fact.negated
+                            || self.ontology.predicate(&it.fact.predicate).cardinality()
+                                != Cardinality::Many
+                    };
+                    let rivals =
+                        dropped.get_mut(&(&it.fact.predicate, it.from)).filter(|_| has_rivals());
+                    let displaced = rivals.and_then(|all| {
                         Some(all.remove(all.iter().position(|old| old.to <= it.to)?))
                     });
-                    add(
-                        it,
-                        "value",
-                        None,
-                        displaced.map(|old| value(&old.statement)),
-                        Some(object.clone()),
-                    );
-                    if contested {
-                        add(
-                            it,
-                            "contested",
-                            Some(object),
-                            Some("false".to_owned()),
-                            Some("true".to_owned()),
-                        );
-                    }
+                    add(it, [displaced.map(|old| value(old.fact)), Some(value(it.fact))]);
                 }
-                (Some(old), Some(new)) => {
-                    if old.0 != new.0 {
-                        add(
-                            it,
-                            "confidence",
-                            Some(object.clone()),
-                            Some(old.0.to_string()),
-                            Some(new.0.to_string()),
-                        );
-                    }
-                    if old.1 != new.1 {
-                        add(
-                            it,
-                            "contested",
-                            Some(object),
-                            Some(old.1.to_string()),
-                            Some(new.1.to_string()),
-                        );
-                    }
-                }
-                (_, None) => {}
+                Step::Confidence(old, new) => add(it, [old, new].map(|it| Some(it.to_string()))),
+                Step::Contested(now) => add(it, [!now, now].map(|it| Some(it.to_string()))),
+                Step::Dropped => {}
             }
         }
-        for it in lost.into_values().flatten() {
-            add(it, "value", None, Some(value(&it.statement)), None);
-        }
-        changes
-    }
-
-    /// Whether a new value of this statement's predicate can be what displaced an old one.
-    fn are_rivals_in(&self, (_, predicate, _, negated): &Statement) -> bool {
-        *negated
-            || self.ontology.predicate(predicate).cardinality() != lifeworld_core::Cardinality::Many
+        dropped.into_values().flatten().for_each(|it| add(it, [Some(value(it.fact)), None]));
     }
 }
 
-#[derive(Default)]
-struct History<'a> {
-    claims: Vec<&'a RecordedClaim>,
-    /// In the order of their writes.
-    acts: Vec<Act<'a>>,
+fn start_of_last_write(acts: &[Act]) -> usize {
+    acts.last()
+        .map_or(0, |last| acts.partition_point(|act| act.recorded.write < last.recorded.write))
 }
 
-impl History<'_> {
-    fn claims_before_last_write(&self) -> impl Iterator<Item = RecordedClaim> {
-        let write = self.acts.last().map_or(0, |act| act.0.write);
-        self.claims.iter().filter(move |stored| stored.recorded.write < write).map(move |&stored| {
-            let retraction = stored.retraction.clone().filter(|it| it.recorded.write < write);
-            RecordedClaim { retraction, ..stored.clone() }
-        })
-    }
+fn claims_before_last_write(acts: &[Act]) -> impl Iterator<Item = RecordedClaim> {
+    let write = acts.last().map_or(0, |act| act.recorded.write);
+    acts[..start_of_last_write(acts)].iter().filter(|act| !act.is_retraction).map(move |act| {
+        let retraction = act.stored.retraction.clone().filter(|it| it.recorded.write < write);
+        RecordedClaim { retraction, ..act.stored.clone() }
+    })
 }
 
-/// An interval in which a statement's confidence or contest differs. None is not believed.
-struct Difference {
-    statement: Statement,
-    from: Time,
-    to: Time,
-    before: Option<(f64, bool)>,
-    after: Option<(f64, bool)>,
+fn value(fact: &Fact) -> String {
+    [if fact.negated { "not " } else { "" }, fact.object.as_str()].concat()
 }
 
-/// Between two lists of believed facts, each in the order of time.
-fn differences(sides: [&[Fact]; 2]) -> Vec<Difference> {
-    let mut by_statement = BTreeMap::<_, [Vec<&Fact>; 2]>::new();
-    for (side, facts) in sides.into_iter().enumerate() {
-        facts
-            .iter()
-            .for_each(|fact| by_statement.entry(statement_of(fact)).or_default()[side].push(fact));
-    }
-    let mut found = Vec::<Difference>::new();
-    for (statement, sides) in by_statement {
-        let edges = sides.iter().flatten().flat_map(|fact| [fact.valid_from, fact.valid_to]);
-        let edges = Vec::from_iter(BTreeSet::from_iter(edges));
-        for (&from, &to) in edges.iter().zip(edges.iter().skip(1)) {
-            let [before, after] = [&sides[0], &sides[1]].map(|facts| {
-                let fact = facts.get(facts.partition_point(|fact| fact.valid_to <= from));
-                fact.filter(|fact| fact.covers(from)).map(|fact| (fact.confidence, fact.contested))
-            });
-            // Coming or going is one change, however the confidence varied on the way.
-            let is_alike = |last: &Difference| match (before, after) {
-                (None, Some((_, contested))) => {
-                    last.before.is_none() && last.after.is_some_and(|it| it.1 == contested)
-                }
-                (Some(_), None) => last.after.is_none(),
-                _ => (last.before, last.after) == (before, after),
-            };
-            match found.last_mut() {
-                _ if before == after => {}
-                Some(last) if last.to == from && last.statement == statement && is_alike(last) => {
-                    last.to = to
-                }
-                _ => {
-                    found.push(Difference { statement: statement.clone(), from, to, before, after })
-                }
-            }
-        }
-    }
-    found.sort_by_key(|it| it.from);
-    found
-}
-
-fn value((_, _, object, negated): &Statement) -> String {
-    format!("{}{object}", if *negated { "not " } else { "" })
-}
-
-fn change(
-    (recorded, stored, is_retraction): Act,
-    (subject, predicate, field, object): (Name, Name, &str, Option<String>),
-    [old_value, new_value]: [Option<String>; 2],
-    [from, to]: [Time; 2],
-) -> Change {
-    let claim = &stored.claim;
+fn change(act: &Act, difference: &Difference, values: [Option<String>; 2]) -> Change {
+    let (Difference { fact, step, from, to }, claim) = (difference, &act.stored.claim);
+    let field = match step {
+        Step::Believed | Step::Dropped => "value",
+        Step::Confidence(..) => "confidence",
+        Step::Contested(_) => "contested",
+    };
+    let retraction = act.stored.retraction.as_ref().filter(|_| act.is_retraction);
     Change {
-        predicate: Some(predicate.to_string()),
-        object,
-        valid_from: from.bounded(),
-        valid_to: to.bounded(),
-        cause: match (is_retraction, claim.confirmed) {
+        predicate: Some(fact.predicate.as_str().to_owned()),
+        object: (field != "value").then(|| value(fact)),
+        valid_from: Time::bounded(*from),
+        valid_to: Time::bounded(*to),
+        cause: match (act.is_retraction, claim.confirmed) {
             (true, _) => ChangeCause::Retraction,
             (false, true) => ChangeCause::Confirmation,
             (false, false) => ChangeCause::Claim,
         },
-        reason: stored
-            .retraction
-            .as_ref()
-            .filter(|_| is_retraction)
-            .and_then(|it| it.reason.clone()),
+        reason: retraction.and_then(|it| it.reason.clone()),
         ..Change::new(
-            recorded,
-            &subject,
+            act.recorded,
+            &fact.subject,
             field,
-            [old_value, new_value],
+            values,
             (&claim.source, claim.event.as_ref()),
         )
     }

@@ -59,7 +59,7 @@ impl EntryKind for Opening {
             entities: self.entities.iter().chain(stated).cloned().collect(),
             // A copy's text may tell of anything that the owner could see.
             sensitive: self.sensitive || self.is_copy,
-            life_area: self.life_area.clone().filter(|_| !self.is_copy),
+            life_area: self.life_area.clone(),
             basis: self.evidence.iter().cloned().map(Basis::Event).collect(),
         }
     }
