@@ -98,6 +98,12 @@ impl RuleProperty {
         declared: &[Step],
     ) -> Result<PropertyOutcome, TestingError> {
         let name = format!("never {never}");
+        if self.path.is_dir() {
+            let folder = self.path.display();
+            return Err(TestingError::Invalid(format!(
+                "{folder} is a folder: name the rule file that derives `{never}`"
+            )));
+        }
         if files::has_extension(&self.path, "test") {
             let scenario = Scenario::load(&self.path)?;
             let search = Search::new(self, &scenario.pack, &scenario.setup, declared)

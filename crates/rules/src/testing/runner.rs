@@ -13,7 +13,7 @@ use super::coverage::{Coverage, Fired, RulePlace};
 use super::expectation::Mismatch;
 use super::files::{self, Found};
 use super::scenario::{Action, Scenario, Section};
-use super::stage::Stage;
+use super::stage::{self, Slice, Stage};
 use super::{TestingError, counted, indented, literal};
 use crate::RulesError;
 
@@ -164,16 +164,18 @@ fn play(
     mut unmet: impl FnMut(Range<usize>, Mismatch),
 ) -> Result<(), RulesError> {
     let program = scenario.pack.program();
+    let remembered: Vec<_> = stage::pairs(program).into_iter().map(|pair| pair.1).collect();
+    let remembered = Slice::new(program, &remembered);
     let mut stage = Stage::new();
     for step in &scenario.setup {
-        stage.play(step, program)?;
+        stage.play(step, &remembered)?;
     }
     for action in &test.actions {
         match action {
-            Action::Step(step) => drop(stage.play(step, program)?),
+            Action::Step(step) => drop(stage.play(step, &remembered)?),
             Action::Expect(expectation) => {
                 // A rule counts as tested only if an expectation depends on it.
-                let needed = program.sliced(&[expectation.relation]);
+                let needed = Slice::new(program, &[expectation.relation]);
                 let results = stage.evaluate(&needed)?;
                 fired.record(&results);
                 if let Some(mismatch) = expectation.check(&results, scenario.pack.zone()) {

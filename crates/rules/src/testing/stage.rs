@@ -19,6 +19,21 @@ pub const DEFAULT_NOW: Time = Time::from_micros(1_735_689_600 * Time::SECOND);
 /// Scenarios are tiny, so rules that take this long on one will never finish.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
+/// The rules on which some relations depend.
+pub struct Slice {
+    pub program: Program,
+    /// Whether they read `weight`, which is worked out from beliefs between two evaluations.
+    weighs: bool,
+}
+
+impl Slice {
+    pub fn new(program: &Program, wanted: &[RelationId]) -> Self {
+        let weighs = program.library_relation("weight").is_some_and(|id| program.needs(wanted)[id]);
+        let beliefs = program.library_relation("belief").filter(|_| weighs);
+        Self { program: program.sliced(&[wanted, beliefs.as_slice()].concat()), weighs }
+    }
+}
+
 #[derive(Clone)]
 pub struct Stage {
     now: Time,
@@ -45,8 +60,9 @@ impl Stage {
     pub fn play<'p>(
         &mut self,
         step: &Step,
-        program: &'p Program,
+        slice: &'p Slice,
     ) -> Result<Option<Results<'p>>, RulesError> {
+        let program = &slice.program;
         match step {
             Step::At(time) => self.now = *time,
             Step::Predicate(name, predicate) => {
@@ -74,7 +90,7 @@ impl Stage {
                 }
             }
             Step::Then => {
-                let results = self.evaluate(program)?;
+                let results = self.evaluate(slice)?;
                 for (before, after) in pairs(program) {
                     self.given.retain(|given| given.0 != before);
                     self.given.extend(values(&results, after).into_iter().map(|row| (before, row)));
@@ -85,9 +101,18 @@ impl Stage {
         Ok(None)
     }
 
-    /// Derives every relation of `program` and keeps them all, as proofs need.
-    pub fn evaluate<'p>(&self, program: &'p Program) -> Result<Results<'p>, RulesError> {
-        let mut run = Run::new(program);
+    /// Derives every relation of `slice` and keeps them all, as proofs need.
+    pub fn evaluate<'p>(&self, slice: &'p Slice) -> Result<Results<'p>, RulesError> {
+        let results = self.run(Run::new(&slice.program))?;
+        if !slice.weighs {
+            return Ok(results);
+        }
+        let mut weighed = Run::new(&slice.program);
+        weighed.load_weights(&results.beliefs()?, self.now, &self.ontology)?;
+        self.run(weighed)
+    }
+
+    fn run<'p>(&self, mut run: Run<'p>) -> Result<Results<'p>, RulesError> {
         run.load_now(self.now)?;
         run.load_ontology(&self.ontology)?;
         run.load_claims(&self.claims)?;

@@ -12,7 +12,7 @@ use super::domains::Domains;
 use super::space::{self, Case, Change, Input};
 use super::{Counterexample, PropertyOutcome, RuleProperty, shrink};
 use crate::testing::coverage::{Coverage, Fired};
-use crate::testing::stage::{self, Stage};
+use crate::testing::stage::{self, Slice, Stage};
 use crate::testing::step::{self, Step};
 use crate::testing::{TestingError, counted};
 use crate::{Pack, Results, RulesError};
@@ -23,7 +23,7 @@ const LARGEST_SIZE: usize = 200;
 /// How many cases are tried side by side. It is fixed so that the threads cannot change the result.
 const BATCH: usize = 32;
 /// Stock inputs that the ontology, policy or the claims themselves decide.
-const NOT_GENERATED: [&str; 9] = [
+const NOT_GENERATED: [&str; 10] = [
     "retracted",
     "cardinality",
     "high_impact",
@@ -33,12 +33,13 @@ const NOT_GENERATED: [&str; 9] = [
     "predicate_area",
     "half_life",
     "subtype",
+    "weight",
 ];
 
 pub struct Search<'a> {
     property: &'a RuleProperty,
     /// Only what the property needs.
-    program: Program,
+    slice: Slice,
     zone: &'a Zone,
     /// The scenario file's steps, and then `own_steps`.
     stage: Stage,
@@ -104,11 +105,12 @@ impl<'a> Search<'a> {
             return Err("to compare a pair of inputs, declare `before_x` with the columns of a relation `x`, and use it".to_owned());
         }
         wanted.extend(pairs.iter().map(|pair| pair.1));
-        let program = whole.sliced(&wanted);
+        let slice = Slice::new(whole, &wanted);
+        let program = &slice.program;
 
         let mut stage = Stage::new();
         for step in setup.iter().chain(own_steps) {
-            stage.play(step, &program).map_err(|error| error.to_string())?;
+            stage.play(step, &slice).map_err(|error| error.to_string())?;
         }
         let now = program.library_relation("now");
         let mut fixed: Vec<_> =
@@ -119,7 +121,13 @@ impl<'a> Search<'a> {
             Step::At(_) => now,
             _ => None,
         }));
-        let reached = program.given(&named).needs(&wanted);
+        let undefined = program.given(&named);
+        // Weights come from beliefs, and so from claims, though by no rule.
+        let weight = program.library_relation("weight").filter(|id| !named.contains(id));
+        if weight.is_some_and(|id| undefined.needs(&wanted)[id]) {
+            wanted.extend(program.library_relation("belief"));
+        }
+        let reached = undefined.needs(&wanted);
         if let Some(&idle) = named.iter().find(|&&relation| !reached[relation]) {
             return Err(format!(
                 "the property does not depend on `{}`",
@@ -127,7 +135,7 @@ impl<'a> Search<'a> {
             ));
         }
         let is_input =
-            |id: RelationId| !is_derived(&program, id) || !program.relations[id].inputs.is_empty();
+            |id: RelationId| !is_derived(program, id) || !program.relations[id].inputs.is_empty();
         let change = |id: RelationId| match (grow.contains(&id), vary.contains(&id)) {
             (_, true) => Change::Varies,
             (true, _) => Change::Grows,
@@ -136,10 +144,10 @@ impl<'a> Search<'a> {
             }
             _ => Change::Same,
         };
-        let domains = Domains::new(&program, |rule| is_tested(&program, never, rule.span.file));
+        let domains = Domains::new(program, |rule| is_tested(program, never, rule.span.file));
         let inputs = (0..reached.len())
             .filter(|id| named.contains(id) || reached[*id] && is_input(*id) && !fixed.contains(id))
-            .map(|id| Input::new(&program, id, change(id), &domains, stage.ontology()))
+            .map(|id| Input::new(program, id, change(id), &domains, stage.ontology()))
             .collect();
 
         let assumptions = (assume
@@ -153,7 +161,7 @@ impl<'a> Search<'a> {
         .collect();
         Ok(Self {
             property,
-            program,
+            slice,
             zone: pack.zone(),
             stage,
             own_steps,
@@ -219,10 +227,9 @@ impl<'a> Search<'a> {
     fn attempt(&self, case: &Case) -> Result<Trial<'_>, RulesError> {
         let (mut stage, mut excess) = (self.stage.clone(), 0);
         for step in space::steps(&self.inputs, case) {
-            excess +=
-                stage.play(&step, &self.program)?.map_or(0, |first| self.excess(&first, false));
+            excess += stage.play(&step, &self.slice)?.map_or(0, |first| self.excess(&first, false));
         }
-        let results = stage.evaluate(&self.program)?;
+        let results = stage.evaluate(&self.slice)?;
         Ok(Trial { excess: excess + self.excess(&results, true), results })
     }
 
@@ -287,38 +294,40 @@ impl<'a> Search<'a> {
         let is_forbidden = |id| {
             id == self.never || self.assumptions.iter().any(|it| it.empty && it.relation == id)
         };
-        let files = &self.program.files;
+        let files = &self.slice.program.files;
         let is_tested = |name: &str| {
             files
                 .iter()
                 .position(|file| file.name == name)
-                .is_some_and(|file| is_tested(&self.program, self.never, file))
+                .is_some_and(|file| is_tested(&self.slice.program, self.never, file))
         };
         let mut coverage = Coverage::default();
-        coverage
-            .add(&self.program, fired, |relation, file| !is_forbidden(relation) && is_tested(file));
+        coverage.add(&self.slice.program, fired, |relation, file| {
+            !is_forbidden(relation) && is_tested(file)
+        });
         warnings.extend(
             coverage.never_fired().iter().map(|place| format!("no case fired the rule at {place}")),
         );
 
         // A rule that reads an empty relation holds for no good reason.
-        let own_rules = self.program.rules.iter().filter(|rule| rule.head.relation == self.never);
+        let own_rules =
+            self.slice.program.rules.iter().filter(|rule| rule.head.relation == self.never);
         let premises = own_rules
             .flat_map(|rule: &Rule| rule.body.iter().filter_map(|premise| premise.positive()));
-        let mut idle: Vec<_> =
-            premises.map(|atom| atom.relation).filter(|&id| self.program.is_library(id)).collect();
+        let mut idle: Vec<_> = premises
+            .map(|atom| atom.relation)
+            .filter(|&id| self.slice.program.is_library(id))
+            .collect();
         idle.retain(|&id| {
-            is_derived(&self.program, id)
+            is_derived(&self.slice.program, id)
                 && !fired.any_for(id)
                 && self.inputs.iter().all(|it| it.relation != id)
         });
         idle.sort_unstable();
         idle.dedup();
-        warnings.extend(
-            idle.iter().map(|&id| {
-                format!("`{}` was empty in every case", self.program.relations[id].name)
-            }),
-        );
+        warnings.extend(idle.iter().map(|&id| {
+            format!("`{}` was empty in every case", self.slice.program.relations[id].name)
+        }));
         warnings
     }
 }

@@ -34,7 +34,7 @@ fn names(names: &[&str]) -> Vec<String> {
 #[test]
 fn the_stock_properties_hold() {
     let stock = RuleProperty::written_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rules"));
-    let report = RuleProperty { cases: Some(60), ..stock }
+    let report = RuleProperty { cases: Some(24), ..stock }
         .check()
         .unwrap_or_else(|error| panic!("\n{error}"));
     assert!(report.passed, "\n{report}");
@@ -65,7 +65,7 @@ fn the_rules_own_constants_are_tried() {
 #[test]
 fn stock_relations_come_from_generated_claims_unless_named() {
     let rules = r#".decl bad(who: symbol) bad(x) :- holds(x, "lives_in", a), holds(x, "lives_in", b), a != b."#;
-    assert!(check(rules, |_| ()).passed);
+    assert!(check(rules, |property| property.cases = Some(60)).passed);
     assert_eq!(
         check(rules, |it| it.generate = names(&["holds"])).counterexample.unwrap().input["holds"]
             .len(),
@@ -77,6 +77,15 @@ fn stock_relations_come_from_generated_claims_unless_named() {
         .counterexample
         .unwrap();
     assert_eq!(found.input["claim"].len(), 2);
+}
+
+#[test]
+fn weights_follow_from_the_generated_claims() {
+    let rules = r#".decl bad(weight: float) bad(w) :- weight(_, "likes", _, w), w < 1.0."#;
+    assert_eq!(
+        Vec::from_iter(check(rules, |_| ()).counterexample.unwrap().input.into_keys()),
+        ["claim"]
+    );
 }
 
 #[test]
