@@ -19,6 +19,7 @@ mod main_job;
 mod planning;
 mod policy;
 mod provenance;
+mod manual;
 mod rule_tests;
 mod rules_run;
 mod sandbox;
