@@ -28,6 +28,11 @@ fn language() {
     follow("language.md");
 }
 
+#[test]
+fn rules() {
+    follow("rules.md");
+}
+
 fn follow(page: &str) {
     let path = project("docs").join(page);
     let text = fs::read_to_string(&path).unwrap();

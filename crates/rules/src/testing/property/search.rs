@@ -22,8 +22,9 @@ const DEFAULT_SIZE: usize = 8;
 const LARGEST_SIZE: usize = 200;
 /// How many cases are tried side by side. It is fixed so that the threads cannot change the result.
 const BATCH: usize = 32;
-/// Stock inputs that the ontology, policy or the claims themselves decide.
-const NOT_GENERATED: [&str; 10] = [
+/// Stock inputs that the ontology, policy or the claims themselves decide, and aliases, which
+/// would only rename things in a counterexample.
+const NOT_GENERATED: [&str; 11] = [
     "retracted",
     "cardinality",
     "high_impact",
@@ -34,6 +35,7 @@ const NOT_GENERATED: [&str; 10] = [
     "half_life",
     "subtype",
     "weight",
+    "entity_name",
 ];
 
 pub struct Search<'a> {
