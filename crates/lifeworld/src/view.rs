@@ -59,7 +59,7 @@ impl<'w> View<'w> {
     }
 
     /// What `role` saw at `now`, when `write` was the last: only for writing its snapshot again.
-    pub fn as_it_was(self, role: Option<&Name>, write: i64, now: Time) -> Result<Self> {
+    pub fn rewound(self, role: Option<&Name>, write: i64, now: Time) -> Result<Self> {
         Self { up_to_write: Some(write), now, ..self }.masked_for(role)?.with_vetoes_of_then()
     }
 

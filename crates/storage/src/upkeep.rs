@@ -19,7 +19,10 @@ impl Transaction<'_> {
         let lines =
             check.query_map([], |row| row.get::<_, String>(0))?.collect::<Result<Vec<_>, _>>()?;
         let found = lines.iter().flat_map(|text| text.lines());
-        Ok(found.filter(|line| *line != "ok" && !line.starts_with("***")).map(str::to_owned).collect())
+        Ok(found
+            .filter(|line| *line != "ok" && !line.starts_with("***"))
+            .map(str::to_owned)
+            .collect())
     }
 
     /// How many entries no longer have the content that they were written with.

@@ -72,7 +72,7 @@ fn a_quoted_date_is_a_time_only_where_a_number_must_be() {
 }
 
 #[test]
-fn a_bad_question_leaves_the_program_as_it_was() {
+fn a_bad_question_leaves_the_program_rewound() {
     let mut program = program(LIBRARY);
     let before = format!("{:?}", (&program.relations, &program.symbols, program.files.len()));
     assert!(program.add_query("question", "base(x) ; x = \"new\"").is_err());

@@ -17,7 +17,7 @@ use crate::{Result, World};
 pub(crate) enum Step {
     /// Adds to the ledger what follows from it, such as a hypothesis. A second run adds nothing.
     Record(fn(&mut Writer, &mut Consolidated) -> Result<()>),
-    /// Derives tables, which are stored and snapshotted. `names` are those that [`View::table`] finds.
+    /// Derives tables, which are stored and snapshotted. `names` are those that it gives.
     Tables { names: &'static [&'static str], derive: fn(&View, &Consolidate) -> Result<Vec<Table>> },
 }
 
@@ -128,24 +128,4 @@ fn run_steps(
     }
     tables.extend(crate::rules::store_outputs(writer, reply)?);
     Ok(tables)
-}
-
-impl View<'_> {
-    /// A derived table: as the last consolidation stored it, or derived now where there is none
-    /// that this view may read.
-    pub fn table(&self, name: &str) -> Result<Option<Table>> {
-        if let Some(table) = self.stored().map(|ledger| ledger.table(name)).transpose()?.flatten() {
-            return Ok(Some(table));
-        }
-        for step in STEPS {
-            if let Step::Tables { names, derive } = step
-                && names.contains(&name)
-            {
-                return Ok(derive(self, &Consolidate::default())?
-                    .into_iter()
-                    .find(|table| table.name == name));
-            }
-        }
-        Ok(None)
-    }
 }

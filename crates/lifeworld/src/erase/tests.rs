@@ -103,7 +103,7 @@ fn an_erasure_that_stops_after_its_transaction_is_resumed_without_its_target() {
     drop(world);
 
     let world = World::open(&path).unwrap();
-    assert_eq!(world.unfinished_erasure().unwrap(), [path.clone()]);
+    assert_eq!(world.unfinished_erasure().unwrap(), std::slice::from_ref(&path));
     assert_eq!(world.resume_erasure().unwrap(), []);
     assert!(world.unfinished_erasure().unwrap().is_empty());
     drop(world);

@@ -50,7 +50,7 @@ fn rewrite_snapshot(
     if record.last_write.is_none() {
         view.known_at = Some(manifest.snapshot_at);
     }
-    let view = view.as_it_was(
+    let view = view.rewound(
         record.role.as_ref(),
         record.last_write.unwrap_or(i64::MAX),
         manifest.snapshot_at,

@@ -29,7 +29,7 @@ pub(crate) fn vetoed(
             areas.is_empty() || area.is_some_and(|area| areas.iter().any(|it| *it == *area))
         };
         if named.is_empty() {
-            vetoed.extend(ontology.predicates.keys().cloned().filter(is_in_areas));
+            vetoed.extend(ontology.predicates.keys().filter(|name| is_in_areas(name)).cloned());
         } else {
             vetoed.extend(named.into_iter().map(Name::trusted).filter(is_in_areas));
         }
