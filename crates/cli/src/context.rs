@@ -96,6 +96,8 @@ impl Context {
 
     /// For work that no one world reports on: so many done, of so many.
     pub fn progress(&self, stage: &'static str) -> impl Fn(usize, usize) + Sync + use<> {
+        #[cfg(feature = "embeddings")]
+        world.set_text_model(crate::model_hub::LazyModel::from_environment());
         let bar = self.bar.clone();
         move |done, total| bar.show(stage, done as f64 / total.max(1) as f64)
     }

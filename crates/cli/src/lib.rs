@@ -4,6 +4,8 @@
 
 mod commands;
 mod context;
+#[cfg(feature = "embeddings")]
+mod model_hub;
 mod output;
 mod progress;
 

@@ -94,6 +94,8 @@ pub use rules::{
 };
 pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use setup::{Init, Initialised};
+#[cfg(feature = "embeddings")]
+pub use time::MiniLm;
 pub use time::{
     ActivitiesQuery, Activity, ActivityKind, Drift, DriftEvidence, EntityState, Insights, Observe,
     Observed, Routine, RoutinePhase, RoutinesQuery, SeriesChange, SeriesChanges, Similar,

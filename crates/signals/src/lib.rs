@@ -9,6 +9,8 @@
 //! Series and routines share one search for changes, `partition`, and differ in the cost that
 //! they give a stretch without one.
 
+#[cfg(feature = "embeddings")]
+pub mod encoder;
 pub mod extract;
 mod partition;
 mod quantity;

@@ -8,6 +8,8 @@ mod drift;
 mod feeds;
 mod insights;
 mod measure;
+#[cfg(feature = "embeddings")]
+mod minilm;
 mod observe;
 mod profiles;
 mod routines;
@@ -23,6 +25,8 @@ pub use self::activities::{ActivitiesQuery, Activity, ActivityKind};
 pub use self::drift::{Drift, DriftEvidence};
 pub(crate) use self::feeds::{ACTIVITIES, MEASUREMENTS, OBSERVATIONS};
 pub use self::insights::Insights;
+#[cfg(feature = "embeddings")]
+pub use self::minilm::MiniLm;
 pub use self::observe::{Observe, Observed};
 pub use self::routines::{Routine, RoutinePhase, RoutinesQuery};
 pub use self::series::{SeriesChange, SeriesChanges, series_changes};
