@@ -1,6 +1,8 @@
 //! From the `delta_*` relations of a valid action to typed deltas, one generator for each.
 
 use lifeworld_core::scene::ScenePredicate::{Owner, Place};
+use lifeworld_core::{Name, NameError};
+use lifeworld_formats::quoted;
 
 use crate::hearing::Hearing;
 use crate::{Delta, Error, Stage};
@@ -44,7 +46,17 @@ fn attribute(hearing: &Hearing, _: &Stage) -> Generated {
         value: filled(value),
         public: public == "true",
     };
-    Ok(hearing.rows("delta_attribute")?.into_iter().map(delta).collect())
+    let rows: Vec<[String; 4]> = hearing.rows("delta_attribute")?;
+    // The ledger would take it for another attribute, whose privacy the rules did not look at.
+    for [_, name, _, _] in &rows {
+        if Name::new(name).is_ok_and(|kept| kept.as_str() != name.as_str()) {
+            let name = quoted(name);
+            return Err(Error::Input(format!(
+                "an effect's attribute {name} is not in Unicode NFC"
+            )));
+        }
+    }
+    Ok(rows.into_iter().map(delta).collect())
 }
 
 fn disclosure(hearing: &Hearing, _: &Stage) -> Generated {
@@ -87,6 +99,12 @@ pub fn description(stage: &Stage, thing: &str) -> String {
     }
 }
 
+/// As the ledger will keep it, or another spelling of the old value would both claim and deny it.
 fn filled(text: String) -> Option<String> {
-    Some(text).filter(|text| !text.trim().is_empty())
+    match Name::new(&text) {
+        Ok(name) => Some(name.to_string()),
+        Err(NameError::Empty) => None,
+        // Reported when its claim is made.
+        Err(_) => Some(text),
+    }
 }

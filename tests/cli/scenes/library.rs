@@ -167,6 +167,24 @@ fn validators_come_and_go_and_only_soft_ones_yield() {
 }
 
 #[test]
+fn an_effect_s_text_is_compared_as_the_ledger_keeps_it() {
+    let rules = concat!(
+        r#"verb("dye", 1, ""). verb("redye", 1, ""). verb("misname", 1, ""). "#,
+        r#"effect_attribute("ladle", "hue", "red") :- intent_action(_, "dye"). "#,
+        r#"effect_attribute("ladle", "hue", "red ") :- intent_action(_, "redye"). "#,
+        "effect_attribute(\"ladle\", \"e\u{301}tat\", \"x\") :- intent_action(_, \"misname\").",
+    );
+    let world = barge();
+    world.load_validator(&Validator::new("dyes", rules)).unwrap();
+    assert!(act(&world, "a", "dye", &[]).is_valid);
+    assert!(act(&world, "a", "redye", &[]).is_valid);
+    let error = world.act(&Intent::action("a", "misname", &[]), &Act::default()).unwrap_err();
+    assert!(error.to_string().contains("Unicode NFC"), "{error}");
+    let attributes = entity(scene(&world), "ladle").attributes;
+    assert_eq!(Vec::from_iter(attributes.iter().map(|it| it.value.as_str())), ["red"]);
+}
+
+#[test]
 fn noise_is_off_by_default_and_repeats_with_its_seed() {
     let play = |noise: Value| {
         let (world, request) =
