@@ -216,3 +216,13 @@ fn the_prompt_keeps_what_was_right_and_goes_on() {
         ["Ines", "Tom"]
     );
 }
+
+#[test]
+fn a_premise_under_a_negated_bracket_is_shown_negated() {
+    let sandbox = sandbox();
+    let proof = sandbox.ok(r#"why 'x = "ab", y = 1, !(contains("z", x) ; y = 2)'"#);
+    assert!(proof.contains(r#"!(contains("z", x))"#) && proof.contains("!(y = 2)"), "{proof}");
+    assert!(!proof.contains("!(y = 1)"), "{proof}");
+    let reasons = sandbox.ok("why-not 'x = 1, !(x < 2)'");
+    assert!(reasons.contains("✗ !(x < 2)"), "{reasons}");
+}

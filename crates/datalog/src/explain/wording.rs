@@ -2,8 +2,9 @@
 
 use super::{Explainer, Tuple};
 use crate::functor::Value;
-use crate::program::{Column, Expr, Literal, Relation, RelationId, Variable};
-use crate::syntax::DURATION_UNITS;
+use crate::program::{Column, Comparator, Expr, Literal, Relation, RelationId, Variable};
+use crate::syntax::ast::{Formula, Test};
+use crate::syntax::{DURATION_UNITS, parse_question};
 use crate::unit::Unit;
 use crate::value::Word;
 
@@ -142,7 +143,30 @@ impl Explainer<'_> {
         };
         match result.and_then(spell) {
             Some(value) => (format!("{written} = {value}"), values.join(", ")),
+            None if self.is_opposite_of_its_text(literal) => {
+                (format!("!({written})"), values.join(", "))
+            }
             None => (written, values.join(", ")),
+        }
+    }
+
+    /// In `!(a, b)` the `!` is part of neither premise's text, though it turns both round.
+    fn is_opposite_of_its_text(&self, literal: &Literal) -> bool {
+        let (comparator, is_argument) = match literal {
+            Literal::Comparison(one) => (one.comparator, matches!(one.left, Expr::Variable(_))),
+            Literal::Range(_) | Literal::Aggregate(_) => (Comparator::Equal, true),
+            Literal::Positive(_) | Literal::Negative(_) => return false,
+        };
+        let span = literal.span();
+        let Ok(Formula::All(premises)) = parse_question(span.file, self.program.text(span)) else {
+            return false;
+        };
+        let [Formula::Test(test)] = &premises[..] else { return false };
+        match &**test {
+            Test::Compare(written, ..) => written.negated() == comparator,
+            // `match` and `contains` are compared with 0, which they equal when they fail.
+            Test::Atom(_) => !is_argument && comparator == Comparator::Equal,
+            Test::Truth(truth, _) => *truth && !is_argument,
         }
     }
 
