@@ -226,3 +226,17 @@ fn a_premise_under_a_negated_bracket_is_shown_negated() {
     let reasons = sandbox.ok("why-not 'x = 1, !(x < 2)'");
     assert!(reasons.contains("✗ !(x < 2)"), "{reasons}");
 }
+
+#[test]
+fn outputs_that_would_share_a_name_in_storage_are_refused() {
+    let sandbox = sandbox();
+    sandbox.write("tables.dl", ".decl Due, due(x: symbol)\n.output Due\n.output due");
+    sandbox.write("columns.dl", ".decl pair(x: symbol, X: symbol)\n.output pair");
+    for (file, names) in [("tables.dl", "`Due` and `due`"), ("columns.dl", "`x` and `X`")] {
+        for command in ["rules install", "consolidate --rules"] {
+            let error = sandbox.refused(&format!("{command} {file}"));
+            assert!(error.contains(names), "{error}");
+        }
+    }
+    sandbox.ok("consolidate");
+}

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RuleSource;
+use super::outputs::storable_outputs;
 use crate::view::decode;
 use crate::{Error, Result, World};
 
@@ -89,7 +90,7 @@ impl World {
                     changed.push(installation.name.clone());
                 }
             }
-            writer.view()?.setup.pack()?;
+            storable_outputs(writer.view()?.setup.pack()?.over_stored_beliefs())?;
             Ok(InstalledRules {
                 changed,
                 installed: installed(&writer.ledger)?.into_keys().collect(),

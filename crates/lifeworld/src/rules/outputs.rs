@@ -1,10 +1,13 @@
 //! The relations that users' rules mark with `.output`, as derived tables.
 
+use std::collections::BTreeMap;
+
 use lifeworld_core::{Cell, ColumnType, Table};
+use lifeworld_datalog::program::Program;
 
 use crate::view::View;
 use crate::write::Writer;
-use crate::{Consolidated, Result};
+use crate::{Consolidated, Error, Result};
 
 /// Keeps users' tables apart from the stock ones, present and future.
 const PREFIX: &str = "rule_";
@@ -29,11 +32,37 @@ pub(crate) fn store_outputs(writer: &mut Writer, reply: &mut Consolidated) -> Re
     Ok(tables)
 }
 
-pub(crate) fn output_tables(view: &View) -> Result<Vec<Table>> {
-    let program = view.setup.pack()?.over_stored_beliefs();
+/// The users' outputs, provided that each can be a table of its own.
+pub(super) fn storable_outputs(program: &Program) -> Result<Vec<usize>> {
     let is_output =
         |&id: &usize| program.relations[id].outputs.iter().any(|it| !program.in_library(it.span));
     let wanted: Vec<usize> = (0..program.relations.len()).filter(is_output).collect();
+    let relations: Vec<_> = wanted.iter().map(|&id| &program.relations[id]).collect();
+    require_distinct("the outputs", relations.iter().map(|relation| relation.name.as_str()))?;
+    for relation in relations {
+        let what = format!("in the output `{}`, the columns", relation.name);
+        require_distinct(&what, relation.columns.iter().map(|column| column.name.as_str()))?;
+    }
+    Ok(wanted)
+}
+
+/// SQLite ignores case in names, so one of two such tables would silently replace the other.
+fn require_distinct<'a>(what: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for name in names {
+        if let Some(other) = seen.insert(name.to_ascii_lowercase(), name) {
+            return Err(Error::input(format!(
+                "{what} `{other}` and `{name}` cannot both be stored, since SQLite ignores case; \
+                 rename one"
+            )));
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn output_tables(view: &View) -> Result<Vec<Table>> {
+    let program = view.setup.pack()?.over_stored_beliefs();
+    let wanted = storable_outputs(program)?;
     if wanted.is_empty() {
         return Ok(Vec::new());
     }
