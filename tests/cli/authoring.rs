@@ -240,3 +240,10 @@ fn outputs_that_would_share_a_name_in_storage_are_refused() {
     }
     sandbox.ok("consolidate");
 }
+
+#[test]
+fn a_question_about_an_unknown_relation_gets_a_hint_that_fits() {
+    let sandbox = sandbox();
+    assert!(sandbox.refused("query hold").contains("did you mean `holds`?"));
+    assert!(sandbox.refused("query 'stargazers(x)'").contains("pass `--rules FILE`"));
+}

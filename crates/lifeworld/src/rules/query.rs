@@ -24,6 +24,9 @@ use crate::{Error, Result, World};
 
 /// What errors call the text of a question.
 pub(super) const QUESTION: &str = "question";
+/// A question cannot declare anything, and the likely cause is a file that was left out.
+const UNKNOWN_RELATION: &str =
+    "`rules list` shows the relations; for your own, pass `--rules FILE` or install the file";
 /// Why-not loads all that the rules could read, so only a world this small gets one unasked.
 const CLAIMS_FOR_WHY_NOT: usize = 50_000;
 /// Another role's question must not hold up the process that serves it for long.
@@ -170,8 +173,24 @@ impl World {
 /// `program` with a relation that holds the answers to `question`.
 pub(super) fn asking(program: &Program, question: &str) -> Result<(Program, RelationId)> {
     let mut program = program.clone();
-    let relation = program.add_query(QUESTION, question).map_err(RulesError::from)?;
-    Ok((program, relation))
+    let mut errors = match program.add_query(QUESTION, question) {
+        Ok(relation) => return Ok((program, relation)),
+        Err(errors) => errors,
+    };
+    // A name alone asks for a whole relation, so its mistake is in the name and not the syntax.
+    let name = question.trim();
+    let is_name = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if is_name && program.relation_named(name).is_none() {
+        errors = program.add_query(QUESTION, &format!("{name}()")).err().unwrap_or(errors);
+    }
+    for error in &mut errors.list {
+        let has_suggestion = error.hint.as_ref().is_some_and(|it| it.starts_with("did you mean"));
+        if error.code == Code::UnknownRelation && !has_suggestion {
+            error.hint = Some(UNKNOWN_RELATION.to_owned());
+        }
+    }
+    Err(RulesError::from(errors).into())
 }
 
 impl View<'_> {
