@@ -55,11 +55,18 @@ impl Assessment<'_> {
             }
             future.take(index, args);
         }
-        let database = future.evaluate(vec![stock(self.program(), "violated")?])?;
+        let wanted =
+            vec![stock(self.program(), "violated")?, stock(self.program(), "_goal_fault")?];
+        let database = future.evaluate(wanted)?;
+        let ends_with = |relation: &str, id: &str| {
+            !rows_with(&future.program, &database, relation, &[id]).is_empty()
+        };
+        // A step that makes a goal's domain unavailable hides its violation, and does not mend it.
+        let is_violated = |id: &str| {
+            ends_with("violated", id) || (self.has("violated", id) && ends_with("_goal_fault", id))
+        };
         let goals = workspace.enabled_goals().map(|goal| goal.id.as_str());
-        let violated: Vec<&str> = goals
-            .filter(|id| !rows_with(&future.program, &database, "violated", &[id]).is_empty())
-            .collect();
+        let violated: Vec<&str> = goals.filter(|&id| is_violated(id)).collect();
         match violated.iter().find(|id| !self.has("violated", id) && !self.has("goal_unknown", id))
         {
             Some(id) => Err(Error::Replay(format!("it breaks the goal {}", quoted(id)))),

@@ -164,6 +164,16 @@ fn an_endless_search_stops_and_says_so() {
 }
 
 #[test]
+fn making_a_domain_unavailable_meets_none_of_its_goals() {
+    let goals =
+        "- {id: a, type: Invariant, selector: $a}\n- {id: b, type: Invariant, selector: $b}";
+    let actions = "- {id: stop, effects: [{path: $a, op: set, value: 1}, {path: d_available, op: set, value: false}]}";
+    let plan = plan(goals, actions, json!({"a": 0, "b": 0}));
+    assert_eq!(plan.met, ["a"]);
+    assert_eq!(plan.unmet[0].goal, "b");
+}
+
+#[test]
 fn nothing_to_do_is_a_plan() {
     let plan = plan("- {id: g, type: Invariant, selector: $ok}", "", json!({"ok": 1}));
     assert_eq!(
