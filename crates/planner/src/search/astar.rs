@@ -22,6 +22,8 @@ const NONE: u32 = u32::MAX;
 const RESERVE: f64 = 0.15;
 /// How much more the hurried search trusts the estimate than the weight so far.
 const HURRY: Weight = 8;
+/// How many free steps the hurried search takes to be worth the cheapest paid one.
+const FREE_STEPS_PER_PAID: Weight = 16;
 
 /// Solves one part, leaving some of the budget for the others, of which `parts_left` counts it too.
 pub fn search(task: &Task, meter: &mut Meter, parts_left: usize) -> Outcome {
@@ -31,10 +33,30 @@ pub fn search(task: &Task, meter: &mut Meter, parts_left: usize) -> Outcome {
     let (mut best, stopped_by) =
         Search::new(task, 1).run(meter.allow(share * (1.0 - RESERVE)), meter);
     if stopped_by.is_some() {
-        let (hurried, _) = Search::new(task, HURRY).run(whole, meter);
+        let priced = with_free_steps_priced(task);
+        let (hurried, _) = Search::new(&priced, HURRY).run(whole, meter);
+        let hurried = hurried.map(|((penalty, _), ids)| ((penalty, weight_of(task, &ids)), ids));
         best = best.into_iter().chain(hurried).min();
     }
     Outcome { plan: best.map(|(_, steps)| steps), stopped_by }
+}
+
+/// A free step, which weighs at most 1, may move a counter for ever. Unless it is given a price,
+/// all those states come before any paid step that the estimate does not reward.
+fn with_free_steps_priced(task: &Task) -> Task {
+    let paid = task.operators.iter().map(|operator| operator.weight).filter(|&weight| weight > 1);
+    let price = paid.min().unwrap_or(0) / FREE_STEPS_PER_PAID;
+    let mut priced = task.clone();
+    for operator in &mut priced.operators {
+        operator.weight = operator.weight.max(price);
+    }
+    priced
+}
+
+fn weight_of(task: &Task, ids: &[usize]) -> Weight {
+    let weights: BTreeMap<usize, Weight> =
+        task.operators.iter().map(|operator| (operator.id, operator.weight)).collect();
+    ids.iter().map(|id| weights[id]).fold(0, Weight::saturating_add)
 }
 
 struct Node {

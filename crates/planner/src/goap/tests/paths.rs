@@ -174,6 +174,21 @@ fn making_a_domain_unavailable_meets_none_of_its_goals() {
 }
 
 #[test]
+fn a_free_counter_does_not_keep_a_plan_from_being_found() {
+    let actions = "
+- {id: earn, effects: [{path: $coins, op: increment}]}
+- {id: buy, cost: 1, preconditions: [{path: $coins, operator: gte, value: 1}], effects: [{path: $parts, op: increment}, {path: $coins, op: decrement}]}
+- {id: build, cost: 1, preconditions: [{path: $parts, operator: gte, value: 3}], effects: [{path: $built, op: set, value: true}]}";
+    let goals = "- {id: g, type: Invariant, selector: $built}";
+    let budget = Budget { nodes: 6000, ..Budget::default() };
+    let plan = with(goals, actions, json!({"coins": 0, "parts": 0}), |case| {
+        case.assess(|it| it.plan(budget, |_, _| Permission::Allow).unwrap())
+    });
+    assert_eq!(plan.cost.map(|cost| cost.to_f64()), Some(4.0));
+    assert_eq!(plan.met, ["g"]);
+}
+
+#[test]
 fn nothing_to_do_is_a_plan() {
     let plan = plan("- {id: g, type: Invariant, selector: $ok}", "", json!({"ok": 1}));
     assert_eq!(
