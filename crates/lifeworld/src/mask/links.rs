@@ -3,11 +3,12 @@
 //! What a role wrote itself is not hidden by others' hidden things. Otherwise it could find them by
 //! citing an id, and seeing whether its own entry vanished.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use lifeworld_core::{
-    Basis, Claim, EntryKind, Event, FOLLOWS_EVENT, Name, Recorded, RecordedClaim, RecordedEntry,
+    Basis, Claim, EntityUpdate, EntryKind, Event, FOLLOWS_EVENT, Name, Recorded, RecordedClaim,
+    RecordedEntry,
 };
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
@@ -17,6 +18,9 @@ use crate::setup::Setup;
 use crate::view::collect;
 
 pub(super) type EventCache = RefCell<HashMap<Name, Secrets>>;
+
+/// The hidden updates of entities, by the event that they came with.
+pub(super) type UpdateCache = OnceCell<HashMap<Name, Secrets>>;
 
 /// Who wrote the hidden things that an event is, or is the evidence for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -129,7 +133,8 @@ impl Mask {
     }
 
     fn secrets(&self, event: &Name, ledger: &Transaction, setup: &Setup) -> Result<Secrets> {
-        let mut secrets = Secrets::default();
+        let mut secrets =
+            self.hidden_updates(ledger, setup)?.get(event).copied().unwrap_or_default();
         let mut note = |is_shown: bool, recorded: &Recorded| {
             secrets.anyone |= !is_shown;
             secrets.this_role |= !is_shown && self.wrote(recorded);
@@ -143,6 +148,29 @@ impl Mask {
         })?;
         self.events.borrow_mut().insert(event.clone(), secrets);
         Ok(secrets)
+    }
+
+    /// Read once, since updates are stored by entity and not by event.
+    fn hidden_updates(
+        &self,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<&HashMap<Name, Secrets>> {
+        if let Some(known) = self.updates.get() {
+            return Ok(known);
+        }
+        let mut found: HashMap<Name, Secrets> = HashMap::new();
+        ledger.for_each_entry(EntryFilter::Kind(EntityUpdate::KIND), |it| {
+            if let Some(event) = &it.entry.envelope.event
+                && !self.shows_entry(&it.entry, &setup.ontology)
+            {
+                let secrets = found.entry(event.clone()).or_default();
+                secrets.anyone = true;
+                secrets.this_role |= self.wrote(&it.recorded);
+            }
+            Result::<()>::Ok(())
+        })?;
+        Ok(self.updates.get_or_init(|| found))
     }
 
     pub(super) fn wrote(&self, recorded: &Recorded) -> bool {

@@ -27,11 +27,17 @@ pub(crate) struct Mask {
     /// The role's global consents, by subject.
     consents: BTreeMap<Name, ConsentValue>,
     events: links::EventCache,
+    updates: links::UpdateCache,
 }
 
 impl Mask {
     pub fn owner() -> Self {
-        Self { role: None, consents: BTreeMap::new(), events: Default::default() }
+        Self {
+            role: None,
+            consents: BTreeMap::new(),
+            events: Default::default(),
+            updates: Default::default(),
+        }
     }
 
     /// `in_force` may hold other roles' consents too.

@@ -51,6 +51,7 @@ fn any_secret() -> impl Strategy<Value = Value> {
                 "Dialysis",
                 json!({"claims": sensitive, "time_window": weekly, "location_ref": "c"})
             ),
+            event("s4", "A raise", json!({"entities": [{"id": "a", "salary": "9"}]})),
             event("s3", "Fled", json!({"sensitive": true, "claims": [claim("lives_in", "d")]})),
             json!({"person": "a", "activity": "therapy", "start": "2029-12-01T10:00:00Z", "sensitive": true}),
             json!({"entity": "a", "value": "81", "timestamp": "2029-12-01", "sensitive": true, "life_area": "health"}),
@@ -164,4 +165,20 @@ fn an_entity_field_is_as_sensitive_as_the_predicate_of_its_name() {
     );
     assert!(everything_told(&world).concat().contains("plenty"));
     assert!(!everything_told(&as_role(world, "agent")).concat().contains("plenty"));
+}
+
+#[test]
+fn an_event_is_hidden_with_a_sensitive_entity_inside_it() {
+    for entity in [
+        json!({"id": "a", "salary": "plenty"}),
+        json!({"id": "a", "sensitive": true, "life_area": "finance"}),
+    ] {
+        let world = world();
+        let more = json!({"entities": [entity], "claims": [claim("visited", "Hull")]});
+        ingest(&world, &[event("e", "Paid plenty", more)]);
+        world.set_consent(&SetConsent::new("coach", "finance", ConsentValue::Granted)).unwrap();
+        let world = as_role(world, "agent");
+        assert_eq!(shown(&world), ["Hull"]);
+        assert_eq!(shown(&as_role(world, "coach")), ["Hull", "Paid plenty"]);
+    }
 }
