@@ -96,8 +96,6 @@ impl Context {
 
     /// For work that no one world reports on: so many done, of so many.
     pub fn progress(&self, stage: &'static str) -> impl Fn(usize, usize) + Sync + use<> {
-        #[cfg(feature = "embeddings")]
-        world.set_text_model(crate::model_hub::LazyModel::from_environment());
         let bar = self.bar.clone();
         move |done, total| bar.show(stage, done as f64 / total.max(1) as f64)
     }
@@ -107,7 +105,7 @@ impl Context {
         self.prepare(World::open_or_create(&self.options.world)?)
     }
 
-    /// Gives `world` the role, the clock and the progress bar.
+    /// Gives `world` the role, the clock, the progress bar and, if one is built in, the text model.
     pub fn prepare(&self, mut world: World) -> Result<World> {
         let zone = Zone::named(&world.timezone()?)?;
         if let Some(now) = self.fixed_now(self.zone.get_or_init(|| zone))? {
@@ -118,6 +116,8 @@ impl Context {
         }
         let bar = self.bar.clone();
         world.on_progress(move |progress| bar.show(progress.stage, progress.fraction));
+        #[cfg(feature = "embeddings")]
+        world.set_text_model(crate::model_hub::LazyModel::from_environment());
         Ok(world)
     }
 
