@@ -17,7 +17,7 @@ const STORY: &[(&str, &str)] = &[
     ("Notes about Maren arrive from several sources, in no order.", "ingest maren.csv"),
     (
         "She moved twice. Each move ends the one before, and a rumour ends nothing.",
-        "facts --predicate lives_in --history",
+        "facts --subject Maren --predicate lives_in --history",
     ),
     ("Who employs her matters too much to guess, so that conflict is held open.", "conflicts"),
     ("Then comes a year of her logs, her diary and her calendar.", "ingest FILES"),
