@@ -28,7 +28,7 @@ pub struct World {
     /// The rules that the current request brought with it.
     pub(crate) passing_rules: RefCell<Vec<crate::RuleSource>>,
     pub(crate) fixed_now: Option<Time>,
-    pub(crate) text_model: Option<Box<dyn crate::TextModel>>,
+    pub(crate) text_model: RefCell<Option<Box<dyn crate::TextModel>>>,
     listener: Option<ProgressListener>,
     pub(crate) planning: crate::planning::Attached,
 }
@@ -57,7 +57,7 @@ impl World {
             role: None,
             last_setup: RefCell::default(),
             passing_rules: RefCell::default(),
-            text_model: None,
+            text_model: RefCell::default(),
             fixed_now: None,
             listener: None,
             planning: Default::default(),

@@ -117,7 +117,7 @@ impl World {
     /// It also finishes any earlier erasure that was cut short, even if nothing matches now.
     pub fn erase(&self, request: &Erase) -> Result<Erased> {
         self.require_owner("erase")?;
-        let mut reply = self.erase_from_ledger(request)?;
+        let mut reply = self.without_text_model(|| self.erase_from_ledger(request))?;
         reply.unreached = self.resume_erasure()?;
         Ok(reply)
     }

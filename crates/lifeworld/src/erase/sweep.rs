@@ -132,7 +132,7 @@ impl World {
         if folder.try_exists().is_ok_and(|exists| !exists) {
             return Err(Error::not_found("it was moved or deleted, or its drive is not mounted"));
         }
-        crate::history::rewrite(self, folder)
+        self.without_text_model(|| crate::history::rewrite(self, folder))
     }
 
     fn update_pending(&self, change: impl FnOnce(&mut Pending)) -> Result<()> {

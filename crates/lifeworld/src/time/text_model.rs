@@ -19,14 +19,23 @@ pub trait TextModel: Send {
 
 impl World {
     pub fn set_text_model(&mut self, model: impl TextModel + 'static) {
-        self.text_model = Some(Box::new(model));
+        *self.text_model.get_mut() = Some(Box::new(model));
+    }
+
+    /// For work that a model which is slow or out of reach must not hold up.
+    pub(crate) fn without_text_model<T>(&self, work: impl FnOnce() -> T) -> T {
+        let model = self.text_model.take();
+        let outcome = work();
+        self.text_model.replace(model);
+        outcome
     }
 }
 
 impl View<'_> {
     /// What an embedding is stored under: the model and the text.
     pub(super) fn embedding_key(&self, profile: &Profile) -> Option<String> {
-        let (model, text) = (self.world.text_model.as_ref()?, profile.text());
+        let model = self.world.text_model.borrow();
+        let (model, text) = (model.as_ref()?, profile.text());
         (!text.is_empty()).then(|| Digest::default().text(model.name()).text(&text).hex())
     }
 
@@ -36,7 +45,7 @@ impl View<'_> {
         table: &str,
         profiles: impl Iterator<Item = &'p mut Profile>,
     ) -> Result<()> {
-        let Some(model) = &self.world.text_model else { return Ok(()) };
+        let Some(model) = &*self.world.text_model.borrow() else { return Ok(()) };
         let stored = self.stored().map(|ledger| ledger.table(table)).transpose()?.flatten();
         let mut known: BTreeMap<String, Vec<f32>> = BTreeMap::new();
         for row in stored.iter().flat_map(|table| table.rows()) {
@@ -56,5 +65,45 @@ impl View<'_> {
         }
         keyed.into_iter().for_each(|(key, profile)| profile.embedding = known.get(&key).cloned());
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{ingest, world};
+    use crate::{Consolidate, Erase};
+
+    struct OutOfReach;
+
+    impl TextModel for OutOfReach {
+        fn name(&self) -> &str {
+            "far"
+        }
+
+        fn embed(&self, _: &[String]) -> Result<Vec<Vec<f32>>, String> {
+            Err("no network".to_owned())
+        }
+    }
+
+    #[test]
+    fn an_erasure_does_not_need_the_model() {
+        let (mut world, history) = (world(), tempfile::tempdir().unwrap());
+        let walk =
+            |who| json!({"person": who, "activity": "walk", "start": "2029-12-30T08:00:00Z"});
+        ingest(&world, &[walk("Ada"), walk("Bo")]);
+        world.consolidate(&Consolidate::default().snapshots(history.path())).unwrap();
+        world.set_text_model(OutOfReach);
+        let erased = world.erase(&Erase::entity("Bo")).unwrap();
+        assert_eq!((erased.erasure.entries["activity"], erased.unreached.len()), (1, 0));
+        assert!(
+            world
+                .consolidate(&Consolidate::default())
+                .unwrap_err()
+                .to_string()
+                .contains("no network")
+        );
     }
 }
