@@ -9,6 +9,11 @@ use std::fs;
 use crate::sandbox::{Sandbox, project};
 
 #[test]
+fn claims() {
+    follow("claims.md");
+}
+
+#[test]
 fn tutorial() {
     follow("tutorial.md");
 }

@@ -41,6 +41,14 @@ impl World {
         self.write(|writer| {
             if let Some(name) = &request.timezone {
                 let timezone = Zone::named(name).map_err(Error::input)?.name().to_owned();
+                let old = Setup::zone(&writer.ledger)?;
+                if old.name() != timezone.as_str() && writer.ledger.claim_count()? > 0 {
+                    warnings.push(format!(
+                        "the claims so far were read in {} and keep their instants, so loading \
+                         their files again may add them anew, retracted ones too",
+                        old.name()
+                    ));
+                }
                 writer.add(&ZoneSetting { timezone })?;
             }
             if let Some(path) = &request.ontology {
