@@ -93,7 +93,11 @@ mod tests {
         let (mut world, history) = (world(), tempfile::tempdir().unwrap());
         let walk =
             |who| json!({"person": who, "activity": "walk", "start": "2029-12-30T08:00:00Z"});
-        ingest(&world, &[walk("Ada"), walk("Bo")]);
+        let chat = json!({
+            "percept_id": "p", "timestamp": "2029-12-30T09:00:00Z",
+            "actors": ["Ada"], "summary_text": "A frosty morning by the canal",
+        });
+        ingest(&world, &[walk("Ada"), walk("Bo"), chat]);
         world.consolidate(&Consolidate::default().snapshots(history.path())).unwrap();
         world.set_text_model(OutOfReach);
         let erased = world.erase(&Erase::entity("Bo")).unwrap();
