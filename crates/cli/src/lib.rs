@@ -6,7 +6,6 @@ mod commands;
 mod context;
 #[cfg(feature = "embeddings")]
 mod model_hub;
-mod operations;
 mod output;
 mod progress;
 mod servers;

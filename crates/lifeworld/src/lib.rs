@@ -35,7 +35,7 @@
 //! replies may gain fields, so start a request from `new` or `default`. Their only types and traits
 //! from other projects are those of `serde`, `serde_json` and `schemars`.
 
-// Inside, every write goes through `write::Writer` and every read through `view::View`.
+// Inside there is one module a topic, each built on the `Writer` and the `View` of the kernel.
 
 // A type in a public signature that is not exported could never be taken back.
 #![warn(unnameable_types)]
@@ -43,63 +43,73 @@
 #[macro_use]
 mod setters;
 
+mod areas;
+mod assistant;
 mod batch;
 mod beliefs;
+mod changes;
+mod consistency;
 mod consolidate;
-mod contracts;
+mod curiosity;
+mod entities;
 mod erase;
-mod error;
-mod feeds;
+mod events;
+mod explain;
+mod graph;
 mod history;
+mod hypotheses;
 mod ingest;
-mod knowledge;
-mod lens;
+mod init;
+mod language_model;
 mod live;
-mod mask;
-mod packs;
+pub mod memory;
+mod news;
 mod planning;
 mod policy;
-mod progress;
 pub mod rule_tests;
 mod rules;
 mod scenes;
 mod scratch;
-mod setup;
+mod simulation;
 #[cfg(test)]
 mod testing;
 mod time;
 mod upkeep;
-mod view;
 mod world;
-mod write;
 
-pub use batch::{Batch, BatchReport, WorldOutcome};
-pub use beliefs::{
-    Conflict, ConflictKind, ConflictsQuery, Evidence, Fact, FactsQuery, NewClaim, Retract,
-    Retracted,
-};
-pub use consolidate::{Consolidate, Consolidated};
-pub use contracts::{
+pub use areas::{AreaMember, AreaSignal, AreasQuery, LifeArea};
+pub use assistant::{
     ActivityState, CloseCommitment, CommitmentKind, DecoratePrompt, EmotionState, Lifecycle,
     NewCommitment, OpenLoop, OpenLoopsQuery, PreferenceTrend, PreferencesQuery, ProactiveMessage,
     ProactiveOutcome, PromptContext, RegisterTask, SetActivity, Task, TaskOutcome, TaskReport,
     TasksQuery, TurnNoted, UserTurn,
 };
-pub use erase::{Erase, Erased, Erasure, Unreached};
-pub use error::{Error, ErrorKind, Result};
-pub use history::{FactDifference, FactState, History, Prune, Restore, Restored, Snapshot};
-pub use ingest::{Ingest, Ingested, Input, SkippedRow};
-pub use knowledge::{
-    AmbiguousName, AreaMember, AreaSignal, AreasQuery, Change, ChangeCause, ChangesQuery,
-    CheckScope, CuriositySignal, Edge, EntitiesQuery, Entity, EntityRemoved, EntityUpserted,
-    FactExplanation, Graph, GraphQuery, HypothesesQuery, Hypothesis, HypothesisChange,
-    HypothesisEvidence, HypothesisStatus, Inconsistency, LifeArea, News, Node, OpenHypothesis,
-    Perceived, Rival, Statement, TracedClaim, TracedEvent, TracedMemory, UpdateHypothesis,
-    UpsertEntity, WhyFact, memory,
+pub use batch::{Batch, BatchReport, WorldOutcome};
+pub use beliefs::{
+    Conflict, ConflictKind, ConflictsQuery, Evidence, Fact, FactsQuery, NewClaim, Retract,
+    Retracted,
 };
-pub use lens::{
+pub use changes::{Change, ChangeCause, ChangesQuery};
+pub use consistency::{CheckScope, Inconsistency};
+pub use consolidate::{Consolidate, Consolidated};
+pub use curiosity::CuriositySignal;
+pub use entities::{
+    AmbiguousName, EntitiesQuery, Entity, EntityRemoved, EntityUpserted, UpsertEntity,
+};
+pub use erase::{Erase, Erased, Erasure, Unreached};
+pub use events::Perceived;
+pub use explain::{FactExplanation, Rival, TracedClaim, TracedEvent, TracedMemory, WhyFact};
+pub use graph::{Edge, Graph, GraphQuery, Node};
+pub use history::{FactDifference, FactState, History, Prune, Restore, Restored, Snapshot};
+pub use hypotheses::{
+    HypothesesQuery, Hypothesis, HypothesisChange, HypothesisEvidence, HypothesisStatus,
+    OpenHypothesis, Statement, UpdateHypothesis,
+};
+pub use ingest::{Ingest, Ingested, Input, SkippedRow};
+pub use init::{Init, Initialised};
+pub use language_model::{
     Advice, Contradiction, Delegation, LanguageModel, ModelQuestion, Narrate, Narration,
-    ProposeClaims, ProposedClaims, Simulate, Simulated, Simulation,
+    ProposeClaims, ProposedClaims,
 };
 pub use lifeworld_architect::{Delta, Intent, IntentType, Noise, Validator, Verdict};
 pub use lifeworld_architect::{Judge, JudgeQuestion, JudgeTopic};
@@ -112,7 +122,9 @@ pub use lifeworld_core::policy::{
 };
 pub use lifeworld_core::{Status, Time, TimeError};
 pub use lifeworld_formats::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind};
-pub use mask::Withheld;
+pub use lifeworld_kernel::mask::Withheld;
+pub use lifeworld_kernel::{Error, ErrorKind, Progress, Result};
+pub use news::News;
 pub use planning::{
     Cost, GoalSeverity, GoalStatus, Goals, Handoff, Plan, PlanQuery, PlanStep, SearchLimit, Tier,
     Unmet, UnmetKind, UnmetReason, plan_pddl,
@@ -121,13 +133,12 @@ pub use policy::{
     ConsentRecord, Decision, LessonRecord, LessonStatus, Policy, PolicyChange, PolicySet, Proposal,
     Reason, SetConsent,
 };
-pub use progress::Progress;
 pub use rules::{
     Answers, CheckRules, Explain, Explanation, ExplanationLine, InstalledRules, ListRelations,
     Query, RelationColumn, RelationInfo, RuleCost, RuleProblem, RuleSource, Severity,
 };
 pub use scenes::{Act, LoadedValidator, SceneQuery};
-pub use setup::{Init, Initialised};
+pub use simulation::{Simulate, Simulated, Simulation};
 #[cfg(feature = "embeddings")]
 pub use time::MiniLm;
 pub use time::{

@@ -1,46 +1,48 @@
 //! What the live loop, which is a crate of its own, needs of a world. None of it is promised.
 
+use easy_ext::ext;
 use lifeworld_core::{Claim, Digest, Name};
+use lifeworld_kernel::view::{self, View};
 use lifeworld_planner::Workspace;
 use lifeworld_storage::LiveLock;
 use serde_json::Value;
 
 use crate::consolidate::Step;
-use crate::view::{self, View};
+use crate::planning::PlanningView;
 use crate::{Consolidate, Decision, Error, FactsQuery, NewClaim, Result, World};
 
 #[doc(hidden)]
 impl World {
     pub fn workspace(&self) -> Option<&Workspace> {
-        self.planning.workspace.as_ref()
+        crate::planning::workspace(&self.session)
     }
 
     /// The loop may run for as long as the lock is kept.
     pub fn lock_live(&self) -> Result<LiveLock> {
-        self.store.lock_live()?.ok_or_else(|| {
-            let path = self.store.path().display();
+        self.session.store.lock_live()?.ok_or_else(|| {
+            let path = self.session.store.path().display();
             Error::input(format!("a live loop is already running on {path}; stop that one first"))
         })
     }
 
     /// It changes whenever the ledger does, by any process.
     pub fn ledger_version(&self) -> Result<i64> {
-        Ok(self.store.read()?.last_write()?)
+        Ok(self.session.store.read()?.last_write()?)
     }
 
     /// What this role's loop last saved.
     pub fn live_state(&self) -> Result<Option<String>> {
-        Ok(self.store.read()?.live_state(self.role())?)
+        Ok(self.session.store.read()?.live_state(self.role())?)
     }
 
     pub fn live_state_is_erased(&self) -> Result<bool> {
-        Ok(self.store.read()?.live_state_is_erased(self.role())?)
+        Ok(self.session.store.read()?.live_state_is_erased(self.role())?)
     }
 
     /// `impersonal` is what an erasure leaves of `whole`. If one came since the last save, only
     /// that is kept and the answer is false, so that a running loop cannot bring anything back.
     pub fn save_live_state(&self, whole: &str, impersonal: &str) -> Result<bool> {
-        let ledger = self.store.write()?;
+        let ledger = self.session.store.write()?;
         let is_whole = !ledger.live_state_is_erased(self.role())?;
         ledger.set_live_state(
             self.role(),
@@ -116,6 +118,7 @@ impl World {
     }
 }
 
+#[ext]
 impl View<'_> {
     /// A denial gives away what it denies, so it takes the flags of the claims about that.
     fn guarded(&self, mut denial: NewClaim) -> Result<NewClaim> {

@@ -1,42 +1,36 @@
-//! `World`: an open world, who is using it, and what time it is.
+//! `World`: the front door. Each topic adds its own methods to it.
 
-use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use lifeworld_core::{Name, Time};
+use lifeworld_kernel::setup::Setup;
+use lifeworld_kernel::view::View;
+use lifeworld_kernel::write::Writer;
+use lifeworld_kernel::{Session, Topic};
 use lifeworld_storage::Store;
 
-use crate::setup::Setup;
-use crate::{Error, GoalStatus, LanguageModel, Progress, Result};
+use crate::{Error, LanguageModel, Progress, Result};
 
-/// The role that the owner's prompts, model and proactive messages are held to.
-pub(crate) const AGENT: &str = "agent";
-
-type ProgressListener = Box<dyn Fn(Progress) + Send>;
+const TOPICS: &[Topic] = &[
+    crate::assistant::TOPIC,
+    crate::entities::TOPIC,
+    crate::erase::TOPIC,
+    crate::events::TOPIC,
+    crate::hypotheses::TOPIC,
+    crate::planning::TOPIC,
+    crate::policy::TOPIC,
+    crate::scenes::TOPIC,
+    crate::time::TOPIC,
+];
 
 /// One world: a ledger and what rules derive from it, in one SQLite file.
 ///
 /// Any number of threads and processes may each open the same file. Readers never wait, and
 /// writers take turns.
 pub struct World {
-    pub(crate) store: Store,
-    /// What snapshots call it: the file's name without its extension.
-    pub(crate) name: String,
-    /// None for the owner.
-    pub(crate) role: Option<Name>,
-    /// Set while the owner reads for a prompt or a model.
-    is_reading_as_agent: Cell<bool>,
+    pub(crate) session: Session,
     pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
-    /// The last setup that was loaded, since compiling its rules again would cost more than a read.
-    pub(crate) last_setup: RefCell<Option<Arc<Setup>>>,
-    /// The rules that the current request brought with it.
-    pub(crate) passing_rules: RefCell<Vec<crate::RuleSource>>,
-    pub(crate) fixed_now: Option<Time>,
-    pub(crate) text_model: RefCell<Option<Box<dyn crate::TextModel>>>,
-    listener: Option<ProgressListener>,
-    pub(crate) planning: crate::planning::Attached,
 }
 
 impl World {
@@ -56,87 +50,53 @@ impl World {
     }
 
     fn new(store: Store, path: &Path) -> Self {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Self {
-            store,
-            name,
-            role: None,
-            is_reading_as_agent: Cell::new(false),
-            language_model: None,
-            last_setup: RefCell::default(),
-            passing_rules: RefCell::default(),
-            text_model: RefCell::default(),
-            fixed_now: None,
-            listener: None,
-            planning: Default::default(),
-        }
+        Self { session: Session::new(store, path, TOPICS), language_model: None }
     }
 
     /// Acts as `role` from here on. Any role but `owner`, the default, sees a masked world.
     pub fn set_role(&mut self, role: &str) -> Result<()> {
         let role = Name::new(role).map_err(|cause| Error::field("role", role, cause))?;
-        self.role = (role != "owner").then_some(role);
+        self.session.role = (role != "owner").then_some(role);
         Ok(())
     }
 
     pub fn role(&self) -> &str {
-        self.role.as_deref().unwrap_or("owner")
-    }
-
-    /// Runs `read` with every view masked: the owner's as for [`AGENT`], and any other's as usual.
-    pub(crate) fn as_agent<T>(&self, read: impl FnOnce() -> T) -> T {
-        let before = self.is_reading_as_agent.replace(true);
-        let reply = read();
-        self.is_reading_as_agent.set(before);
-        reply
-    }
-
-    /// Whom a view is masked for. None for the owner.
-    pub(crate) fn viewing_role(&self) -> Option<Name> {
-        self.role.clone().or_else(|| self.is_reading_as_agent.get().then(|| Name::trusted(AGENT)))
-    }
-
-    /// No goals, if no workspace is loaded. Only while a view is open, which is what checks a workspace.
-    pub(crate) fn goals_if_any(&self) -> Result<Vec<GoalStatus>> {
-        self.planning.planner().map_or(Ok(Vec::new()), |_| Ok(self.goals()?.goals))
+        self.session.role()
     }
 
     /// Stops the clock at `now`, or with `None` follows the system's again.
     pub fn set_now(&mut self, now: Option<Time>) {
-        self.fixed_now = now;
+        self.session.fixed_now = now;
     }
 
     pub fn now(&self) -> Time {
-        self.fixed_now.unwrap_or_else(|| {
-            let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            Time::from_micros(since_1970.as_micros() as i64)
-        })
+        self.session.now()
     }
 
     /// The IANA name of the zone in which dates and local times are read.
     pub fn timezone(&self) -> Result<String> {
-        Ok(Setup::zone(&self.store.read()?)?.name().to_owned())
+        Ok(Setup::zone(&self.session.store.read()?)?.name().to_owned())
     }
 
     /// Calls `listener` now and then during long work.
     pub fn on_progress(&mut self, listener: impl Fn(Progress) + Send + 'static) {
-        self.listener = Some(Box::new(listener));
+        self.session.listener = Some(Box::new(listener));
     }
 
-    pub(crate) fn report(&self, stage: &str, fraction: f64) {
-        if let Some(listener) = &self.listener {
-            listener(Progress { stage, fraction: fraction.clamp(0.0, 1.0) });
-        }
+    pub(crate) fn view(&self) -> Result<View<'_>> {
+        self.session.view()
     }
 
-    /// `action` completes "only the owner may …".
+    pub(crate) fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
+        self.session.view_known_at(known_at)
+    }
+
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        self.session.write(work)
+    }
+
     pub(crate) fn require_owner(&self, action: &str) -> Result<()> {
-        match &self.role {
-            None => Ok(()),
-            Some(role) => Err(Error::denied(format!(
-                "only the owner may {action}, and this is the role {role:?}"
-            ))),
-        }
+        self.session.require_owner(action)
     }
 }
 
@@ -144,7 +104,7 @@ impl std::fmt::Debug for World {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter
             .debug_struct("World")
-            .field("name", &self.name)
+            .field("name", &self.session.name)
             .field("role", &self.role())
             .finish_non_exhaustive()
     }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use lifeworld::{Time, World};
+use lifeworld_operations::{FailureKind, Outcome};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
@@ -12,7 +13,6 @@ use tokio::sync::broadcast::{self, Receiver, Sender};
 
 use super::workers::lock;
 use super::{Service, may_hear};
-use crate::operations::{FailureKind, Outcome};
 
 /// Tells a listener that it has missed events.
 const LAGGED: &str = "stream.lagged";

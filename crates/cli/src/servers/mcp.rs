@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use lifeworld_operations::{Access, Group, Need, Object, Operation, schema};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
@@ -17,7 +18,6 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::{OWNER, Service};
-use crate::operations::{Access, Group, Need, Object, Operation, schema};
 
 /// The reference memory server's one resource.
 const GRAPH: &str = "memory://knowledge-graph";

@@ -9,13 +9,15 @@ use lifeworld::{LanguageModel, World};
 use lifeworld_agency::Handle;
 use lifeworld_core::Name;
 use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_operations::{
+    self as operations, Access, Call, FailureKind, Group, Need, Object, Operation, Outcome,
+};
 use serde_json::{Value, json};
 
 use super::events::{Event, Events};
 use super::workers::Workers;
 use super::{OWNER, may_hear};
 use crate::context::{Context, Result};
-use crate::operations::{self, Access, Call, FailureKind, Group, Need, Object, Operation, Outcome};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// A model gets 120 seconds by default.
@@ -29,7 +31,7 @@ pub struct ServiceOptions {
     #[arg(long, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
     /// Offer only these groups of operations [default: all]
-    #[arg(long, value_name = "GROUP", value_delimiter = ',')]
+    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = groups())]
     only: Vec<Group>,
     /// Offer no operation that writes
     #[arg(long)]
@@ -48,6 +50,13 @@ impl ServiceOptions {
         let only = vec![Group::Live];
         Self { workspace: None, only, read_only: false, timeout: None, max_body: MAX_BODY }
     }
+}
+
+fn groups() -> impl clap::builder::TypedValueParser<Value = Group> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(Group::ALL.iter().map(|group| group.0)).try_map(|name| {
+        Group::ALL.iter().find(|group| group.0 == name).map(|group| group.1).ok_or("no such group")
+    })
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {

@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use lifeworld::World;
 use lifeworld_datalog::engine::Supervisor;
+use lifeworld_operations::{FailureKind, Outcome};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::time::timeout;
 
 use crate::context::Result;
-use crate::operations::{FailureKind, Outcome};
 
 /// That of a main thread, for which the limits on nesting were set.
 const STACK_BYTES: usize = 8 << 20;

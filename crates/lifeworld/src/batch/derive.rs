@@ -8,6 +8,7 @@ use lifeworld_storage::snapshot::{ArrowStream, Dataset, Manifest, Part};
 
 use super::route::{NO_WORLD, Routed};
 use super::{Batch, BatchReport, WorldOutcome, side_by_side};
+use crate::consolidate::ConsolidateView;
 use crate::history::Export;
 use crate::{Consolidated, Error, Ingested, Input, Result, World};
 
@@ -122,9 +123,11 @@ impl Batch {
             world.run_consolidation(&self.consolidation(), Some(&mut derived), |_| Ok(()))?
         };
         let wants = &|table: &str| only.map_or(!POINTLESS.contains(&table), |only| only == table);
-        let (view, export) =
-            (world.view()?, Export { world: &world.name, at: world.now(), after_write: 0, wants });
-        Ok((reply, crate::view::collect(|keep| export.run(&view, &derived, keep))?))
+        let (view, export) = (
+            world.view()?,
+            Export { world: &world.session.name, at: world.now(), after_write: 0, wants },
+        );
+        Ok((reply, lifeworld_kernel::view::collect(|keep| export.run(&view, &derived, keep))?))
     }
 }
 

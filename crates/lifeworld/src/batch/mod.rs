@@ -92,7 +92,7 @@ impl Batch {
         report.warnings = model
             .init(&Init { ontology: self.ontology.clone(), timezone: self.timezone.clone() })?
             .warnings;
-        model.passing_rules.replace(self.rules.clone());
+        model.session.request_rules.replace(self.rules.clone());
         if let Some(folder) = &self.workspace {
             report.warnings.extend(model.load_workspace(folder)?);
         }

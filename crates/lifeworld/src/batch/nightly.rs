@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use lifeworld_core::{Name, Zone};
 use lifeworld_formats::WorldZones;
+use lifeworld_kernel::setup::Setup;
 use lifeworld_storage::snapshot::{Part, WorldRecord};
 
 use super::route::{NO_WORLD, Routed, escape, unescape};
 use super::{Batch, BatchReport, WorldOutcome, side_by_side};
 use crate::history::Publication;
-use crate::setup::Setup;
 use crate::{Consolidated, Error, Ingested, Input, Result, World};
 
 impl Batch {
@@ -121,7 +121,7 @@ fn zones(folder: &Path) -> WorldZones {
     let (folder, known) = (folder.to_owned(), Mutex::new(HashMap::<Name, Option<Zone>>::new()));
     let look_up = move |name: &Name| {
         let world = World::open(file(&folder, name)).ok()?;
-        let ledger = world.store.read().ok()?;
+        let ledger = world.session.store.read().ok()?;
         Setup::zone(&ledger).ok().filter(|_| ledger.last_write().is_ok_and(|write| write > 0))
     };
     Arc::new(move |name| {

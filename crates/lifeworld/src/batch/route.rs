@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use lifeworld_core::{Entry, Name, Time};
 use lifeworld_formats::{Located, Options, WorldZones};
+use lifeworld_kernel::view::collect;
 use lifeworld_storage::{EntryFilter, Transaction};
 
 use super::spill::Spill;
 use super::{Batch, WorldOutcome};
 use crate::ingest::{Loader, ROWS_SHOWN, refusal};
 use crate::planning::SharedWorkspace;
-use crate::view::collect;
 use crate::{Error, Ingested, Input, Result, World};
 
 /// Deeper than any real layout, and an end to a loop of links.
@@ -44,7 +44,8 @@ impl<'b> Routed<'b> {
         let settings =
             collect(|keep| view.for_each_entry(EntryFilter::All, |stored| keep(stored.entry)))?;
         let (spill, now) = (Spill::default(), view.now);
-        let (files, unreadable, workspace) = (Vec::new(), BTreeMap::new(), model.planning.share());
+        let (files, unreadable, workspace) =
+            (Vec::new(), BTreeMap::new(), SharedWorkspace::of(&model.session));
         let mut routed = Self { spill, files, unreadable, settings, workspace, batch, now };
 
         let key = batch.key();
@@ -106,11 +107,11 @@ impl<'b> Routed<'b> {
             return Err(error.clone());
         }
         if name != NO_WORLD {
-            world.name = name.to_owned();
+            world.session.name = name.to_owned();
         }
         world.set_now(Some(self.now));
-        world.passing_rules.replace(self.batch.rules.clone());
-        world.planning = self.workspace.attached();
+        world.session.request_rules.replace(self.batch.rules.clone());
+        self.workspace.attach_to(&mut world.session);
         world.write(|writer| {
             require_own_file(&writer.ledger, name)?;
             if writer.recorded.write == 1 {

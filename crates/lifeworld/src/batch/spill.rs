@@ -134,8 +134,9 @@ mod tests {
             spill.flush().unwrap();
             spill.add(&Name::trusted(world), file, &rows).unwrap();
         }
-        let replayed =
-            crate::view::collect(|keep| spill.replay("w", |file, rows| keep((file, rows))));
+        let replayed = lifeworld_kernel::view::collect(|keep| {
+            spill.replay("w", |file, rows| keep((file, rows)))
+        });
         assert_eq!(replayed.unwrap(), [(1, rows.clone()), (2, rows)]);
     }
 }

@@ -2,10 +2,10 @@
 
 use lifeworld_core::Claim;
 use lifeworld_formats::Options;
+use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::View;
 use crate::{Error, Ingested, Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -3,13 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use easy_ext::ext;
 use lifeworld_core::{ConflictMember, Digest, Name, Rivalry, Standing, Time};
+use lifeworld_kernel::keys::statement_of;
+use lifeworld_kernel::view::{self, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Fact;
-use crate::knowledge::{Statement, statement_of};
-use crate::view::{self, View};
+use super::facts::FactsView;
+use crate::Statement;
+use crate::consistency::ConsistencyView;
 use crate::{Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -81,15 +85,18 @@ impl World {
     }
 }
 
-impl View<'_> {
-    pub fn conflicts(&self, subject: Option<&Name>, at: Time) -> Result<Vec<Conflict>> {
+#[ext(ConflictsView)]
+pub(crate) impl View<'_> {
+    fn conflicts(&self, subject: Option<&Name>, at: Time) -> Result<Vec<Conflict>> {
         let mut members = self.conflict_members(subject, None)?;
         members.retain(|member| member.valid_from <= at && at < member.valid_to);
         members.sort();
         let mut by_rule = self.inconsistent_statements(at)?;
         if let Some(subject) = subject.filter(|_| !by_rule.is_empty()) {
             let merges = self.merges()?;
-            by_rule.retain(|(_, statement, _)| statement.0 == *super::canonical(&merges, subject));
+            by_rule.retain(|(_, statement, _)| {
+                statement.0 == *lifeworld_kernel::beliefs::canonical(&merges, subject)
+            });
         }
 
         let side = |it: &ConflictMember| {
@@ -140,7 +147,10 @@ impl View<'_> {
         conflicts.sort_by(|a, b| a.subject.cmp(&b.subject));
         Ok(conflicts)
     }
+}
 
+#[ext]
+impl View<'_> {
     /// The fact by which each of `statements` is believed at `at`, if it is.
     fn believed(
         &self,

@@ -1,11 +1,13 @@
 //! Asking what is true.
 
+use easy_ext::ext;
 use lifeworld_core::{Ontology, Period, Standing, Status, Time};
+use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::view::{self, View, collect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::knowledge::Keys;
-use crate::view::{self, View, collect};
+use super::EvidenceKeys;
 use crate::{Error, Result, World};
 
 /// A fact lists this many of its claims.
@@ -139,9 +141,10 @@ fn share(field: &str, value: Option<f64>) -> Result<f64> {
     }
 }
 
-impl View<'_> {
+#[ext(FactsView)]
+pub(crate) impl View<'_> {
     /// The interval that a request asks about: its range, or else the instant `at`.
-    pub fn window(
+    fn window(
         &self,
         at: Option<&str>,
         from: Option<&str>,
@@ -166,7 +169,7 @@ impl View<'_> {
     }
 
     /// `facts` as they are seen from `at`, each with the claims behind it.
-    pub fn with_evidence(&self, facts: &[lifeworld_core::Fact], at: Time) -> Result<Vec<Fact>> {
+    fn with_evidence(&self, facts: &[lifeworld_core::Fact], at: Time) -> Result<Vec<Fact>> {
         let mut seen =
             Vec::from_iter(facts.iter().map(|fact| Fact::seen_at(fact, at, &self.setup.ontology)));
         if facts.is_empty() {

@@ -1,19 +1,17 @@
-//! From claims to facts and conflicts: writing claims, keeping their results, and asking for them.
+//! From claims to facts and conflicts: writing claims, and asking for their results.
 
 mod assert;
 mod conflicts;
-mod derive;
+mod evidence;
 mod facts;
-mod first_load;
 #[cfg(test)]
 mod promises;
-mod read;
-mod refresh;
 mod retract;
 
+pub(crate) use self::conflicts::ConflictsView;
+pub(crate) use self::facts::FactsView;
 pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
-pub(crate) use derive::{Chunk, canonical};
+pub(crate) use evidence::EvidenceKeys;
 pub use facts::{Evidence, Fact, FactsQuery};
-pub(crate) use refresh::{Touched, distrust, refresh};
 pub use retract::{Retract, Retracted};

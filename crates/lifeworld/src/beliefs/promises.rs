@@ -99,7 +99,7 @@ proptest! {
         for write in &writes {
             apply(&world, write);
             prop_assert_eq!(stored(&world), fresh(&world));
-            prop_assert_eq!(world.store.read().unwrap().fact_count().unwrap(), stored(&world).facts.len());
+            prop_assert_eq!(world.session.store.read().unwrap().fact_count().unwrap(), stored(&world).facts.len());
         }
         for query in [FactsQuery::default().subject("b"), FactsQuery::default().predicate("likes")] {
             let query = query.history(true);

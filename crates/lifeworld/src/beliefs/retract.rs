@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use lifeworld_core::{
     Basis, Claim, EntryKind, Envelope, Identity, Name, RecordedClaim, SAME_AS, Time,
 };
+use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
 use lifeworld_storage::ClaimFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::derive::canonical;
-use crate::view::{self, View};
-use crate::write::Writer;
 use crate::{Error, Result, World};
 
 /// Names either an event, or a subject, predicate and object.
@@ -135,7 +135,7 @@ fn end(
     {
         // Another role's denial would lose to it, and so end nothing.
         if claim.confirmed && claim.valid_to > from {
-            writer.world.require_owner("end a confirmed claim")?;
+            writer.session.require_owner("end a confirmed claim")?;
         }
         let denial = denials
             .entry((&claim.subject, &claim.predicate, &claim.object))
@@ -144,7 +144,7 @@ fn end(
                 valid_to: Time::FOREVER,
                 observed_at: writer.recorded.at,
                 confidence: 1.0,
-                source: Name::trusted(writer.world.role()),
+                source: Name::trusted(writer.session.role()),
                 negated: true,
                 confirmed: writer.recorded.role.is_none(),
                 event: None,

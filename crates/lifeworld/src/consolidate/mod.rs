@@ -1,20 +1,20 @@
 //! Consolidation: everything that is derived in batches, and not after every write.
 
-mod inputs;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use easy_ext::ext;
 use lifeworld_core::{Digest, Table};
+use lifeworld_kernel::view::View;
+use lifeworld_kernel::write::Writer;
 use lifeworld_storage::Transaction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Publication, Snapshot};
-use crate::view::View;
-use crate::write::Writer;
 use crate::{Result, World};
 
 /// One topic's part in a consolidation.
@@ -55,9 +55,9 @@ pub(crate) const STEPS: &[Step] = &[
     crate::time::ROUTINE_INDEX,
     Step::Record(|writer, _| crate::policy::apply_lessons(writer)),
     crate::planning::TABLES,
-    crate::knowledge::consolidation::BEFORE,
-    crate::knowledge::consolidation::TABLES,
-    crate::knowledge::consolidation::AFTER,
+    crate::news::BEFORE,
+    crate::news::TABLES,
+    crate::news::AFTER,
 ];
 
 /// Working tables, which stay out of history so that their columns may change.
@@ -102,14 +102,14 @@ impl World {
     ///
     /// Under another role than the owner nothing is stored, and the snapshot is masked.
     pub fn consolidate(&self, request: &Consolidate) -> Result<Consolidated> {
-        let _rules = self.apply_rules(&request.rules);
+        let _rules = self.session.apply_rules(&request.rules);
         let Some(folder) = &request.snapshots else {
             return self.run_consolidation(request, None, |_| Ok(()));
         };
         let (reply, snapshot) = Publication::publish(self, folder, |publication, writer| {
             let (reply, record) =
                 publication.add(self, request, |part| Ok(writer.write(&part)?))?;
-            writer.manifest.worlds.insert(self.name.clone(), record);
+            writer.manifest.worlds.insert(self.session.name.clone(), record);
             Ok(reply)
         })?;
         Ok(Consolidated { snapshot, ..reply })
@@ -132,9 +132,10 @@ impl World {
     }
 }
 
-impl View<'_> {
+#[ext(ConsolidateView)]
+pub(crate) impl View<'_> {
     /// `reply`, with the numbers of facts and of open conflicts.
-    pub(crate) fn count_beliefs(&self, mut reply: Consolidated) -> Result<Consolidated> {
+    fn count_beliefs(&self, mut reply: Consolidated) -> Result<Consolidated> {
         match self.stored() {
             Some(ledger) => reply.facts = ledger.fact_count()?,
             None => self.for_each_fact(None, None, |_| {
@@ -157,7 +158,7 @@ fn run_steps(
 ) -> Result<()> {
     let is_owner = writer.recorded.role.is_none();
     for (index, step) in STEPS.iter().enumerate() {
-        writer.world.report("consolidating", index as f64 / STEPS.len() as f64);
+        writer.session.report("consolidating", index as f64 / STEPS.len() as f64);
         if let (Step::Record(record), true) = (step, is_owner) {
             record(writer, reply)?;
         }

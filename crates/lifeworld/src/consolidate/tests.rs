@@ -25,13 +25,13 @@ fn chat(day: usize) -> Value {
 }
 
 fn stored(world: &World, name: &str) -> Table {
-    world.store.read().unwrap().table(name).unwrap().unwrap()
+    world.session.store.read().unwrap().table(name).unwrap().unwrap()
 }
 
 #[track_caller]
 fn check(world: &World, request: &Consolidate) {
     world.consolidate(request).unwrap();
-    let _rules = world.apply_rules(&request.rules);
+    let _rules = world.session.apply_rules(&request.rules);
     for (_, derive) in STEPS.iter().filter_map(|step| step.tables()) {
         for table in derive(&world.view().unwrap(), request).unwrap() {
             assert_eq!(stored(world, &table.name), table);
@@ -68,7 +68,7 @@ fn a_step_whose_inputs_are_unchanged_is_not_run() {
     // Only a step that is skipped leaves this mark in place.
     let mut marked = stored(&world, "world_timeline");
     marked.push(vec![Cell::Null; marked.columns.len()]);
-    let ledger = world.store.write().unwrap();
+    let ledger = world.session.store.write().unwrap();
     let inputs = ledger.table_inputs("world_timeline").unwrap();
     ledger.replace_table(&marked).unwrap();
     ledger.set_table_inputs("world_timeline", inputs.unwrap()).unwrap();

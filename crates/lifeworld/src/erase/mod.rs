@@ -13,15 +13,21 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use easy_ext::ext;
 use lifeworld_core::{EntryKind, Envelope, Identity};
+use lifeworld_kernel::topic::{Kind, Topic};
+use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::select::Selection;
 pub use self::sweep::Unreached;
+pub(crate) use self::sweep::unfinished;
 use crate::consolidate::{STEPS, Step};
-use crate::write::Writer;
 use crate::{Consolidate, Consolidated, Error, ErrorKind, Result, World};
+
+pub(crate) const TOPIC: Topic =
+    Topic { kinds: &[Kind::owners(ErasureRecord::KIND)], ..Topic::EMPTY };
 
 /// Names one of an event, an entity and a source.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -145,14 +151,15 @@ impl World {
     }
 }
 
-impl Writer<'_> {
+#[ext(EraseWriter)]
+pub(crate) impl Writer<'_> {
     /// Discards all that was derived, and derives from the ledger what it alone can give.
     /// Returns the names of the tables that are then missing.
-    pub fn derive_again(&mut self) -> Result<Vec<String>> {
+    fn derive_again(&mut self) -> Result<Vec<String>> {
         let mut missing = self.ledger.table_names()?;
         missing.iter().try_for_each(|name| self.ledger.drop_table(name))?;
-        crate::beliefs::distrust(&self.ledger)?;
-        crate::policy::project(&self.ledger)?;
+        lifeworld_kernel::beliefs::distrust(&self.ledger)?;
+        lifeworld_kernel::policy::project(&self.ledger)?;
         for (names, derive) in STEPS.iter().filter_map(Step::tables) {
             if missing.iter().any(|name| names.contains(&name.as_str())) {
                 for table in derive(&self.view()?, &Consolidate::default())? {

@@ -7,11 +7,12 @@ use lifeworld_core::{
     RecordedEntry,
 };
 use lifeworld_formats::quoted;
+use lifeworld_kernel::view::{self, View};
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
 use super::mentions::Mentions;
 use super::{Erase, Erasure};
-use crate::view::{self, View};
+use crate::assistant::CommitmentsView;
 use crate::{Error, Result};
 
 const EXAMPLES: usize = 10;
@@ -94,7 +95,7 @@ impl Selection {
         let details = view.commitment_details(&selection.claims)?;
         selection.claims.extend(details.into_iter().map(|it| (it.id, it)));
         selection.take_dependents(view, &events)?;
-        if selection.is_empty() && view.world.unfinished_erasure()?.is_empty() {
+        if selection.is_empty() && super::sweep::unfinished(view.session)?.is_empty() {
             return Err(selection.nothing_found(request));
         }
         Ok(selection)
@@ -148,7 +149,7 @@ impl Selection {
             ) || (entry.kind == Event::KIND
                 && behind.contains(envelope.key.as_str()));
             let is_mentioned = !is_named && self.mentions.in_entry(entry);
-            if is_named || (is_mentioned && self.takes_mentions && !is_setting(entry)) {
+            if is_named || (is_mentioned && self.takes_mentions && !is_setting(view, entry)) {
                 self.entries.insert(stored.sequence, stored);
             } else if is_mentioned {
                 self.mentioning_entries.push(stored.sequence);
@@ -310,6 +311,6 @@ fn is_ending(RecordedClaim { claim, recorded, .. }: &RecordedClaim) -> bool {
 }
 
 /// Losing one of these for a word in it could unmask or allow something.
-fn is_setting(entry: &Entry) -> bool {
-    crate::policy::is_owners_word(&entry.kind) || crate::setup::is_setting(&entry.kind)
+fn is_setting(view: &View, entry: &Entry) -> bool {
+    view.setup.topics.kind(&entry.kind).only_owner_writes
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use lifeworld_kernel::write::Writer;
 use lifeworld_storage::Transaction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::write::Writer;
 use crate::{Error, ErrorKind, Result, World};
 
 /// The key of [`Pending`] among the world's notes about itself.
@@ -49,18 +49,22 @@ pub(super) fn schedule(writer: &Writer) -> Result<()> {
     Pending::everything(&writer.ledger, writer.recorded.write)?.store(&writer.ledger)
 }
 
+pub(crate) fn unfinished(session: &lifeworld_kernel::Session) -> Result<Vec<PathBuf>> {
+    let Pending { world_file, folders, .. } = Pending::read(&session.store.read()?)?;
+    Ok(world_file.then(|| session.store.path().to_owned()).into_iter().chain(folders).collect())
+}
+
 impl World {
     /// The files and folders that an erasure has yet to clean.
     pub fn unfinished_erasure(&self) -> Result<Vec<PathBuf>> {
         self.require_owner("erase")?;
-        let Pending { world_file, folders, .. } = Pending::read(&self.store.read()?)?;
-        Ok(world_file.then(|| self.store.path().to_owned()).into_iter().chain(folders).collect())
+        unfinished(&self.session)
     }
 
     /// Finishes the erasures that were cut short, and returns what it still cannot reach.
     pub fn resume_erasure(&self) -> Result<Vec<Unreached>> {
         self.require_owner("erase")?;
-        let Pending { write, world_file, folders } = Pending::read(&self.store.read()?)?;
+        let Pending { write, world_file, folders } = Pending::read(&self.session.store.read()?)?;
         let mut unreached = Vec::new();
         let mut settle = |path: &Path, outcome: Result<()>, cross_off: &dyn Fn(&mut Pending)| {
             let crossed_off = outcome.and_then(|()| {
@@ -77,11 +81,11 @@ impl World {
             );
         };
         if world_file {
-            self.report("rewriting the world file", 0.0);
-            settle(self.store.path(), self.scrub(), &|pending| pending.world_file = false);
+            self.session.report("rewriting the world file", 0.0);
+            settle(self.session.store.path(), self.scrub(), &|pending| pending.world_file = false);
         }
         for (index, folder) in folders.iter().enumerate() {
-            self.report("rewriting history", index as f64 / folders.len() as f64);
+            self.session.report("rewriting history", index as f64 / folders.len() as f64);
             settle(folder, self.clean_folder(folder), &|pending| {
                 pending.folders.retain(|it| it != folder)
             });
@@ -125,7 +129,11 @@ impl World {
 
     fn scrub(&self) -> Result<()> {
         let in_use = "another program is in the middle of reading it, and keeps its old pages; let that finish or close it";
-        if self.store.scrub()? { Ok(()) } else { Err(Error::new(ErrorKind::Storage, in_use)) }
+        if self.session.store.scrub()? {
+            Ok(())
+        } else {
+            Err(Error::new(ErrorKind::Storage, in_use))
+        }
     }
 
     fn clean_folder(&self, folder: &Path) -> Result<()> {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::mask::told::everything_told;
+use crate::testing::told::everything_told;
 use crate::testing::{any_claim, ingest, world};
 use crate::{Erase, ErrorKind, NewClaim, World};
 

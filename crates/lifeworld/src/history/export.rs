@@ -6,15 +6,16 @@
 use std::borrow::Cow;
 
 use lifeworld_core::{Table, Time};
+use lifeworld_kernel::beliefs::Chunk;
+use lifeworld_kernel::keys::Judge;
+use lifeworld_kernel::view::View;
 use lifeworld_storage::EntryFilter;
 use lifeworld_storage::snapshot::Part;
 
 use super::ledger_tables::NewRows;
 use super::tables;
 use crate::Result;
-use crate::beliefs::Chunk;
-use crate::knowledge::keys::Judge;
-use crate::view::View;
+use crate::changes::ReplayJudge;
 
 const ENTRIES_A_PART: usize = 8192;
 
@@ -45,7 +46,7 @@ impl Export<'_> {
             |(claims, parts)| {
                 done += claims;
                 if !new.is_masked {
-                    view.world.report("writing the snapshot", done as f64 / expected as f64);
+                    view.session.report("writing the snapshot", done as f64 / expected as f64);
                 }
                 parts.into_iter().try_for_each(&mut sink)
             },

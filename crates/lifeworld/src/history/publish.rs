@@ -56,7 +56,7 @@ impl Publication {
         let reply = world.run_consolidation(request, Some(&mut tables), |ledger| {
             // Before any file is written, so that no crash leaves history where erasure would not look.
             ledger.remember_snapshot_folder(&self.absolute)?;
-            own(ledger, &self.token, &world.name)
+            own(ledger, &self.token, &world.session.name)
         })?;
 
         let view = world.view()?;
@@ -64,18 +64,18 @@ impl Publication {
         let (mut ledger_from, mut after_write) = (self.number, 0);
         // A role's ledger is always exported whole: consent may since have shown or hidden old rows.
         if let Some(previous @ WorldRecord { last_write: Some(last_write), .. }) =
-            self.previous.get(&world.name)
-            && world.role.is_none()
-            && is_own(ledger, &world.name, previous)?
+            self.previous.get(&world.session.name)
+            && world.session.role.is_none()
+            && is_own(ledger, &world.session.name, previous)?
         {
             (ledger_from, after_write) = (previous.ledger_from, *last_write);
         }
-        Export { world: &world.name, at: self.at, after_write, wants: &|_| true }
+        Export { world: &world.session.name, at: self.at, after_write, wants: &|_| true }
             .run(&view, &tables, sink)?;
 
         let [rules_hash, ontology_hash] = view.setup.hashes()?;
-        let last_write = world.role.is_none().then_some(ledger.last_write()?);
-        let (snapshot, token, role) = (self.number, self.token.clone(), world.role.clone());
+        let last_write = world.session.role.is_none().then_some(ledger.last_write()?);
+        let (snapshot, token, role) = (self.number, self.token.clone(), world.session.role.clone());
         Ok((
             reply,
             WorldRecord {

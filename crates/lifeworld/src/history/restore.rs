@@ -43,8 +43,8 @@ impl History {
         let mut world = World::in_memory()?;
         let restored = world.write(|writer| self.load(request, &writer.ledger))?;
         world.set_now(Some(restored.snapshot_at));
-        world.name = restored.world;
-        world.store.freeze();
+        world.session.name = restored.world;
+        world.session.store.freeze();
         Ok(world)
     }
 
@@ -63,9 +63,9 @@ impl History {
             )?;
             self.load(request, &writer.ledger)
         })?;
-        let clock = world.fixed_now.replace(restored.snapshot_at);
+        let clock = world.session.fixed_now.replace(restored.snapshot_at);
         let consolidated = world.consolidate(&Consolidate::default());
-        world.fixed_now = clock;
+        world.session.fixed_now = clock;
         consolidated.map(|_| restored)
     }
 
@@ -130,8 +130,8 @@ impl History {
             }
         }
         ledger.set_last_write(last_write)?;
-        crate::policy::project(ledger)?;
-        crate::beliefs::distrust(ledger)?;
+        lifeworld_kernel::policy::project(ledger)?;
+        lifeworld_kernel::beliefs::distrust(ledger)?;
         let (snapshot, snapshot_at) =
             manifests.last().map_or((0, Time::BEGINNING), |last| (last.snapshot, last.snapshot_at));
         Ok(Restored { world: name, snapshot, snapshot_at, claims, entries })

@@ -23,9 +23,9 @@ pub(crate) fn rewrite(world: &World, folder: &Path) -> Result<()> {
     for number in Manifest::numbers(folder)? {
         let manifest = Manifest::read(folder, number)?;
         for (name, record) in manifest.exported() {
-            if is_own(&world.store.read()?, name, record)? {
+            if is_own(&world.session.store.read()?, name, record)? {
                 rewrite_snapshot(world, &lock, folder, &manifest, (name, record))?;
-            } else if *name == world.name {
+            } else if *name == world.session.name {
                 namesakes.push(number.to_string());
             }
         }

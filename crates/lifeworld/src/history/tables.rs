@@ -4,10 +4,10 @@ use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
 use lifeworld_core::{
     Cell, ConflictMember, Digest, Fact, Ontology, RecordedClaim, Standing, Table, Time,
 };
+use lifeworld_kernel::beliefs::canonical;
 use lifeworld_rules::{ClaimSpan, Merges};
 
 use crate::Change;
-use crate::beliefs::canonical;
 
 pub(super) fn facts(facts: &[Fact], now: Time, ontology: &Ontology) -> Table {
     let mut table = Table::new(

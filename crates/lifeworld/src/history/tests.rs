@@ -20,7 +20,7 @@ proptest! {
         }
         let history = History::open(folder.path()).unwrap();
         let exported: usize = history.snapshots().unwrap().iter().map(|it| it.tables["claims"]).sum();
-        prop_assert_eq!(exported, original.store.read().unwrap().claim_count().unwrap());
+        prop_assert_eq!(exported, original.session.store.read().unwrap().claim_count().unwrap());
 
         history.prune(&Prune::default().keep(1_usize)).unwrap();
         let mut restored = world();

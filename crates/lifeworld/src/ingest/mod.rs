@@ -1,17 +1,20 @@
 //! Files into the ledger.
 
+mod first_load;
 mod sorter;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use easy_ext::ext;
 use lifeworld_formats::{BadRow, Batch, Dialect, Options};
+use lifeworld_kernel::write::{Writer, key_taken};
 use lifeworld_storage::Appended;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::sorter::{Sorter, in_ledger_order};
-use crate::write::{Writer, key_taken};
+use self::first_load::FirstLoadWriter;
+pub(crate) use self::sorter::Sorter;
 use crate::{Error, Result, World};
 
 /// A refusal lists this many bad rows, and counts the rest.
@@ -99,8 +102,9 @@ impl World {
     }
 }
 
-impl Writer<'_> {
-    pub fn ingest(
+#[ext(IngestWriter)]
+pub(crate) impl Writer<'_> {
+    fn ingest(
         &mut self,
         inputs: impl IntoIterator<Item = Input>,
         request: &Ingest,
@@ -112,7 +116,7 @@ impl Writer<'_> {
             let (file, input) = input.open()?;
             let stage = format!("reading {file}");
             lifeworld_formats::stream(&input, &options, |batch| {
-                loader.writer.world.report(&stage, batch.progress);
+                loader.writer.session.report(&stage, batch.progress);
                 loader.load(&file, batch)
             })?;
         }
@@ -195,7 +199,7 @@ impl<'a, 'w> Loader<'a, 'w> {
             added = self.writer.add_first_claims(self.pending)?;
         } else {
             self.pending.finish(|claims, done| {
-                self.writer.world.report("storing claims", done);
+                self.writer.session.report("storing claims", done);
                 added += self.writer.add_claims(claims)?;
                 Ok(())
             })?;

@@ -5,15 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lifeworld_core::Zone;
+use lifeworld_kernel::Session;
+use lifeworld_kernel::feeds::Feed;
 use lifeworld_planner::{Mistakes, Planner, Workspace};
 use lifeworld_rules::RuleFile;
 use serde_json::Value;
 
-use crate::feeds::Feed;
 use crate::{Error, Result, World};
 
 #[derive(Default)]
-pub(crate) struct Attached {
+struct Attached {
     pub workspace: Option<Workspace>,
     /// Null until one is set, which reads as empty.
     pub state: Value,
@@ -27,23 +28,39 @@ type Checked = (Vec<RuleFile>, Arc<Planner>);
 pub(crate) struct SharedWorkspace(Option<Workspace>, Option<Checked>);
 
 impl SharedWorkspace {
-    pub fn attached(&self) -> Attached {
-        Attached { workspace: self.0.clone(), state: Value::Null, checked: self.1.clone().into() }
+    pub fn of(session: &Session) -> Self {
+        let checked = attached(session).and_then(|it| it.checked.borrow().clone());
+        Self(workspace(session).cloned(), checked)
+    }
+
+    pub fn attach_to(&self, session: &mut Session) {
+        let (workspace, checked) = (self.0.clone(), self.1.clone().into());
+        session.attachments.insert(Attached { workspace, state: Value::Null, checked });
     }
 }
 
-impl Attached {
-    pub(crate) fn share(&self) -> SharedWorkspace {
-        SharedWorkspace(self.workspace.clone(), self.checked.borrow().clone())
-    }
+fn attached(session: &Session) -> Option<&Attached> {
+    session.attachments.get()
+}
 
-    /// That of the latest view.
-    pub(crate) fn planner(&self) -> Option<Arc<Planner>> {
-        self.checked.borrow().as_ref().map(|(_, planner)| planner.clone())
-    }
+pub(crate) fn workspace(session: &Session) -> Option<&Workspace> {
+    attached(session)?.workspace.as_ref()
+}
+
+pub(super) fn state(session: &Session) -> &Value {
+    attached(session).map_or(&Value::Null, |it| &it.state)
+}
+
+/// That of the latest view.
+pub(crate) fn planner(session: &Session) -> Option<Arc<Planner>> {
+    attached(session)?.checked.borrow().as_ref().map(|(_, planner)| planner.clone())
 }
 
 impl World {
+    fn attached(&mut self) -> &mut Attached {
+        self.session.attachments.entry().or_default()
+    }
+
     /// Reads the goals and actions in `folder`, in place of any earlier ones, and returns warnings.
     ///
     /// Nothing is written. Until this `World` is dropped, its rules see the goals and actions, and
@@ -51,7 +68,8 @@ impl World {
     /// every mistake with its file and line. A `when` may use rules that come with a later
     /// request, so if all else is right, mistakes in Datalog are reported by that request.
     pub fn load_workspace(&mut self, folder: impl AsRef<Path>) -> Result<Vec<String>> {
-        (self.planning.workspace, self.planning.checked) = Default::default();
+        let attached = self.attached();
+        (attached.workspace, attached.checked) = Default::default();
         let (workspace, mut mistakes) = Workspace::load_leniently(folder.as_ref());
         if !mistakes.is_empty() {
             let checked = Planner::new(workspace, self.view()?.setup.pack()?.program());
@@ -59,7 +77,7 @@ impl World {
             return Err(Error::input(Mistakes(mistakes)));
         }
         let warnings = workspace.warnings.iter().map(ToString::to_string).collect();
-        self.planning.workspace = Some(workspace);
+        self.attached().workspace = Some(workspace);
         Ok(warnings)
     }
 
@@ -88,23 +106,25 @@ impl World {
                 "a world state may be nested at most {DEEPEST} deep"
             )));
         }
-        self.planning.state = state;
+        self.attached().state = state;
         Ok(())
     }
 }
 
 /// `rules`, followed by a rule for each `when` of the workspace.
 pub(crate) fn with_workspace_rules(
-    world: &World,
+    session: &Session,
     rules: Vec<RuleFile>,
     zone: &Zone,
 ) -> Result<Vec<RuleFile>> {
-    let Some(workspace) = &world.planning.workspace else { return Ok(rules) };
-    let mut checked = world.planning.checked.borrow_mut();
+    let Some(Attached { workspace: Some(workspace), checked, .. }) = attached(session) else {
+        return Ok(rules);
+    };
+    let mut checked = checked.borrow_mut();
     let planner = match checked.as_ref().filter(|(against, _)| *against == rules) {
         Some((_, planner)) => planner,
         None => {
-            let pack = crate::packs::compiled(&rules, zone)?;
+            let pack = lifeworld_kernel::packs::compiled(&rules, zone)?;
             let planner = Planner::new(workspace.clone(), pack.program()).map_err(Error::input)?;
             &checked.insert((rules.clone(), Arc::new(planner))).1
         }
@@ -115,8 +135,11 @@ pub(crate) fn with_workspace_rules(
 pub(crate) const WORKSPACE: Feed = Feed {
     relations: Workspace::FED,
     fill: |demand, run| {
-        let Attached { workspace, state, .. } = &demand.view.world.planning;
-        Ok(workspace.as_ref().unwrap_or(&Workspace::default()).feed(run, state)?)
+        let session = demand.view.session;
+        workspace(session)
+            .unwrap_or(&Workspace::default())
+            .feed(run, state(session))
+            .map_err(super::failure)
     },
 };
 

@@ -8,7 +8,10 @@ mod plan;
 
 use std::sync::Arc;
 
+use easy_ext::ext;
 use lifeworld_core::Table;
+use lifeworld_kernel::topic::Topic;
+use lifeworld_kernel::view::View;
 use lifeworld_planner::{Assessment, Planner};
 pub use lifeworld_planner::{
     Cost, GoalStatus, Handoff, Limit as SearchLimit, Plan, Reason as UnmetReason,
@@ -17,14 +20,17 @@ pub use lifeworld_planner::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::attached::{
-    Attached, HIDDEN_PREDICATES, SharedWorkspace, WORKSPACE, with_workspace_rules,
-};
-pub(crate) use self::plan::proposals;
+pub(crate) use self::attached::{SharedWorkspace, planner, workspace};
 pub use self::plan::{PlanQuery, plan_pddl};
+pub(crate) use self::plan::{plan_without, proposals};
 use crate::consolidate::Step;
-use crate::view::View;
 use crate::{Error, ErrorKind, Result, World};
+
+pub(crate) const TOPIC: Topic = Topic {
+    feeds: &[attached::WORKSPACE, attached::HIDDEN_PREDICATES],
+    rules: Some(attached::with_workspace_rules),
+    ..Topic::EMPTY
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -39,9 +45,7 @@ impl World {
     /// Judges the goals of the [workspace](Self::load_workspace), on the facts that hold now and
     /// the [world state](Self::set_state).
     pub fn goals(&self) -> Result<Goals> {
-        self.view()?.assess(|_, assessment| {
-            Ok(Goals { goals: assessment.goals(), warnings: warnings(assessment) })
-        })
+        self.view()?.goals()
     }
 
     /// Whether a step of an earlier plan could be taken now. Policy is not asked.
@@ -50,17 +54,28 @@ impl World {
     }
 }
 
-impl View<'_> {
-    pub fn planner(&self) -> Result<Arc<Planner>> {
-        self.world.planning.planner().ok_or_else(|| Error::input("no workspace is loaded"))
+#[ext(PlanningView)]
+pub(crate) impl View<'_> {
+    fn goals(&self) -> Result<Goals> {
+        self.assess(|_, assessment| {
+            Ok(Goals { goals: assessment.goals(), warnings: warnings(assessment) })
+        })
+    }
+
+    /// None, if no workspace is loaded.
+    fn goals_if_any(&self) -> Result<Vec<GoalStatus>> {
+        planner(self.session).map_or(Ok(Vec::new()), |_| Ok(self.goals()?.goals))
+    }
+
+    fn planner(&self) -> Result<Arc<Planner>> {
+        planner(self.session).ok_or_else(|| Error::input("no workspace is loaded"))
     }
 
     fn assess<T>(&self, read: impl FnOnce(&Planner, &Assessment) -> Result<T>) -> Result<T> {
-        let attached = &self.world.planning;
         let planner = self.planner()?;
         let program = self.setup.pack()?.over_stored_beliefs();
         let run = self.inputs(program, self.now, &planner.reads(program))?;
-        read(&planner, &planner.assess(run, &attached.state)?)
+        read(&planner, &planner.assess(run, attached::state(self.session)).map_err(failure)?)
     }
 }
 
@@ -74,15 +89,12 @@ pub(crate) const TABLES: Step = Step::Tables {
 };
 
 fn tables(view: &View) -> Result<Vec<Table>> {
-    match view.world.planning.planner() {
+    match planner(view.session) {
         Some(_) => view.assess(|_, assessment| Ok(assessment.tables())),
         None => Ok(Vec::new()),
     }
 }
 
-#[doc(hidden)]
-impl From<lifeworld_planner::Error> for Error {
-    fn from(error: lifeworld_planner::Error) -> Self {
-        Self::new(ErrorKind::Rules, error)
-    }
+pub(crate) fn failure(error: lifeworld_planner::Error) -> Error {
+    Error::new(ErrorKind::Rules, error)
 }

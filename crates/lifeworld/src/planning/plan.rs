@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use lifeworld_core::Name;
 use lifeworld_core::policy::{Autonomy, Effect, PolicyScope};
+use lifeworld_kernel::view::View;
 use lifeworld_planner::workspace::Action;
 use lifeworld_planner::{Budget, Pddl, Permission, Plan, Planner};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::view::View;
+use super::PlanningView;
+use crate::policy::DecideView;
 use crate::{Error, Proposal, Result, World};
 
 /// The budgets of a search. When one runs out, the plan says so and is not called optimal.
@@ -51,7 +53,7 @@ pub fn plan_pddl(
     };
     let (domain, problem) = (read(domain.as_ref())?, read(problem.as_ref())?);
     let task = Pddl::read((&domain.0, &domain.1), (&problem.0, &problem.1))?;
-    Ok(task.plan(query.budget(300.0, 50_000_000)?)?)
+    task.plan(query.budget(300.0, 50_000_000)?).map_err(super::failure)
 }
 
 impl World {
@@ -70,13 +72,23 @@ impl World {
         query: &PlanQuery,
         withheld: impl Fn(&Action, &[Value]) -> Option<String>,
     ) -> Result<Plan> {
-        let (view, budget) = (self.view()?, query.budget(10.0, 1_000_000)?);
-        view.assess(|planner, assessment| {
-            let actions = &planner.workspace().actions;
-            let general =
-                permissions(&view, actions.iter().map(|action| proposals(planner, action, &[])))?;
-            let mut failure = None;
-            let mut plan = assessment.plan(budget, |action, args| {
+        plan_without(&self.view()?, query, withheld)
+    }
+}
+
+pub(crate) fn plan_without(
+    view: &View,
+    query: &PlanQuery,
+    withheld: impl Fn(&Action, &[Value]) -> Option<String>,
+) -> Result<Plan> {
+    let budget = query.budget(10.0, 1_000_000)?;
+    view.assess(|planner, assessment| {
+        let actions = &planner.workspace().actions;
+        let general =
+            permissions(view, actions.iter().map(|action| proposals(planner, action, &[])))?;
+        let mut failure = None;
+        let mut plan = assessment
+            .plan(budget, |action, args| {
                 if let Some(why) = withheld(action, args) {
                     return Permission::Withhold(why);
                 }
@@ -86,15 +98,15 @@ impl World {
                     .filter(|_| args.is_empty());
                 let asked = match known {
                     Some(index) => Ok(general[index].clone()),
-                    None => permissions(&view, [proposals(planner, action, args)])
+                    None => permissions(view, [proposals(planner, action, args)])
                         .map(|mut one| one.swap_remove(0)),
                 };
                 asked.map_err(|error| failure = Some(error)).unwrap_or_default()
-            })?;
-            plan.warnings.extend(super::warnings(assessment));
-            failure.map_or(Ok(plan), Err)
-        })
-    }
+            })
+            .map_err(super::failure)?;
+        plan.warnings.extend(super::warnings(assessment));
+        failure.map_or(Ok(plan), Err)
+    })
 }
 
 /// A step as policy sees it: as part of a plan, as serving its goal, and as the use of its skill.

@@ -1,14 +1,15 @@
 //! Giving, withdrawing and listing consent.
 
 use lifeworld_core::policy::{Autonomy, Consent, ConsentScope, ConsentValue, topic};
-use lifeworld_core::{Name, Recorded, Time};
+use lifeworld_core::{Name, Time};
+use lifeworld_kernel::feeds::Demand;
+use lifeworld_kernel::policy::consents_in_force;
+use lifeworld_kernel::view::{self, View};
 use lifeworld_rules::Run;
-use lifeworld_storage::{Current, Transaction};
+use lifeworld_storage::Current;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::feeds::Demand;
-use crate::view::{self, View};
 use crate::{Error, Result, World};
 
 /// Replaces any earlier consent with the same role, subject, and contact or context.
@@ -110,6 +111,11 @@ pub struct ConsentRecord {
 }
 
 impl World {
+    /// Empty for the owner, from whom nothing is withheld.
+    pub fn withheld(&self) -> Result<Vec<crate::Withheld>> {
+        self.view()?.withheld()
+    }
+
     pub fn set_consent(&self, request: &SetConsent) -> Result<ConsentRecord> {
         self.require_owner("change consent")?;
         self.write(|writer| {
@@ -164,16 +170,6 @@ fn misspelt_area(view: &View, subject: &str) -> Option<String> {
 
 pub(super) fn topic_of(field: &str, text: &str) -> Result<Name> {
     topic(text).map_err(|cause| Error::field(field, text, cause))
-}
-
-/// Of every role.
-pub(crate) fn consents_in_force(
-    ledger: &Transaction,
-    now: Time,
-    counts: impl Fn(&Recorded) -> bool,
-) -> Result<Vec<Consent>> {
-    let latest = super::current::<Consent>(ledger, counts)?.into_iter().map(|it| it.value);
-    Ok(latest.filter(|it| !it.has_expired(now)).collect())
 }
 
 /// Fills `consent` and `withheld`.

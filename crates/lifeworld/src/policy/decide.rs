@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use easy_ext::ext;
 use lifeworld_core::policy::{
     Autonomy, Effect, PolicyRule, PolicyScope, RuleType, ValueProfile, hours_of_day, period_length,
 };
 use lifeworld_core::{Cell, EntryKind, Envelope, Identity, Name, Time};
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
 use lifeworld_rules::Run;
 use lifeworld_storage::EntryFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::PolicyView;
 use super::consent::topic_of;
 use super::{current_values, text};
-use crate::view::{self, View};
-use crate::write::Writer;
 use crate::{Error, ErrorKind, Result, World};
 
 /// Something that is about to be done, described in the terms that policy rules test.
@@ -59,7 +61,7 @@ impl Proposal {
         let asking = view.mask.role().map_or("owner", Name::as_str);
         let role = view::name("role", self.role.as_deref().unwrap_or(asking))?;
         if role != asking {
-            view.world.require_owner("ask policy about another role")?;
+            view.session.require_owner("ask policy about another role")?;
         }
         let mut details = vec![("role", role), ("autonomy", Name::trusted(self.autonomy.as_str()))];
         let topics = [
@@ -156,9 +158,10 @@ impl World {
     }
 }
 
-impl Writer<'_> {
+#[ext(DecideWriter)]
+pub(crate) impl Writer<'_> {
     /// `says` are what other rules have said of the act. They are weighed with policy's own.
-    pub fn permit(&mut self, proposals: &[Proposal], says: &[Reason]) -> Result<Vec<Decision>> {
+    fn permit(&mut self, proposals: &[Proposal], says: &[Reason]) -> Result<Vec<Decision>> {
         let decisions = self.view()?.decide_given(proposals, says)?;
         if decisions.iter().all(Decision::is_allowed) {
             for rule in BTreeSet::from_iter(decisions.iter().flat_map(|it| &it.limits)) {
@@ -172,16 +175,20 @@ impl Writer<'_> {
 const RESULTS: [&str; 5] =
     ["policy_decision", "policy_effect", "_policy_draft", "_policy_frees", "_policy_counts"];
 
-impl View<'_> {
-    pub fn decide(&self, proposal: &Proposal) -> Result<Decision> {
+#[ext(DecideView)]
+pub(crate) impl View<'_> {
+    fn decide(&self, proposal: &Proposal) -> Result<Decision> {
         Ok(self.decide_all(std::slice::from_ref(proposal))?.swap_remove(0))
     }
 
     /// One decision for each, from one evaluation. None of them counts against another's limits.
-    pub fn decide_all(&self, proposals: &[Proposal]) -> Result<Vec<Decision>> {
+    fn decide_all(&self, proposals: &[Proposal]) -> Result<Vec<Decision>> {
         self.decide_given(proposals, &[])
     }
+}
 
+#[ext]
+impl View<'_> {
     fn decide_given(&self, proposals: &[Proposal], says: &[Reason]) -> Result<Vec<Decision>> {
         let rules = current_values::<PolicyRule>(self.unmasked_ledger())?;
         let results = self.evaluate_given(&RESULTS, |run| {

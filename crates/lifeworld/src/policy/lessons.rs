@@ -9,14 +9,15 @@ use lifeworld_core::policy::{
     Lesson, LessonMode, PolicyRule, PolicySource, ProposedChange, ValueProfile,
 };
 use lifeworld_core::{Basis, Entry, EntryKind, Envelope, Identity, Name, Time};
+use lifeworld_kernel::view::{View, collect, decode};
+use lifeworld_kernel::write::Writer;
 use lifeworld_storage::{EntryFilter, Transaction};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::PolicyView;
 use super::{current, current_values, text};
-use crate::view::{View, collect, decode};
-use crate::write::Writer;
 use crate::{Error, Input, Result, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,7 +77,7 @@ fn basis(lesson: &str) -> Basis {
 impl World {
     pub fn lesson_mode(&self) -> Result<LessonMode> {
         self.require_owner("read policy")?;
-        Ok(current_values(&self.store.read()?)?.pop().unwrap_or_default())
+        Ok(current_values(&self.session.store.read()?)?.pop().unwrap_or_default())
     }
 
     pub fn set_lesson_mode(&self, mode: LessonMode) -> Result<()> {

@@ -1,12 +1,12 @@
 //! The audit log of policy, consent and erasure.
 
 use lifeworld_core::Time;
+use lifeworld_kernel::view::collect;
 use lifeworld_storage::EntryFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::view::collect;
 use crate::{Result, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,9 +26,10 @@ impl World {
         self.require_owner("read policy")?;
         let view = self.view()?;
         let mut entries = collect(|keep| {
-            super::OWNERS_WORD
-                .iter()
-                .try_for_each(|kind| view.for_each_entry(EntryFilter::Kind(kind), &mut *keep))
+            let kinds = view.setup.topics.kinds();
+            kinds
+                .filter(|kind| kind.only_owner_writes && kind.only_owner_reads)
+                .try_for_each(|kind| view.for_each_entry(EntryFilter::Kind(kind.name), &mut *keep))
         })?;
         entries.sort_by_key(|it| it.sequence);
         let mut latest = std::collections::BTreeMap::new();

@@ -1,4 +1,4 @@
-//! The owner's policy: laying it down, and asking what it allows. `rules/policy/` does the judging.
+//! The owner's policy: setting it, and asking what it allows. `rules/policy/` does the judging.
 
 mod consent;
 mod decide;
@@ -6,87 +6,43 @@ mod file;
 mod lessons;
 mod log;
 mod rules;
-mod veto;
 
-use std::collections::BTreeMap;
-
+use easy_ext::ext;
 use lifeworld_core::policy::{Consent, Lesson, LessonMode, PolicyRule, ValueProfile};
-use lifeworld_core::{Cell, EntryKind, Recorded};
+use lifeworld_core::{Cell, EntryKind};
+use lifeworld_kernel::feeds::Feed;
+use lifeworld_kernel::policy::{current, current_values};
+use lifeworld_kernel::topic::{Kind, Topic};
+use lifeworld_kernel::view::View;
 use lifeworld_rules::{Results, Run};
-use lifeworld_storage::{Current, EntryFilter, Transaction};
 
 pub use self::consent::{ConsentRecord, SetConsent};
-pub(crate) use self::consent::{consents_in_force, feed};
+pub(crate) use self::decide::DecideView;
+pub(crate) use self::decide::DecideWriter;
 pub use self::decide::{Decision, Proposal, Reason};
 pub(crate) use self::lessons::apply_lessons;
 pub use self::lessons::{LessonRecord, LessonStatus};
 pub use self::log::PolicyChange;
 pub use self::rules::{Policy, PolicySet};
-pub(crate) use self::veto::vetoed;
 use crate::Result;
-use crate::erase::ErasureRecord;
-use crate::view::{View, decode};
 
-/// The kinds of entry that only the owner writes.
-const OWNERS_WORD: [&str; 6] = [
-    PolicyRule::KIND,
-    Consent::KIND,
-    ValueProfile::KIND,
-    LessonMode::KIND,
-    lessons::Amendment::KIND,
-    ErasureRecord::KIND,
-];
+/// No role sees policy, since a rule can name what it guards.
+pub(crate) const TOPIC: Topic = Topic {
+    kinds: &[
+        Kind::owners(PolicyRule::KIND),
+        Kind::owners(Consent::KIND),
+        Kind::owners(ValueProfile::KIND),
+        Kind::owners(LessonMode::KIND),
+        Kind::owners(lessons::Amendment::KIND),
+        Kind::private(Lesson::KIND),
+        Kind::private(decide::Use::KIND),
+    ],
+    feeds: &[Feed { relations: &["consent", "withheld"], fill: consent::feed }],
+    ..Topic::EMPTY
+};
 
-pub(crate) fn is_owners_word(kind: &str) -> bool {
-    OWNERS_WORD.contains(&kind)
-}
-
-/// Whether no consent shows this kind of entry to another role. A rule can name what it guards.
-pub(crate) fn is_private(kind: &str) -> bool {
-    is_owners_word(kind) || kind == Lesson::KIND || kind == decide::Use::KIND
-}
-
-/// The latest entry under each key of those that `counts`, in the order of their keys. Unmasked.
-fn current<T: EntryKind>(
-    ledger: &Transaction,
-    counts: impl Fn(&Recorded) -> bool,
-) -> Result<Vec<Current<T>>> {
-    let mut latest = BTreeMap::new();
-    ledger.for_each_entry(EntryFilter::Kind(T::KIND), |stored| {
-        if counts(&stored.recorded) {
-            let key = stored.entry.envelope.key.clone();
-            let created_at =
-                latest.remove(&key).map_or(stored.recorded.at, |(created_at, _)| created_at);
-            latest.insert(key, (created_at, stored));
-        }
-        Result::<()>::Ok(())
-    })?;
-    let read = |(created_at, stored)| {
-        let stored = decode(stored)?;
-        Ok(Current { value: stored.entry, created_at, updated_at: stored.recorded.at })
-    };
-    latest.into_values().map(read).collect()
-}
-
-fn current_values<T: EntryKind>(ledger: &Transaction) -> Result<Vec<T>> {
-    Ok(current(ledger, |_| true)?.into_iter().map(|it| it.value).collect())
-}
-
-/// Writes the SQL tables of policy again from the ledger's entries.
-pub(crate) fn project(ledger: &Transaction) -> Result<()> {
-    project_into(ledger, ledger)
-}
-
-pub(crate) fn project_into(ledger: &Transaction, target: &Transaction) -> Result<()> {
-    let all = |_: &Recorded| true;
-    Ok(target.replace_policy_tables(
-        &current(ledger, all)?,
-        &current(ledger, all)?,
-        &current(ledger, all)?,
-    )?)
-}
-
-impl View<'_> {
+#[ext(PolicyView)]
+pub(crate) impl View<'_> {
     /// Like [`View::evaluate`] at the present, with more inputs from `give`.
     fn evaluate_given(
         &self,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use easy_ext::ext;
 use lifeworld_core::policy::{PolicyRule, RuleStatus, ValueProfile};
 use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::current_values;
-use crate::write::Writer;
 use crate::{Error, Input, Result, World};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -70,11 +71,12 @@ impl World {
     /// The latest version of every rule and profile, whatever its status.
     pub fn policy(&self) -> Result<Policy> {
         self.require_owner("read policy")?;
-        let ledger = self.store.read()?;
+        let ledger = self.session.store.read()?;
         Ok(Policy { rules: current_values(&ledger)?, profiles: current_values(&ledger)? })
     }
 }
 
+#[ext]
 impl Writer<'_> {
     fn set_policy(&mut self, Policy { rules, profiles }: Policy) -> Result<PolicySet> {
         let mut reply = PolicySet::default();

@@ -1,15 +1,16 @@
 //! Finding every error in some rules, and what is probably one.
 
+use easy_ext::ext;
 use lifeworld_datalog::diagnostic::{Code, Diagnostic, Diagnostics};
 use lifeworld_datalog::lint::{Vocabulary, lint};
 use lifeworld_datalog::program::Program;
+use lifeworld_kernel::view::View;
 use lifeworld_rules::{Pack, RuleFile};
 use lifeworld_storage::ClaimFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RuleSource;
-use crate::view::View;
 use crate::{Result, World};
 
 /// Checks rules on top of the stock and the installed ones. With none, checks the installed ones.
@@ -50,7 +51,7 @@ pub struct RuleProblem {
 impl World {
     /// The problems, in the order of their places. Errors among them are not a failure of this call.
     pub fn check_rules(&self, request: &CheckRules) -> Result<Vec<RuleProblem>> {
-        let _rules = self.apply_rules(&request.rules);
+        let _rules = self.session.apply_rules(&request.rules);
         let view = self.view()?;
         let setup = &view.setup;
         let mut checked =
@@ -73,8 +74,9 @@ impl World {
     }
 }
 
-impl View<'_> {
-    pub(super) fn lint(&self, program: &Program, complete: bool) -> Result<Vec<Diagnostic>> {
+#[ext(CheckView)]
+pub(crate) impl View<'_> {
+    fn lint(&self, program: &Program, complete: bool) -> Result<Vec<Diagnostic>> {
         let declared = self.setup.ontology.predicates.iter();
         let sensitive = declared.clone().filter(|(_, predicate)| predicate.is_sensitive());
         let mut vocabulary = Vocabulary {

@@ -8,13 +8,15 @@ use lifeworld_datalog::demand::demand;
 use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::explain::{self, Detail, Explainer};
 use lifeworld_datalog::program::{Program, RelationId};
+use lifeworld_kernel::feeds::fed;
+use lifeworld_kernel::focus::Focus;
+use lifeworld_kernel::view::View;
 use lifeworld_rules::{RulesError, WorldWording};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::RuleSource;
 use super::query::{QUESTION, asking};
-use super::{Focus, RuleSource};
-use crate::view::View;
 use crate::{Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -91,7 +93,7 @@ impl fmt::Display for Explanation {
 
 impl World {
     pub fn explain(&self, request: &Explain) -> Result<Explanation> {
-        let _rules = self.apply_rules(&request.rules);
+        let _rules = self.session.apply_rules(&request.rules);
         let view = self.view_known_at(request.known_at.as_deref())?;
         // Compiling the rules does not count against the time.
         view.setup.pack()?;
@@ -121,9 +123,9 @@ impl Inquiry<'_> {
     fn why(&self) -> Result<Explanation> {
         let pack = self.view.setup.pack()?;
         let (stored, answers) = asking(pack.over_stored_beliefs(), self.question)?;
-        let focus = Focus::of(&stored, &[answers]);
+        let focus = Focus::of(self.view.setup.topics, &stored, &[answers]);
         let (program, answers, pattern) = self.compile(pack.program())?;
-        let demanded = demand(&program, &[answers], &crate::feeds::fed(&program));
+        let demanded = demand(&program, &[answers], &fed(self.view.setup.topics, &program));
         let run = self.view.inputs_within(&demanded.program, self.at, &[answers], &focus)?;
         let (inputs, results) = (run.inputs(), run.evaluate_with(&self.limits)?);
         let database = demanded.gather(&program, results.database()).map_err(RulesError::from)?;

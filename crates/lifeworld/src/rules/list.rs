@@ -53,7 +53,7 @@ impl RelationColumn {
 impl World {
     /// File by file, from `holds` and its kin to the users' own. A stock relation that a user's hides is left out.
     pub fn relations(&self, request: &ListRelations) -> Result<Vec<RelationInfo>> {
-        let _rules = self.apply_rules(&request.rules);
+        let _rules = self.session.apply_rules(&request.rules);
         let view = self.view()?;
         let program = view.setup.pack()?.program();
         let wanted = request.containing.as_deref().unwrap_or_default().to_lowercase();

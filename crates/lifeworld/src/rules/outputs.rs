@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use lifeworld_core::{Cell, ColumnType, Table};
 use lifeworld_datalog::program::Program;
+use lifeworld_kernel::view::View;
+use lifeworld_kernel::write::Writer;
 
-use crate::view::View;
-use crate::write::Writer;
 use crate::{Consolidated, Error, Result};
 
 /// Keeps users' tables apart from the stock ones, present and future.

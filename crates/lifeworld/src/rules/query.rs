@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use easy_ext::ext;
 use lifeworld_core::Time;
 use lifeworld_datalog::cost::costs;
 use lifeworld_datalog::demand::demand;
@@ -12,14 +13,17 @@ use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::{Column, Program, RelationId, Term};
 use lifeworld_datalog::unit::Unit;
+use lifeworld_kernel::feeds::fed;
+use lifeworld_kernel::focus::Focus;
+use lifeworld_kernel::view::View;
 use lifeworld_rules::RulesError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::check::CheckView;
 use super::explain::Inquiry;
-use super::{Explanation, Focus, RelationColumn, RuleSource};
-use crate::view::View;
+use super::{Explanation, RelationColumn, RuleSource};
 use crate::{Error, Result, World};
 
 /// What errors call the text of a question.
@@ -98,13 +102,13 @@ pub struct RuleCost {
 impl World {
     /// Loads and derives only what the constants of the question and of the rules leave relevant.
     pub fn query(&self, request: &Query) -> Result<Answers> {
-        let _rules = self.apply_rules(&request.rules);
+        let _rules = self.session.apply_rules(&request.rules);
         let view = self.view_known_at(request.known_at.as_deref())?;
         let at = view.at(request.at.as_deref())?;
         let allowed = self.time_allowed(request.timeout_seconds)?;
         let (program, question) =
             asking(view.setup.pack()?.over_stored_beliefs(), &request.question)?;
-        let demanded = demand(&program, &[question], &crate::feeds::fed(&program));
+        let demanded = demand(&program, &[question], &fed(view.setup.topics, &program));
         let focus = Focus::on(&program, &demanded.reads);
         let options = Options {
             profile: request.profile,
@@ -147,7 +151,8 @@ impl World {
                 .collect(),
         };
         // The count includes hidden claims, so it must not change what another role is told.
-        let is_small = || self.store.read()?.claim_count().map(|count| count <= CLAIMS_FOR_WHY_NOT);
+        let is_small =
+            || self.session.store.read()?.claim_count().map(|count| count <= CLAIMS_FOR_WHY_NOT);
         if found.is_empty() && (!view.mask.hides_nothing() || is_small()?) {
             answers.warnings.extend(view.unknown_predicates(&program, question)?);
             // Without the question's constants the rules may have no end, which spoils only this extra.
@@ -165,7 +170,7 @@ impl World {
                 Error::field("timeout", &seconds.to_string(), "not a number of seconds")
             })
         };
-        let most = self.role.as_ref().map(|_| TIMEOUT_FOR_ROLES);
+        let most = self.session.role.as_ref().map(|_| TIMEOUT_FOR_ROLES);
         Ok(seconds.map(read).transpose()?.into_iter().chain(most).min())
     }
 }
@@ -193,6 +198,7 @@ pub(super) fn asking(program: &Program, question: &str) -> Result<(Program, Rela
     Err(RulesError::from(errors).into())
 }
 
+#[ext]
 impl View<'_> {
     /// Reasons why the answer may be smaller than the asker expects.
     fn cautions(

@@ -1,13 +1,16 @@
 //! Judging an intent, and keeping what it changes.
 
+use easy_ext::ext;
 use lifeworld_architect::{
     Architect, Author, Decision, Intent, Judge, Noise, Stage, Story, Validator, Verdict,
 };
+use lifeworld_kernel::view::View;
+use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::View;
-use crate::write::Writer;
+use super::ScenesView;
+use super::validators::ValidatorsView;
 use crate::{Error, Result, World};
 
 /// How to judge an intent.
@@ -82,6 +85,7 @@ impl World {
     }
 }
 
+#[ext]
 impl View<'_> {
     fn situation(&self) -> Result<Situation> {
         Ok(Situation {
@@ -121,6 +125,7 @@ impl View<'_> {
     }
 }
 
+#[ext]
 impl Writer<'_> {
     fn keep_turn(&mut self, before: &Stage, decision: Decision) -> Result<Verdict> {
         if let Some((turn, after)) = &decision.outcome {

@@ -1,10 +1,11 @@
 //! Looking at a scene.
 
 use lifeworld_architect::Scene;
+use lifeworld_kernel::view::name;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::name;
+use super::ScenesView;
 use crate::{Result, World};
 
 /// Whose view of a scene, and when.

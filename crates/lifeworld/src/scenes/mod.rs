@@ -6,18 +6,25 @@ mod validators;
 
 use std::sync::Arc;
 
-pub use act::Act;
+use easy_ext::ext;
 use lifeworld_architect::{Rulebook, Stage, Story, Turn, Validator, rule_files};
 use lifeworld_core::scene::{Backstory, Scenario, ScenePredicate};
 use lifeworld_core::{EntryKind, Time};
 use lifeworld_datalog::program::RelationId;
+use lifeworld_kernel::feeds::Feed;
+use lifeworld_kernel::packs;
+use lifeworld_kernel::topic::{Kind, Topic};
+use lifeworld_kernel::view::{View, collect};
 use lifeworld_rules::Pack;
+
+use self::validators::ValidatorsView;
+use crate::{Error, ErrorKind, Result};
+pub use act::Act;
 pub use look::SceneQuery;
 pub use validators::LoadedValidator;
 
-use crate::feeds::Feed;
-use crate::view::{View, collect};
-use crate::{Error, ErrorKind, Result, packs};
+pub(crate) const TOPIC: Topic =
+    Topic { kinds: &[Kind::setting("validator")], feeds: &[FEED], ..Topic::EMPTY };
 
 const RELATIONS: [&str; ScenePredicate::ALL.len()] = {
     let mut names = [""; ScenePredicate::ALL.len()];
@@ -37,7 +44,8 @@ pub(crate) const FEED: Feed = Feed {
     },
 };
 
-impl View<'_> {
+#[ext(ScenesView)]
+pub(crate) impl View<'_> {
     fn stage_if_any(&self, at: Option<Time>) -> Result<Option<Stage>> {
         let facts =
             collect(|keep| {
@@ -80,20 +88,17 @@ impl View<'_> {
             let inputs = self.inputs_except(program, at, wanted, &RELATIONS);
             inputs.map_err(|error| lifeworld_architect::Error::World(error.into()))
         };
-        Ok(work(Rulebook { program, inputs: &inputs })?)
+        work(Rulebook { program, inputs: &inputs }).map_err(failure)
     }
 }
 
-#[doc(hidden)]
-impl From<lifeworld_architect::Error> for Error {
-    fn from(error: lifeworld_architect::Error) -> Self {
-        use lifeworld_architect::Error::{Input, Rules, World};
-        match error {
-            Input(message) => Self::input(message),
-            Rules(error) => error.into(),
-            World(error) => error
-                .downcast()
-                .map_or_else(|other| Self::new(ErrorKind::Storage, other), |ours| *ours),
-        }
+fn failure(error: lifeworld_architect::Error) -> Error {
+    use lifeworld_architect::Error::{Input, Rules, World};
+    match error {
+        Input(message) => Error::input(message),
+        Rules(error) => error.into(),
+        World(error) => error
+            .downcast()
+            .map_or_else(|other| Error::new(ErrorKind::Storage, other), |ours| *ours),
     }
 }

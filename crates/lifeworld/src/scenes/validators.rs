@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use easy_ext::ext;
 use lifeworld_architect::{Author, Validator, ValidatorSetting};
 use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::View;
+use super::ScenesView;
 use crate::{Error, Result, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,12 +26,9 @@ impl World {
         self.require_owner("load a validator")?;
         self.write(|writer| {
             let view = writer.view()?;
-            let adds_to = Author::Owner.check(
-                validator,
-                &view.validators()?,
-                &view.setup.installed,
-                &view.setup.zone,
-            )?;
+            let adds_to = Author::Owner
+                .check(validator, &view.validators()?, &view.setup.installed, &view.setup.zone)
+                .map_err(super::failure)?;
             drop(view);
             let name = validator.name.clone();
             writer.add(&ValidatorSetting {
@@ -75,8 +74,9 @@ impl World {
     }
 }
 
-impl View<'_> {
-    pub(super) fn validators(&self) -> Result<Vec<Validator>> {
+#[ext(ValidatorsView)]
+pub(crate) impl View<'_> {
+    fn validators(&self) -> Result<Vec<Validator>> {
         let settings = self.entries::<ValidatorSetting>(None)?.into_iter().map(|it| it.entry);
         let latest = BTreeMap::from_iter(settings.map(|it| (it.name, it.rules)));
         Ok(latest

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use easy_ext::ext;
 use lifeworld_core::EntryKind;
 use lifeworld_core::{Name, Time};
 use lifeworld_formats::calendar::{self, CalendarEntry, Occurrence};
 use lifeworld_formats::{Batch, quoted};
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::{self, View};
-use crate::write::Writer;
 use crate::{Error, Result, World};
 
 /// How many occurrences calendars may have in one window.
@@ -102,19 +103,17 @@ impl World {
     }
 }
 
-impl View<'_> {
+#[ext(ActivitiesView)]
+pub(crate) impl View<'_> {
     /// A request's `subject`, by the name that stands for it.
-    pub(super) fn subject(&self, text: Option<&str>) -> Result<Option<Name>> {
+    fn subject(&self, text: Option<&str>) -> Result<Option<Name>> {
         let Some(text) = text else { return Ok(None) };
         let name = view::name("subject", text)?;
         Ok(Some(self.merges()?.remove(&name).unwrap_or(name)))
     }
 
     /// The entries of a kind, with each of their `names` replaced by the one that stands for it.
-    pub(super) fn renamed<T: EntryKind>(
-        &self,
-        names: impl Fn(&mut T) -> Vec<&mut Name>,
-    ) -> Result<Vec<T>> {
+    fn renamed<T: EntryKind>(&self, names: impl Fn(&mut T) -> Vec<&mut Name>) -> Result<Vec<T>> {
         let mut all: Vec<T> = self.entries(None)?.into_iter().map(|stored| stored.entry).collect();
         if all.is_empty() {
             return Ok(all);
@@ -128,21 +127,14 @@ impl View<'_> {
         Ok(all)
     }
 
-    pub(super) fn activities(&self) -> Result<Vec<lifeworld_core::Activity>> {
+    fn activities(&self) -> Result<Vec<lifeworld_core::Activity>> {
         self.renamed(|done: &mut lifeworld_core::Activity| {
             vec![&mut done.subject, &mut done.activity]
         })
     }
 
-    /// The latest version of each event or series.
-    fn calendar_entries(&self) -> Result<Vec<CalendarEntry>> {
-        let all = self.entries::<CalendarEntry>(None)?.into_iter();
-        let latest: BTreeMap<_, _> = all.map(|it| (it.entry.envelope().key, it.entry)).collect();
-        Ok(latest.into_values().collect())
-    }
-
     /// What overlaps `window`, each with its calendar's name.
-    pub(super) fn planned(&self, window: Range<Time>) -> Result<Vec<(Name, Occurrence)>> {
+    fn planned(&self, window: Range<Time>) -> Result<Vec<(Name, Occurrence)>> {
         let (entries, mut all) = (self.calendar_entries()?, Vec::new());
         let merges = if entries.is_empty() { BTreeMap::new() } else { self.merges()? };
         for entry in entries {
@@ -157,6 +149,16 @@ impl View<'_> {
             all.extend(found.into_iter().map(|occurrence| (name.clone(), occurrence)));
         }
         Ok(all)
+    }
+}
+
+#[ext]
+impl View<'_> {
+    /// The latest version of each event or series.
+    fn calendar_entries(&self) -> Result<Vec<CalendarEntry>> {
+        let all = self.entries::<CalendarEntry>(None)?.into_iter();
+        let latest: BTreeMap<_, _> = all.map(|it| (it.entry.envelope().key, it.entry)).collect();
+        Ok(latest.into_values().collect())
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use easy_ext::ext;
 use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
 use lifeworld_core::{Table, Time};
+use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::measure::ChangeRow;
+use super::measure::MeasureView;
 use super::{RoutinesQuery, rows};
-use crate::view::View;
 use crate::{Result, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -66,8 +68,9 @@ impl World {
     }
 }
 
-impl View<'_> {
-    pub(super) fn drifts(&self) -> Result<Vec<Drift>> {
+#[ext(DriftView)]
+pub(crate) impl View<'_> {
+    fn drifts(&self) -> Result<Vec<Drift>> {
         let key = |it: &ChangeRow| {
             (it.subject.to_string(), it.activity.to_string(), it.aspect.clone(), it.at)
         };

@@ -1,13 +1,16 @@
 //! The inputs of `rules/time/`.
 
 use lifeworld_core::{Name, Time};
+use lifeworld_kernel::feeds::{Demand, Feed};
 use lifeworld_rules::{Datum, Run};
 use lifeworld_signals::timeline;
 
+use super::activities::ActivitiesView;
+use super::measure::MeasureView;
 use super::measure::{ChangeRow, HabitRow, PairingRow};
+use super::states::StatesView;
 use super::states::latest;
 use crate::Result;
-use crate::feeds::{Demand, Feed};
 
 /// How far to either side of now rules see calendars.
 const PLANNED_REACH: i64 = 366 * Time::DAY;

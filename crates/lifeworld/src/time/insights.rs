@@ -6,6 +6,8 @@ use lifeworld_core::{Time, Zone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::drift::DriftView;
+use super::states::StatesView;
 use super::{Drift, EntityState};
 use crate::{Result, World};
 

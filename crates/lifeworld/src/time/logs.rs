@@ -2,6 +2,8 @@
 
 use lifeworld_core::{Activity, Observation};
 
+use super::activities::ActivitiesView;
+use super::states::StatesView;
 use crate::{Result, World};
 
 impl World {

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use easy_ext::ext;
 use lifeworld_core::ColumnType::{Float, Integer, Text, Time as Timestamp};
 use lifeworld_core::{Name, Table, Time};
+use lifeworld_kernel::view::View;
 use lifeworld_signals::routine::{self, Aspect, Change, Habit};
 use lifeworld_signals::timeline;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::activities::ActivitiesView;
+use super::states::StatesView;
 use super::{rows, series};
 use crate::Result;
-use crate::view::View;
 
 pub const TABLES: &[&str] =
     &["measured_habits", "measured_changes", "measured_pairings", "wm_routine_timelines"];
@@ -84,9 +87,10 @@ pub struct PhaseRow {
     pub occurrences: usize,
 }
 
-impl View<'_> {
+#[ext(MeasureView)]
+pub(crate) impl View<'_> {
     /// As of the last consolidation, or made now where there is none that this view may read.
-    pub(super) fn measurements(&self) -> Result<Measurements> {
+    fn measurements(&self) -> Result<Measurements> {
         let stored = |name: &&str| self.stored().map(|ledger| ledger.table(name)).transpose();
         let tables: Vec<_> = TABLES.iter().map(stored).collect::<Result<_, _>>()?;
         match &tables.into_iter().flatten().flatten().collect::<Vec<_>>()[..] {

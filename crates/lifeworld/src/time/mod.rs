@@ -23,6 +23,7 @@ mod states;
 mod text_model;
 
 use lifeworld_core::{Activity as Logged, EntryKind, Observation};
+use lifeworld_kernel::topic::Topic;
 
 pub(crate) use self::activities::reconcile_calendars;
 pub use self::activities::{ActivitiesQuery, Activity, ActivityKind};
@@ -31,6 +32,7 @@ pub(crate) use self::feeds::{ACTIVITIES, MEASUREMENTS, OBSERVATIONS};
 pub use self::insights::Insights;
 #[cfg(feature = "embeddings")]
 pub use self::minilm::MiniLm;
+pub(crate) use self::observe::ObserveWriter;
 pub use self::observe::{Observe, Observed};
 pub(crate) use self::profile_steps::{DAY_INDEX, ENTITY_INDEX, ROUTINE_INDEX};
 pub use self::routines::{Routine, RoutinePhase, RoutinesQuery};
@@ -39,6 +41,9 @@ pub use self::similar::{Similar, SimilarKind, SimilarQuery, SuggestQuery, Sugges
 pub use self::states::EntityState;
 pub use self::text_model::TextModel;
 use crate::consolidate::Step;
+
+pub(crate) const TOPIC: Topic =
+    Topic { feeds: &[ACTIVITIES, OBSERVATIONS, MEASUREMENTS], ..Topic::EMPTY };
 
 /// Comes before any step whose rules read routines or drift.
 pub(crate) const MEASURE: Step = Step::Kept {

@@ -1,12 +1,13 @@
 //! Recording the values that a piece of conversation states.
 
+use easy_ext::ext;
 use lifeworld_core::{Entry, EntryKind, Envelope, Identity, Name, Observation, Time};
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
 use lifeworld_signals::extract::{Extractor, LONGEST_TEXT, Pattern, stock_patterns};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::{self, View};
-use crate::write::Writer;
 use crate::{Error, Input, Result, World};
 
 const MOST_PATTERNS: usize = 200;
@@ -95,10 +96,11 @@ impl World {
     }
 }
 
-impl Writer<'_> {
+#[ext(ObserveWriter)]
+pub(crate) impl Writer<'_> {
     /// `guard` is the life area, if any, of a text that is sensitive as a whole. `tie` adds to each
     /// value's envelope what the caller knows of where the text came from.
-    pub fn observe(
+    fn observe(
         &mut self,
         request: &Observe,
         guard: Option<&Option<Name>>,

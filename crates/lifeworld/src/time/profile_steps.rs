@@ -2,18 +2,20 @@
 
 use lifeworld_core::ColumnType::Text;
 use lifeworld_core::{Activity, Digest, EntryKind, Event, Observation, Table};
+use lifeworld_kernel::view::View;
 use serde_json::json;
 
+use super::profiles::ProfilesView;
 use super::profiles::{DAYS, ENTITIES, Index, OF_EVENTS, ROUTINES};
+use super::routines::RoutinesView;
 use crate::Result;
 use crate::consolidate::Step;
-use crate::view::View;
 
 pub(crate) const DAY_INDEX: Step = Step::Kept {
     names: &[DAYS],
     derive: |view, _| Ok(vec![table(DAYS, "day", &view.day_index(None)?)]),
     inputs: |view| {
-        let is_known = view.follows_from(OF_EVENTS, &crate::knowledge::feeds::EVENTS)?;
+        let is_known = view.follows_from(OF_EVENTS, &crate::events::FEED)?;
         is_known
             .then(|| inputs(view, &[Activity::KIND, Observation::KIND, Event::KIND]))
             .transpose()
@@ -35,7 +37,7 @@ pub(crate) const ROUTINE_INDEX: Step = Step::Kept {
 };
 
 fn inputs(view: &View, kinds: &[&str]) -> Result<Digest> {
-    let model = view.world.text_model.borrow();
+    let model = super::text_model::text_model(view);
     Ok(view.digest_of_entries(kinds)?.text(model.as_ref().map_or("", |model| model.name())))
 }
 

@@ -2,15 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use easy_ext::ext;
 use lifeworld_core::{Activity, Name, Standing, Time};
+use lifeworld_kernel::view::View;
 use lifeworld_signals::Quantity;
 use lifeworld_signals::routine::WEEKDAYS;
 use lifeworld_signals::vectors::{self, Facet, Profile, Vector};
 use serde_json::Value;
 
+use super::activities::ActivitiesView;
+use super::routines::RoutinesView;
 use super::rows;
+use super::states::StatesView;
+use super::text_model::TextModelView;
 use crate::Result;
-use crate::view::View;
 
 pub const DAYS: &str = "wm_day_signature_embeddings";
 pub const ENTITIES: &str = "wm_entity_profile_embeddings";
@@ -58,66 +63,14 @@ struct Event {
     names: Vec<String>,
 }
 
-impl View<'_> {
-    fn events_so_far(&self) -> Result<Vec<Event>> {
-        let results = self.evaluate(self.now, OF_EVENTS)?;
-        let mut names: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        let merges = self.merges()?;
-        for relation in ["event_actor", "event_place"] {
-            for (event, name) in rows::tuples::<(String, Name)>(&results, relation)? {
-                names
-                    .entry(event)
-                    .or_default()
-                    .push(merges.get(&name).unwrap_or(&name).to_string());
-            }
-        }
-        let all = rows::tuples::<(String, Value, Value, Time, String, Value)>(&results, "event")?;
-        let event = |(id, _, _, time, summary, _)| Event {
-            names: names.remove(&id).unwrap_or_default(),
-            id,
-            time,
-            summary,
-        };
-        Ok(all.into_iter().map(event).filter(|event| event.time <= self.now).collect())
-    }
-
-    /// In an order that does not depend on arrival, since amounts are summed as floats.
-    fn log_so_far(&self) -> Result<Vec<Activity>> {
-        let mut log = self.activities()?;
-        log.retain(|done| done.start <= self.now);
-        log.sort_by_key(|done| (done.start, done.end));
-        Ok(log)
-    }
-
-    fn add_hours(&self, draft: &mut Draft, label: &str, done: &Activity) {
-        let wall = self.setup.zone.wall(done.start);
-        let minutes = done
-            .end
-            .map_or(0, |end| end.micros().saturating_sub(done.start.micros()) / Time::MINUTE);
-        let start = f64::from(wall.hour()) * 60.0 + f64::from(wall.minute());
-        draft.profile.add_hours(label, start, minutes as f64);
-        draft.entities.extend([done.subject.to_string(), done.activity.to_string()]);
-    }
-
-    pub(super) fn date(&self, time: Time) -> String {
+#[ext(ProfilesView)]
+pub(crate) impl View<'_> {
+    fn date(&self, time: Time) -> String {
         self.setup.zone.wall(time).date().to_string()
     }
 
-    fn finish(&self, table: &str, mut drafts: BTreeMap<String, Draft>) -> Result<Index> {
-        self.embed(table, drafts.values_mut().map(|draft| &mut draft.profile))?;
-        let keys: Vec<_> =
-            drafts.values().map(|draft| self.embedding_key(&draft.profile)).collect();
-        let vectors =
-            vectors::index(drafts.values_mut().map(|it| std::mem::take(&mut it.profile)).collect());
-        let item = |(((id, draft), vector), embedding_key): (((String, Draft), _), _)| {
-            let Draft { kinds, entities, status, .. } = draft;
-            (id, Item { vector, kinds, entities, status, embedding_key })
-        };
-        Ok(drafts.into_iter().zip(vectors).zip(keys).map(item).collect())
-    }
-
     /// What was done in which hours, where and with whom, and what was said. Not what was planned.
-    pub(super) fn day_index(&self, subject: Option<&Name>) -> Result<Index> {
+    fn day_index(&self, subject: Option<&Name>) -> Result<Index> {
         let mut days: BTreeMap<String, Draft> = BTreeMap::new();
         let mut log = self.log_so_far()?;
         log.retain(|done| subject.is_none_or(|subject| *subject == done.subject));
@@ -148,7 +101,7 @@ impl View<'_> {
 
     /// People, projects and hobbies: their neighbours in the graph, their words and their hours.
     /// With `everyone`, also every other subject of a fact, which then has no kind.
-    pub(super) fn entity_index(&self, everyone: bool) -> Result<Index> {
+    fn entity_index(&self, everyone: bool) -> Result<Index> {
         let results = self.evaluate(self.now, &["profile_kind", "entity_field"])?;
         let mut drafts: BTreeMap<String, Draft> = BTreeMap::new();
         for (entity, kind) in rows::tuples(&results, "profile_kind")? {
@@ -223,7 +176,7 @@ impl View<'_> {
 
     /// The hours and weekdays of each routine's last phase, its places and areas, the states that
     /// were reported on its days, and its name.
-    pub(super) fn routine_index(&self) -> Result<Index> {
+    fn routine_index(&self) -> Result<Index> {
         let routines = self.routines()?;
         let (mut drafts, mut since) = (BTreeMap::new(), BTreeMap::new());
         for routine in &routines {
@@ -260,5 +213,61 @@ impl View<'_> {
             }
         }
         self.finish(ROUTINES, drafts)
+    }
+}
+
+#[ext]
+impl View<'_> {
+    fn events_so_far(&self) -> Result<Vec<Event>> {
+        let results = self.evaluate(self.now, OF_EVENTS)?;
+        let mut names: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        let merges = self.merges()?;
+        for relation in ["event_actor", "event_place"] {
+            for (event, name) in rows::tuples::<(String, Name)>(&results, relation)? {
+                names
+                    .entry(event)
+                    .or_default()
+                    .push(merges.get(&name).unwrap_or(&name).to_string());
+            }
+        }
+        let all = rows::tuples::<(String, Value, Value, Time, String, Value)>(&results, "event")?;
+        let event = |(id, _, _, time, summary, _)| Event {
+            names: names.remove(&id).unwrap_or_default(),
+            id,
+            time,
+            summary,
+        };
+        Ok(all.into_iter().map(event).filter(|event| event.time <= self.now).collect())
+    }
+
+    /// In an order that does not depend on arrival, since amounts are summed as floats.
+    fn log_so_far(&self) -> Result<Vec<Activity>> {
+        let mut log = self.activities()?;
+        log.retain(|done| done.start <= self.now);
+        log.sort_by_key(|done| (done.start, done.end));
+        Ok(log)
+    }
+
+    fn add_hours(&self, draft: &mut Draft, label: &str, done: &Activity) {
+        let wall = self.setup.zone.wall(done.start);
+        let minutes = done
+            .end
+            .map_or(0, |end| end.micros().saturating_sub(done.start.micros()) / Time::MINUTE);
+        let start = f64::from(wall.hour()) * 60.0 + f64::from(wall.minute());
+        draft.profile.add_hours(label, start, minutes as f64);
+        draft.entities.extend([done.subject.to_string(), done.activity.to_string()]);
+    }
+
+    fn finish(&self, table: &str, mut drafts: BTreeMap<String, Draft>) -> Result<Index> {
+        self.embed(table, drafts.values_mut().map(|draft| &mut draft.profile))?;
+        let keys: Vec<_> =
+            drafts.values().map(|draft| self.embedding_key(&draft.profile)).collect();
+        let vectors =
+            vectors::index(drafts.values_mut().map(|it| std::mem::take(&mut it.profile)).collect());
+        let item = |(((id, draft), vector), embedding_key): (((String, Draft), _), _)| {
+            let Draft { kinds, entities, status, .. } = draft;
+            (id, Item { vector, kinds, entities, status, embedding_key })
+        };
+        Ok(drafts.into_iter().zip(vectors).zip(keys).map(item).collect())
     }
 }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use easy_ext::ext;
 use lifeworld_core::ColumnType::{Float, Integer, Text, Time as Timestamp};
 use lifeworld_core::{Name, Table, Time};
+use lifeworld_kernel::view::{self, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::activities::ActivitiesView;
+use super::measure::MeasureView;
 use super::rows;
-use crate::view::{self, View};
 use crate::{Result, World};
 
 /// Narrows routines, or drift.
@@ -91,8 +94,9 @@ fn by_habit<T>(rows: impl IntoIterator<Item = (Name, Name, T)>) -> BTreeMap<(Nam
     groups
 }
 
-impl View<'_> {
-    pub(super) fn routines(&self) -> Result<Vec<Routine>> {
+#[ext(RoutinesView)]
+pub(crate) impl View<'_> {
+    fn routines(&self) -> Result<Vec<Routine>> {
         let found = self.measurements()?;
         if found.habits.is_empty() {
             return Ok(Vec::new());

@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_kernel::view::{self, View};
 use lifeworld_signals::vectors::Likeness;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::activities::ActivitiesView;
+use super::profiles::ProfilesView;
 use super::profiles::{Index, Item};
+use super::routines::RoutinesView;
 use super::rows;
-use crate::view::{self, View};
 use crate::{Error, Result, World};
 
 const DEFAULT_LIMIT: usize = 5;

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use easy_ext::ext;
 use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
 use lifeworld_core::{Digest, EntryKind, Name, Observation, Table, Time};
+use lifeworld_kernel::view::View;
 use lifeworld_signals::Quantity;
 use lifeworld_signals::timeline::{self, Series};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::activities::ActivitiesView;
 use super::rows;
-use crate::view::View;
 use crate::{Result, World};
 
 pub const TABLES: &[&str] = &["world_timeline", "entity_states"];
@@ -66,14 +68,15 @@ pub(super) fn latest<'a>(all: &'a [Observation], series: &'a [Series<'a>]) -> Ve
     latest.into_values().collect()
 }
 
-impl View<'_> {
-    pub(super) fn observations(&self, until: Time) -> Result<Vec<Observation>> {
+#[ext(StatesView)]
+pub(crate) impl View<'_> {
+    fn observations(&self, until: Time) -> Result<Vec<Observation>> {
         let mut all = self.renamed(|seen: &mut Observation| vec![&mut seen.entity])?;
         all.retain(|seen| seen.timestamp <= until);
         Ok(all)
     }
 
-    pub(super) fn states(&self) -> Result<Vec<EntityState>> {
+    fn states(&self) -> Result<Vec<EntityState>> {
         let all = self.observations(self.now)?;
         if all.is_empty() {
             return Ok(Vec::new());

@@ -1,11 +1,13 @@
 //! Optionally, a model that compares text by its meaning.
 
+use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 
+use easy_ext::ext;
 use lifeworld_core::{Cell, Digest};
+use lifeworld_kernel::view::View;
 use lifeworld_signals::vectors::Profile;
 
-use crate::view::View;
 use crate::{Error, Result, World};
 
 /// Turns text into vectors for [`World::similar`]. Without one, texts are compared by their words.
@@ -17,35 +19,42 @@ pub trait TextModel: Send {
     fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, String>;
 }
 
+type Attached = RefCell<Option<Box<dyn TextModel>>>;
+
+pub(super) fn text_model<'a>(view: &View<'a>) -> Option<Ref<'a, dyn TextModel>> {
+    Ref::filter_map(view.session.attachments.get::<Attached>()?.borrow(), Option::as_deref).ok()
+}
+
 impl World {
     pub fn set_text_model(&mut self, model: impl TextModel + 'static) {
-        *self.text_model.get_mut() = Some(Box::new(model));
+        self.session.attachments.insert::<Attached>(RefCell::new(Some(Box::new(model))));
     }
 
     /// For work that a model which is slow or out of reach must not hold up.
     pub(crate) fn without_text_model<T>(&self, work: impl FnOnce() -> T) -> T {
-        let model = self.text_model.take();
+        let Some(attached) = self.session.attachments.get::<Attached>() else { return work() };
+        let model = attached.take();
         let outcome = work();
-        self.text_model.replace(model);
+        attached.replace(model);
         outcome
     }
 }
 
-impl View<'_> {
+#[ext(TextModelView)]
+pub(crate) impl View<'_> {
     /// What an embedding is stored under: the model and the text.
-    pub(super) fn embedding_key(&self, profile: &Profile) -> Option<String> {
-        let model = self.world.text_model.borrow();
-        let (model, text) = (model.as_ref()?, profile.text());
+    fn embedding_key(&self, profile: &Profile) -> Option<String> {
+        let (model, text) = (text_model(self)?, profile.text());
         (!text.is_empty()).then(|| Digest::default().text(model.name()).text(&text).hex())
     }
 
     /// Gives each profile its embedding, running the model only on text that `table` lacks.
-    pub(super) fn embed<'p>(
+    fn embed<'p>(
         &self,
         table: &str,
         profiles: impl Iterator<Item = &'p mut Profile>,
     ) -> Result<()> {
-        let Some(model) = &*self.world.text_model.borrow() else { return Ok(()) };
+        let Some(model) = text_model(self) else { return Ok(()) };
         let stored = self.stored().map(|ledger| ledger.table(table)).transpose()?.flatten();
         let mut known: BTreeMap<String, Vec<f32>> = BTreeMap::new();
         for row in stored.iter().flat_map(|table| table.rows()) {

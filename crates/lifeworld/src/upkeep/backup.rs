@@ -25,7 +25,7 @@ impl World {
     pub fn backup(&self, to: impl AsRef<Path>) -> Result<Backup> {
         self.require_owner("make a backup")?;
         let path = to.as_ref().to_owned();
-        let bytes = self.store.back_up(&path)?;
+        let bytes = self.session.store.back_up(&path)?;
         // A world that can no longer be written to is the one that most needs its backup.
         let unnoted = self.remember_backup(&path).err();
         let warnings = unnoted.map(|cause| {
@@ -35,7 +35,7 @@ impl World {
     }
 
     fn remember_backup(&self, path: &Path) -> Result<()> {
-        let ledger = self.store.write()?;
+        let ledger = self.session.store.write()?;
         let mut paths = remembered(&ledger)?;
         paths.insert(std::path::absolute(path).map_err(Error::input)?);
         ledger.set_meta(BACKUPS, &serde_json::to_string(&paths).map_err(Error::input)?)?;

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use lifeworld_core::{Digest, Fact};
+use lifeworld_kernel::policy;
+use lifeworld_kernel::view::View;
 use lifeworld_storage::{ClaimFilter, Store, damaged_parquet_files};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::view::View;
-use crate::{Result, World, policy};
+use crate::erase::EraseWriter;
+use crate::{Result, World};
 
 const RESTORE: &str =
     "restore the world from a backup, or from history with `lifeworld history restore`";
@@ -71,7 +73,7 @@ impl World {
         self.require_owner("check the world")?;
         let (view, mut checkup) = (self.view()?, Checkup::default());
         for (index, (name, check, remedy)) in CHECKS.into_iter().enumerate() {
-            self.report("checking", index as f64 / CHECKS.len() as f64);
+            self.session.report("checking", index as f64 / CHECKS.len() as f64);
             // What stops a check is a finding too.
             let problems =
                 check(&view, &mut checkup).unwrap_or_else(|error| vec![error.to_string()]);
@@ -176,9 +178,7 @@ fn stale_policy_tables(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
 }
 
 fn unfinished_erasure(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
-    Ok(view
-        .world
-        .unfinished_erasure()?
+    Ok(crate::erase::unfinished(view.session)?
         .iter()
         .map(|path| format!("erased content may remain in {}", path.display()))
         .collect())
@@ -198,7 +198,7 @@ fn damaged_history(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
 }
 
 fn loose_permissions(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
-    let path = view.world.store.path();
+    let path = view.session.store.path();
     #[cfg(unix)]
     let is_loose =
         path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o007 != 0);

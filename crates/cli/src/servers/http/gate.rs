@@ -11,10 +11,10 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use lifeworld_core::Name;
 use lifeworld_formats::{Input, Problem, quoted};
+use lifeworld_operations::{FailureKind, Outcome};
 use subtle::ConstantTimeEq;
 
 use crate::context::{Context, Result};
-use crate::operations::{FailureKind, Outcome};
 
 const VARIABLE: &str = "LIFEWORLD_TOKEN";
 const SHORTEST_TOKEN: usize = 16;

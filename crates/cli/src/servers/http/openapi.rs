@@ -1,11 +1,10 @@
 //! The OpenAPI 3.1 document, made from the operations that this server offers.
 
-use clap::ValueEnum;
+use lifeworld_operations::{Access, Failure, Object, Operation, schema};
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, json_schema};
 use serde_json::{Value, json};
 
-use crate::operations::{Access, Failure, Object, Operation, schema};
 use crate::servers::Service;
 
 pub fn document(service: &Service, needs_token: bool) -> Value {
@@ -53,7 +52,7 @@ fn describe(operation: &Operation, mut reply: Schema) -> Value {
     json!({
         "operationId": operation.name,
         "description": format!("{}{only_for}", operation.description),
-        "tags": [operation.group.to_possible_value().map(|it| it.get_name().to_owned())],
+        "tags": [operation.group.name()],
         "x-read-only": operation.access == Access::Reads,
         "requestBody": {
             "required": request.contains_key("required"),

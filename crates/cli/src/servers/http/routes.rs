@@ -13,11 +13,11 @@ use axum::routing::{get, post};
 use axum::{Extension, Router};
 use futures_util::StreamExt;
 use lifeworld_formats::quoted;
+use lifeworld_operations::{Failure, FailureKind, Object, Outcome};
 use serde_json::{Value, json};
 
 use super::gate::Gate;
 use super::openapi;
-use crate::operations::{Failure, FailureKind, Object, Outcome};
 use crate::servers::Service;
 use crate::servers::events::{Event, Topics};
 
@@ -50,7 +50,7 @@ async fn admit(State(server): Shared, mut request: Request, next: Next) -> Respo
     let (gate, headers) = (&server.gate, request.headers());
     let origin = match gate.check_host(headers).and_then(|()| gate.check_origin(headers)) {
         Ok(origin) => origin,
-        Err(failure) => return failure.into_response(),
+        Err(failure) => return Refusal(failure).into_response(),
     };
     let mut response = match gate.role(headers) {
         // A browser asks first, and without the token.
@@ -68,7 +68,7 @@ async fn admit(State(server): Shared, mut request: Request, next: Next) -> Respo
             request.extensions_mut().insert(Role(role.unwrap_or(&server.service.role).to_owned()));
             next.run(request).await
         }
-        Err(failure) => failure.into_response(),
+        Err(failure) => Refusal(failure).into_response(),
     };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -81,7 +81,7 @@ async fn call(
     State(server): Shared,
     Extension(Role(role)): Extension<Role>,
     request: Request,
-) -> Outcome<Response> {
+) -> Result<Response, Refusal> {
     let service = &server.service;
     let operation = service.find(request.uri().path().trim_start_matches("/v1/"))?;
     let media_type = request.headers().get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
@@ -92,12 +92,12 @@ async fn call(
     let reading = tokio::time::timeout(limit, read(request.into_body(), service.max_body()));
     let Ok(body) = reading.await else {
         let failure = FailureKind::Timeout.because(format!("the body took over {limit:?} to come"));
-        return Ok((StatusCode::REQUEST_TIMEOUT, failure).into_response());
+        return Ok((StatusCode::REQUEST_TIMEOUT, Refusal(failure)).into_response());
     };
     let body = body?;
     if !is_json && !body.is_empty() {
         let failure = FailureKind::Input.because("send `Content-Type: application/json`");
-        return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, failure).into_response());
+        return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, Refusal(failure)).into_response());
     }
     Ok(json_response(&service.call(&role, operation, arguments(&body)?).await?))
 }
@@ -132,7 +132,7 @@ async fn events(
     State(server): Shared,
     Extension(Role(role)): Extension<Role>,
     request: Request,
-) -> Outcome<Response> {
+) -> Result<Response, Refusal> {
     let id = |text: &str| {
         let wrong = |_| FailureKind::Input.because(format!("{} is no event's id", quoted(text)));
         text.parse::<u64>().map_err(wrong)
@@ -145,7 +145,7 @@ async fn events(
             Some(("after", text)) => after = Some(id(text)?),
             _ => {
                 let message = format!("{} is neither topic=PREFIX nor after=ID", quoted(pair));
-                return Err(FailureKind::Input.because(message));
+                return Err(FailureKind::Input.because(message).into());
             }
         }
     }
@@ -172,23 +172,33 @@ async fn document(State(server): Shared) -> Response {
     json_response(&openapi::document(&server.service, server.gate.needs_token()))
 }
 
-async fn nowhere() -> Failure {
-    FailureKind::NotFound.because("there is no such route; /openapi.json lists them")
+async fn nowhere() -> Refusal {
+    FailureKind::NotFound.because("there is no such route; /openapi.json lists them").into()
 }
 
 async fn wrong_method(method: Method) -> Response {
     let message = format!("{method} is not for this route: operations take POST, and the rest GET");
-    (StatusCode::METHOD_NOT_ALLOWED, FailureKind::Input.because(message)).into_response()
+    (StatusCode::METHOD_NOT_ALLOWED, Refusal(FailureKind::Input.because(message))).into_response()
 }
 
 fn json_response(body: &Value) -> Response {
     ([(header::CONTENT_TYPE, JSON)], format!("{body}\n")).into_response()
 }
 
-impl IntoResponse for Failure {
+/// A failure as HTTP tells it.
+struct Refusal(Failure);
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Self {
+        Self(failure)
+    }
+}
+
+impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let mut response = json_response(&json!({ "error": self }));
-        *response.status_mut() = match self.kind {
+        let Self(failure) = self;
+        let mut response = json_response(&json!({ "error": failure }));
+        *response.status_mut() = match failure.kind {
             FailureKind::Input => StatusCode::BAD_REQUEST,
             FailureKind::Unauthenticated => StatusCode::UNAUTHORIZED,
             FailureKind::Denied => StatusCode::FORBIDDEN,
@@ -200,7 +210,7 @@ impl IntoResponse for Failure {
             FailureKind::Busy => StatusCode::SERVICE_UNAVAILABLE,
             FailureKind::Timeout => StatusCode::GATEWAY_TIMEOUT,
         };
-        if self.kind == FailureKind::Unauthenticated {
+        if failure.kind == FailureKind::Unauthenticated {
             let scheme = HeaderValue::from_static("Bearer");
             response.headers_mut().insert(header::WWW_AUTHENTICATE, scheme);
         }

@@ -1,0 +1,193 @@
+//! Running the belief rules over a view's claims, in independent chunks side by side.
+//!
+//! The stock rules never look beyond a *key*: one merged subject and one group of rival predicates.
+//! So any set of whole keys can be derived alone, which keeps the work in cache, bounds memory, and
+//! lets this thread read and write SQLite while the pool derives.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+
+use lifeworld_core::{Beliefs, Name, RecordedClaim};
+use lifeworld_rules::{Context, Merges, Pack};
+use lifeworld_storage::ClaimFilter;
+
+use crate::view::View;
+use crate::{Error, ErrorKind, Result};
+
+/// A chunk is closed at the first boundary between subjects after this many claims.
+const CLAIMS_A_CHUNK: usize = 4096;
+
+/// Whole keys, and what to judge them by.
+pub struct Chunk<'a> {
+    pub claims: &'a [RecordedClaim],
+    pub pack: &'a Pack,
+    pub context: &'a Context<'a>,
+}
+
+/// Takes claims a key or more at a time.
+pub struct Pipeline<'a> {
+    chunk: Vec<RecordedClaim>,
+    start: &'a mut dyn FnMut(Vec<RecordedClaim>) -> Result<()>,
+    /// None if the rules may look beyond a key, so that all must be judged at once.
+    keyed_by: Option<&'a Context<'a>>,
+}
+
+impl Pipeline<'_> {
+    pub fn push(&mut self, claim: RecordedClaim) -> Result<()> {
+        self.chunk.push(claim);
+        Ok(())
+    }
+
+    /// Says that every key begun so far is whole.
+    pub fn boundary(&mut self) -> Result<()> {
+        let Some(context) = self.keyed_by.filter(|_| self.chunk.len() >= CLAIMS_A_CHUNK) else {
+            return Ok(());
+        };
+        let mut claims =
+            std::mem::replace(&mut self.chunk, Vec::with_capacity(CLAIMS_A_CHUNK * 9 / 8));
+        if claims.len() < 2 * CLAIMS_A_CHUNK {
+            return (self.start)(claims);
+        }
+        let lengths = cut_between_keys(&mut claims, context);
+        let mut claims = claims.into_iter();
+        lengths.into_iter().try_for_each(|it| (self.start)(claims.by_ref().take(it).collect()))
+    }
+}
+
+/// Most of a personal world is about one subject. This sorts its claims by predicate, and gives the
+/// lengths of chunks that part no rivals.
+fn cut_between_keys(claims: &mut [RecordedClaim], context: &Context) -> Vec<usize> {
+    let order = |a: &RecordedClaim, b: &RecordedClaim| {
+        let [a, b] =
+            [a, b].map(|it| (canonical(context.merges, &it.claim.subject), &it.claim.predicate));
+        a.cmp(&b)
+    };
+    claims.sort_by(order);
+    let (mut lengths, mut length, mut last_rivals) = (Vec::new(), 0, BTreeMap::new());
+    // The last subject and predicate that may still be a rival of one in the chunk.
+    let mut reach = None;
+    for run in claims.chunk_by(|a, b| order(a, b).is_eq()) {
+        let (subject, predicate) =
+            (canonical(context.merges, &run[0].claim.subject), &run[0].claim.predicate);
+        if length >= CLAIMS_A_CHUNK && reach < Some((subject, Some(predicate.clone()))) {
+            lengths.push(std::mem::take(&mut length));
+        }
+        let last_rival = || context.ontology.rival_group(predicate).pop_last();
+        let last_rival = last_rivals.entry(predicate).or_insert_with(last_rival).clone();
+        reach = reach.max(Some((subject, last_rival)));
+        length += run.len();
+    }
+    lengths.push(length);
+    lengths
+}
+
+/// A caller that is itself one of the pool's threads must work while it waits, or none might.
+fn wait<T>(receiver: Receiver<Result<T>>) -> Result<T> {
+    let received = loop {
+        match receiver.try_recv() {
+            Err(TryRecvError::Empty) if rayon::yield_now() == Some(rayon::Yield::Executed) => {}
+            Err(TryRecvError::Empty) => break receiver.recv().ok(),
+            received => break received.ok(),
+        }
+    };
+    received.ok_or_else(|| Error::new(ErrorKind::Rules, "a derivation stopped unexpectedly"))?
+}
+
+impl View<'_> {
+    /// Derives the claims that `feed` pushes, and gives each chunk's beliefs to `sink`.
+    pub fn derive(
+        &self,
+        merges: &Merges,
+        feed: impl FnOnce(&mut Pipeline) -> Result<()>,
+        sink: impl FnMut(Beliefs) -> Result<()>,
+    ) -> Result<()> {
+        self.in_chunks(merges, feed, |it| Ok(it.pack.beliefs(it.claims, it.context)?), sink)
+    }
+
+    /// Runs `work` on the pool for each chunk that `feed` pushes, and `sink` here on the results,
+    /// in the same order. There is always a last chunk, even if it is empty.
+    pub fn in_chunks<T: Send>(
+        &self,
+        merges: &Merges,
+        feed: impl FnOnce(&mut Pipeline) -> Result<()>,
+        work: impl Fn(Chunk) -> Result<T> + Sync,
+        mut sink: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let pack = self.setup.pack()?;
+        let context = &Context {
+            ontology: &self.setup.ontology,
+            merges,
+            vetoed: &self.setup.vetoed,
+            deadline: self.deadline,
+        };
+        let work = &|claims: Vec<RecordedClaim>| work(Chunk { claims: &claims, pack, context });
+        rayon::in_place_scope(|scope| {
+            let mut running = VecDeque::new();
+            let start = &mut |claims| {
+                let (sender, receiver) = mpsc::channel();
+                // Nobody listens only if an earlier chunk failed.
+                scope.spawn(move |_| drop(sender.send(work(claims))));
+                running.push_back(receiver);
+                let is_full = running.len() > 2 * rayon::current_num_threads();
+                running.pop_front_if(|_| is_full).map_or(Ok(()), |oldest| sink(wait(oldest)?))
+            };
+            let keyed_by = pack.is_key_local().then_some(context);
+            let mut pipeline = Pipeline { chunk: Vec::new(), start, keyed_by };
+            feed(&mut pipeline)?;
+            pipeline.boundary()?;
+            // Here, not on the pool: for a small write, the last chunk is the only one.
+            let last = work(pipeline.chunk)?;
+            running.into_iter().try_for_each(|receiver| sink(wait(receiver)?))?;
+            sink(last)
+        })
+    }
+
+    /// Pushes every claim under a predicate that `wanted` accepts, in the order of merged subjects.
+    pub fn feed_all(
+        &self,
+        merges: &Merges,
+        wanted: impl Fn(&Name) -> bool,
+        pipeline: &mut Pipeline,
+    ) -> Result<()> {
+        // The name that stands for others is the smallest, so their claims are fetched ahead.
+        let mut classes = aliases(merges).into_iter().peekable();
+        let mut push_aliases_up_to = |subject: Option<&Name>, pipeline: &mut Pipeline| {
+            while let Some((_, names)) =
+                classes.next_if(|&(canonical, _)| subject.is_none_or(|it| canonical <= it))
+            {
+                pipeline.boundary()?;
+                for name in names {
+                    let push = |claim: RecordedClaim| {
+                        if wanted(&claim.claim.predicate) { pipeline.push(claim) } else { Ok(()) }
+                    };
+                    self.for_each_claim(ClaimFilter::Subject(name), push)?;
+                }
+            }
+            Result::<()>::Ok(())
+        };
+        let (mut subject, mut is_alias) = (None, false);
+        self.for_each_claim(ClaimFilter::All, |claim| {
+            if subject.as_ref() != Some(&claim.claim.subject) {
+                pipeline.boundary()?;
+                let subject = subject.insert(claim.claim.subject.clone());
+                is_alias = merges.contains_key(subject);
+                push_aliases_up_to(Some(subject), pipeline)?;
+            }
+            if !is_alias && wanted(&claim.claim.predicate) { pipeline.push(claim) } else { Ok(()) }
+        })?;
+        push_aliases_up_to(None, pipeline)
+    }
+}
+
+/// For each name that stands for others, those others.
+pub fn aliases(merges: &Merges) -> BTreeMap<&Name, Vec<&Name>> {
+    let mut aliases = BTreeMap::<_, Vec<_>>::new();
+    for (name, canonical) in merges {
+        aliases.entry(canonical).or_default().push(name);
+    }
+    aliases
+}
+
+pub fn canonical<'a>(merges: &'a Merges, name: &'a Name) -> &'a Name {
+    merges.get(name).unwrap_or(name)
+}

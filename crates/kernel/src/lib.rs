@@ -1,0 +1,33 @@
+//! What every topic of lifeworld is built on: one way in, one way out, and the stored beliefs.
+//!
+//! Every write goes through a [`write::Writer`] and every read through a [`view::View`], both opened
+//! from a [`Session`]. The kernel knows no topic: each describes itself with a [`Topic`].
+
+pub mod beliefs;
+pub mod conclude;
+mod digests;
+mod error;
+pub mod feeds;
+pub mod focus;
+pub mod installed;
+pub mod keys;
+pub mod mask;
+pub mod names;
+pub mod order;
+pub mod packs;
+pub mod policy;
+mod progress;
+mod reading;
+pub mod rule_source;
+mod session;
+pub mod setup;
+pub mod statistics;
+pub mod topic;
+pub mod view;
+pub mod write;
+
+pub use error::{Error, ErrorKind, Result};
+pub use progress::Progress;
+pub use rule_source::RuleSource;
+pub use session::{AGENT, Session};
+pub use topic::Topic;

@@ -1,0 +1,179 @@
+//! Hiding what is tied to something hidden: the event behind a claim, and what came of that event.
+//!
+//! What a role wrote itself is not hidden by others' hidden things. Otherwise it could find them by
+//! citing an id, and seeing whether its own entry vanished.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+
+use lifeworld_core::{
+    Basis, Claim, EntityUpdate, EntryKind, Event, FOLLOWS_EVENT, Name, Recorded, RecordedClaim,
+    RecordedEntry,
+};
+use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
+
+use super::Mask;
+use crate::Result;
+use crate::setup::Setup;
+use crate::view::collect;
+
+pub(super) type EventCache = RefCell<HashMap<Name, Secrets>>;
+
+/// The hidden updates of entities, by the event that they came with.
+pub(super) type UpdateCache = OnceCell<HashMap<Name, Secrets>>;
+
+/// Who wrote the hidden things that an event is, or is the evidence for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Secrets {
+    anyone: bool,
+    this_role: bool,
+}
+
+impl Mask {
+    pub fn admits_claim(
+        &self,
+        stored: &RecordedClaim,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<bool> {
+        if self.hides_nothing() {
+            return Ok(true);
+        }
+        self.admits(&stored.claim, self.wrote(&stored.recorded), ledger, setup)
+    }
+
+    /// Whether the role could see a claim with this content, if another had written it already.
+    pub fn admits_twin_of(
+        &self,
+        claim: &Claim,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<bool> {
+        self.admits(claim, false, ledger, setup)
+    }
+
+    fn admits(
+        &self,
+        claim: &Claim,
+        is_own: bool,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<bool> {
+        let followed =
+            claim.event.as_ref().filter(|_| claim.flags.iter().any(|flag| *flag == FOLLOWS_EVENT));
+        Ok(self.shows_claim(claim, &setup.ontology)
+            && followed
+                .map_or(Ok(true), |event| self.admits_event(event, is_own, ledger, setup))?)
+    }
+
+    pub fn admits_entry(
+        &self,
+        stored: &RecordedEntry,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<bool> {
+        if self.hides_nothing() {
+            return Ok(true);
+        }
+        if !self.shows_entry(&stored.entry, setup) {
+            return Ok(false);
+        }
+        let envelope = &stored.entry.envelope;
+        for basis in envelope.event.clone().map(Basis::Event).iter().chain(&envelope.basis) {
+            if !self.admits_basis(basis, stored, ledger, setup)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// What is not in the ledger hides nothing.
+    fn admits_basis(
+        &self,
+        basis: &Basis,
+        of: &RecordedEntry,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<bool> {
+        match basis {
+            Basis::Event(event) => {
+                self.admits_event(event, self.wrote(&of.recorded), ledger, setup)
+            }
+            Basis::Claim { subject, predicate, id } => {
+                let claims = collect(|keep| {
+                    ledger.for_each_claim(ClaimFilter::Key { subject, predicate }, keep)
+                })?;
+                claims
+                    .iter()
+                    .find(|it| it.id.0 == *id)
+                    .map_or(Ok(true), |it| self.admits_claim(it, ledger, setup))
+            }
+            Basis::Entry { kind, key } => {
+                let mut earlier =
+                    collect(|keep| ledger.for_each_entry(EntryFilter::Key { kind, key }, keep))?;
+                // Looking only backwards is why this recursion ends.
+                earlier.retain(|it| it.sequence < of.sequence);
+                let own =
+                    earlier.iter().find(|it| self.wrote(&of.recorded) && self.wrote(&it.recorded));
+                own.or(earlier.first()).map_or(Ok(true), |it| self.admits_entry(it, ledger, setup))
+            }
+        }
+    }
+
+    fn admits_event(
+        &self,
+        event: &Name,
+        for_own: bool,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<bool> {
+        let known = self.events.borrow().get(event).copied();
+        let secrets = known.map_or_else(|| self.secrets(event, ledger, setup), Ok)?;
+        Ok(!if for_own { secrets.this_role } else { secrets.anyone })
+    }
+
+    fn secrets(&self, event: &Name, ledger: &Transaction, setup: &Setup) -> Result<Secrets> {
+        let mut secrets =
+            self.hidden_updates(ledger, setup)?.get(event).copied().unwrap_or_default();
+        let mut note = |is_shown: bool, recorded: &Recorded| {
+            secrets.anyone |= !is_shown;
+            secrets.this_role |= !is_shown && self.wrote(recorded);
+            Result::<()>::Ok(())
+        };
+        ledger.for_each_claim(ClaimFilter::Event(event), |it| {
+            note(self.shows_claim(&it.claim, &setup.ontology), &it.recorded)
+        })?;
+        ledger.for_each_entry(EntryFilter::Key { kind: Event::KIND, key: event }, |it| {
+            note(self.shows_entry(&it.entry, setup), &it.recorded)
+        })?;
+        self.events.borrow_mut().insert(event.clone(), secrets);
+        Ok(secrets)
+    }
+
+    /// Read once, since updates are stored by entity and not by event.
+    fn hidden_updates(
+        &self,
+        ledger: &Transaction,
+        setup: &Setup,
+    ) -> Result<&HashMap<Name, Secrets>> {
+        if let Some(known) = self.updates.get() {
+            return Ok(known);
+        }
+        let mut found: HashMap<Name, Secrets> = HashMap::new();
+        ledger.for_each_entry(EntryFilter::Kind(EntityUpdate::KIND), |it| {
+            if let Some(event) = &it.entry.envelope.event
+                && !self.shows_entry(&it.entry, setup)
+            {
+                let secrets = found.entry(event.clone()).or_default();
+                secrets.anyone = true;
+                secrets.this_role |= self.wrote(&it.recorded);
+            }
+            Result::<()>::Ok(())
+        })?;
+        Ok(self.updates.get_or_init(|| found))
+    }
+
+    pub(super) fn wrote(&self, recorded: &Recorded) -> bool {
+        recorded.role == self.role
+    }
+}

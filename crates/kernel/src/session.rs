@@ -1,0 +1,95 @@
+//! `Session`: an open ledger, who is using it, and what time it is.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use lifeworld_core::{Name, Time};
+use lifeworld_storage::Store;
+
+use crate::setup::Setup;
+use crate::topic::{Topic, Topics};
+use crate::{Error, Progress, Result, RuleSource};
+
+/// The role that the owner's prompts, model and proactive messages are held to.
+pub const AGENT: &str = "agent";
+
+type ProgressListener = Box<dyn Fn(Progress) + Send>;
+
+pub struct Session {
+    pub store: Store,
+    /// What snapshots call the world: the file's name without its extension.
+    pub name: String,
+    /// None for the owner.
+    pub role: Option<Name>,
+    pub fixed_now: Option<Time>,
+    pub topics: Topics,
+    /// What topics keep with an open world and never store, such as a workspace. One of each type.
+    pub attachments: anymap3::Map<dyn Any + Send>,
+    pub listener: Option<ProgressListener>,
+    /// Set while the owner reads for a prompt or a model.
+    is_reading_as_agent: Cell<bool>,
+    /// The last setup that was loaded, since compiling its rules again would cost more than a read.
+    pub(crate) last_setup: RefCell<Option<Arc<Setup>>>,
+    /// The rules that the current request brought with it.
+    pub request_rules: RefCell<Vec<RuleSource>>,
+}
+
+impl Session {
+    pub fn new(store: Store, path: &Path, topics: &'static [Topic]) -> Self {
+        Self {
+            store,
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            role: None,
+            fixed_now: None,
+            topics: Topics(topics),
+            attachments: anymap3::Map::new(),
+            listener: None,
+            is_reading_as_agent: Cell::new(false),
+            last_setup: RefCell::default(),
+            request_rules: RefCell::default(),
+        }
+    }
+
+    pub fn role(&self) -> &str {
+        self.role.as_deref().unwrap_or("owner")
+    }
+
+    /// Runs `read` with every view masked: the owner's as for [`AGENT`], and any other's as usual.
+    pub fn as_agent<T>(&self, read: impl FnOnce() -> T) -> T {
+        let before = self.is_reading_as_agent.replace(true);
+        let reply = read();
+        self.is_reading_as_agent.set(before);
+        reply
+    }
+
+    /// Whom a view is masked for. None for the owner.
+    pub fn viewing_role(&self) -> Option<Name> {
+        self.role.clone().or_else(|| self.is_reading_as_agent.get().then(|| Name::trusted(AGENT)))
+    }
+
+    pub fn now(&self) -> Time {
+        self.fixed_now.unwrap_or_else(|| {
+            let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+            Time::from_micros(since_1970.as_micros() as i64)
+        })
+    }
+
+    pub fn report(&self, stage: &str, fraction: f64) {
+        if let Some(listener) = &self.listener {
+            listener(Progress { stage, fraction: fraction.clamp(0.0, 1.0) });
+        }
+    }
+
+    /// `action` completes "only the owner may …".
+    pub fn require_owner(&self, action: &str) -> Result<()> {
+        match &self.role {
+            None => Ok(()),
+            Some(role) => Err(Error::denied(format!(
+                "only the owner may {action}, and this is the role {role:?}"
+            ))),
+        }
+    }
+}

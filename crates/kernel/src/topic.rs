@@ -1,0 +1,89 @@
+//! What a topic tells the kernel about itself.
+
+use lifeworld_core::{Claim, Entry, Name, Zone};
+use lifeworld_rules::RuleFile;
+
+use crate::feeds::Feed;
+use crate::setup::Setup;
+use crate::{Result, Session};
+
+/// Start from [`Topic::EMPTY`], and fill in what the topic has.
+pub struct Topic {
+    /// Its kinds of entry that need more than the default [`Kind`].
+    pub kinds: &'static [Kind],
+    pub feeds: &'static [Feed],
+    /// Adds its own rule files to those in force.
+    pub rules: Option<AddRules>,
+}
+
+type AddRules = fn(&Session, Vec<RuleFile>, &Zone) -> Result<Vec<RuleFile>>;
+type ImpliedClaims = fn(&Setup, &[Entry]) -> Result<Vec<Claim>>;
+
+impl Topic {
+    pub const EMPTY: Self = Self { kinds: &[], feeds: &[], rules: None };
+}
+
+/// A kind of entry: who may write and see it, and what follows from it.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub name: &'static str,
+    pub only_owner_writes: bool,
+    /// No consent shows it to another role.
+    pub only_owner_reads: bool,
+    /// The predicates of what an entry states. It is hidden as claims under them would be.
+    pub stated_predicates: Option<fn(&Entry) -> Vec<Name>>,
+    /// The claims that entries of this kind bring with them.
+    pub implied_claims: Option<ImpliedClaims>,
+}
+
+impl Kind {
+    /// Any role may write it, and see it unless it is sensitive.
+    pub const fn open(name: &'static str) -> Self {
+        Self {
+            name,
+            only_owner_writes: false,
+            only_owner_reads: false,
+            stated_predicates: None,
+            implied_claims: None,
+        }
+    }
+
+    /// It says how the world is judged, and not what happened in it.
+    pub const fn setting(name: &'static str) -> Self {
+        Self { only_owner_writes: true, ..Self::open(name) }
+    }
+
+    /// Any role may write it, and only the owner sees it.
+    pub const fn private(name: &'static str) -> Self {
+        Self { only_owner_reads: true, ..Self::open(name) }
+    }
+
+    /// Only the owner writes and sees it.
+    pub const fn owners(name: &'static str) -> Self {
+        Self { only_owner_writes: true, ..Self::private(name) }
+    }
+}
+
+/// The topics of a session, and the kernel's own part as one more.
+#[derive(Clone, Copy)]
+pub struct Topics(pub &'static [Topic]);
+
+const OWN: Topic = Topic { kinds: crate::setup::KINDS, feeds: crate::feeds::FEEDS, rules: None };
+
+impl Topics {
+    pub fn iter(self) -> impl Iterator<Item = &'static Topic> {
+        [&OWN].into_iter().chain(self.0)
+    }
+
+    pub fn feeds(self) -> impl Iterator<Item = &'static Feed> {
+        self.iter().flat_map(|topic| topic.feeds)
+    }
+
+    pub fn kinds(self) -> impl Iterator<Item = &'static Kind> {
+        self.iter().flat_map(|topic| topic.kinds)
+    }
+
+    pub fn kind(self, name: &str) -> Kind {
+        self.kinds().find(|kind| kind.name == name).copied().unwrap_or(Kind::open(""))
+    }
+}

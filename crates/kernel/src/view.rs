@@ -1,0 +1,184 @@
+//! The one way out: the ledger as one role saw it at one time.
+//!
+//! Whatever a view hides never enters a derivation, so nothing derived can leak it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use lifeworld_core::{EntryKind, Name, Recorded, RecordedClaim, RecordedEntry, Time};
+use lifeworld_rules::Deadline;
+use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
+
+use crate::mask::Mask;
+use crate::setup::Setup;
+use crate::{Error, ErrorKind, Result, Session, policy};
+
+pub struct View<'w> {
+    pub session: &'w Session,
+    pub setup: Arc<Setup>,
+    /// The clock, read once.
+    pub now: Time,
+    /// Set by [`Session::view_known_at`], which also finds the vetoes of that time.
+    pub known_at: Option<Time>,
+    /// Leaves out later writes, whatever time they were recorded at.
+    pub up_to_write: Option<i64>,
+    pub mask: Mask,
+    /// For everything that is evaluated over this view.
+    pub deadline: Option<Deadline>,
+    ledger: Transaction<'w>,
+}
+
+impl Session {
+    /// One consistent moment of the world. During a write, it includes what was written so far.
+    pub fn view(&self) -> Result<View<'_>> {
+        let ledger = self.store.read()?;
+        let (setup, now) = (Setup::load(self, &ledger)?, self.now());
+        let view = View {
+            session: self,
+            setup,
+            now,
+            known_at: None,
+            up_to_write: None,
+            mask: Mask::owner(),
+            deadline: None,
+            ledger,
+        };
+        view.masked_for(self.viewing_role().as_ref())
+    }
+
+    /// The same, without what was recorded after a request's `known_at`.
+    pub fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
+        let view = self.view()?;
+        match view.setup.time("known_at", known_at)? {
+            // The mask stays today's, or asking about the past would undo a revocation.
+            Some(time) => View { known_at: Some(time), ..view }.with_vetoes_of_then(),
+            None => Ok(view),
+        }
+    }
+}
+
+impl<'w> View<'w> {
+    /// Everything, whatever the role: only for keeping the owner's stored results current.
+    pub fn unmasked(self) -> Self {
+        Self { mask: Mask::owner(), ..self }
+    }
+
+    /// Starts the clock on all that is evaluated from here on, beliefs included.
+    pub fn within(self, allowed: Option<Duration>) -> Self {
+        Self { deadline: allowed.map(Deadline::after), ..self }
+    }
+
+    /// What `role` saw at `now`, when `write` was the last: only for writing its snapshot again.
+    pub fn rewound(self, role: Option<&Name>, write: i64, now: Time) -> Result<Self> {
+        Self { up_to_write: Some(write), now, ..self }.masked_for(role)?.with_vetoes_of_then()
+    }
+
+    fn masked_for(self, role: Option<&Name>) -> Result<Self> {
+        let Some(role) = role else { return Ok(self.unmasked()) };
+        let consents = policy::consents_in_force(&self.ledger, self.now, |it| self.knows(it))?;
+        Ok(Self { mask: Mask::new(role, consents), ..self })
+    }
+
+    fn with_vetoes_of_then(self) -> Result<Self> {
+        let vetoed = policy::vetoed(&self.ledger, &self.setup.ontology, |it| self.knows(it))?;
+        Ok(Self { setup: self.setup.with_vetoes(vetoed), ..self })
+    }
+
+    /// Past the mask: only for masking, policy and erasure, which each answer for what they show.
+    pub fn unmasked_ledger(&self) -> &Transaction<'w> {
+        &self.ledger
+    }
+
+    /// The stored results, if this view hides nothing that went into them.
+    pub fn stored(&self) -> Option<&Transaction<'w>> {
+        (self.mask.hides_nothing() && self.known_at.is_none() && self.up_to_write.is_none())
+            .then_some(&self.ledger)
+    }
+
+    /// A request's `at`, which is now unless it says otherwise.
+    pub fn at(&self, text: Option<&str>) -> Result<Time> {
+        Ok(self.setup.time("at", text)?.unwrap_or(self.now))
+    }
+
+    pub fn knows(&self, recorded: &Recorded) -> bool {
+        self.known_at.is_none_or(|known_at| recorded.at <= known_at)
+            && self.up_to_write.is_none_or(|last| recorded.write <= last)
+    }
+
+    /// In the order of subject, predicate and id. Retracted claims are included, and marked.
+    pub fn for_each_claim(
+        &self,
+        filter: ClaimFilter,
+        mut visit: impl FnMut(RecordedClaim) -> Result<()>,
+    ) -> Result<()> {
+        self.ledger.for_each_claim(filter, |mut stored| {
+            if !self.knows(&stored.recorded)
+                || !self.mask.admits_claim(&stored, &self.ledger, &self.setup)?
+            {
+                return Ok(());
+            }
+            stored.retraction.take_if(|retraction| !self.knows(&retraction.recorded));
+            visit(stored)
+        })
+    }
+
+    pub fn claims(&self, filter: ClaimFilter) -> Result<Vec<RecordedClaim>> {
+        collect(|keep| self.for_each_claim(filter, keep))
+    }
+
+    /// In the order of arrival.
+    pub fn for_each_entry(
+        &self,
+        filter: EntryFilter,
+        mut visit: impl FnMut(RecordedEntry) -> Result<()>,
+    ) -> Result<()> {
+        self.ledger.for_each_entry(filter, |stored| {
+            if self.knows(&stored.recorded)
+                && self.mask.admits_entry(&stored, &self.ledger, &self.setup)?
+            {
+                visit(stored)
+            } else {
+                Ok(())
+            }
+        })
+    }
+
+    /// The entries of one kind, in the order of arrival: all of them, or those under one key.
+    pub fn entries<T: EntryKind>(&self, key: Option<&str>) -> Result<Vec<RecordedEntry<T>>> {
+        let filter =
+            key.map_or(EntryFilter::Kind(T::KIND), |key| EntryFilter::Key { kind: T::KIND, key });
+        collect(|keep| self.for_each_entry(filter, |stored| keep(decode(stored)?)))
+    }
+}
+
+pub fn decode<T: EntryKind>(stored: RecordedEntry) -> Result<RecordedEntry<T>> {
+    let RecordedEntry { sequence, recorded, entry } = stored;
+    let entry = entry.read().map_err(|cause| {
+        let message =
+            format!("an entry of the kind {} is damaged: {cause}; run `lifeworld doctor`", T::KIND);
+        Error::new(ErrorKind::Storage, message)
+    })?;
+    Ok(RecordedEntry { sequence, recorded, entry })
+}
+
+/// Everything that `for_each` visits.
+pub fn collect<T>(
+    for_each: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<()>,
+) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    for_each(&mut |item| {
+        items.push(item);
+        Ok(())
+    })?;
+    Ok(items)
+}
+
+/// A request's `field`, as a name.
+pub fn name(field: &str, text: &str) -> Result<Name> {
+    Name::new(text).map_err(|cause| Error::field(field, text, cause))
+}
+
+/// A request's predicate, in its one spelling.
+pub fn predicate(text: &str) -> Result<Name> {
+    Name::predicate(text).map_err(|cause| Error::field("predicate", text, cause))
+}

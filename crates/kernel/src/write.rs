@@ -1,0 +1,189 @@
+//! The one way in: a checked transaction that leaves the stored beliefs current.
+
+use lifeworld_core::{
+    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction,
+    SAME_AS,
+};
+use lifeworld_storage::{Appended, Transaction};
+
+use crate::beliefs::{Touched, refresh};
+use crate::order::in_ledger_order;
+use crate::view::View;
+use crate::{Error, Result, Session, policy};
+
+pub struct Writer<'w> {
+    pub session: &'w Session,
+    pub ledger: Transaction<'w>,
+    /// The stamp on everything that this write adds.
+    pub recorded: Recorded,
+    /// Since the last refresh.
+    touched: Touched,
+    /// The entries since the last refresh whose implied claims are still to be added.
+    implying: Vec<Entry>,
+    pub changed_ledger: bool,
+    changed_policy: bool,
+    /// What a role other than the owner may see, and so may be told about its write.
+    masked: Option<View<'w>>,
+}
+
+impl Session {
+    /// Runs `work` with the world to itself, and keeps all of what it wrote or none.
+    pub fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        let mut writer = self.begin_write()?;
+        let reply = work(&mut writer)?;
+        writer.refresh()?;
+        if writer.changed_ledger {
+            writer.ledger.set_last_write(writer.recorded.write)?;
+        }
+        if writer.changed_policy || !writer.ledger.policy_tables_are_filled()? {
+            policy::project(&writer.ledger)?;
+        }
+        writer.ledger.commit()?;
+        Ok(reply)
+    }
+
+    /// A write that is rolled back when it is dropped.
+    pub fn begin_write(&self) -> Result<Writer<'_>> {
+        let ledger = self.store.write()?;
+        // The clock is read under the lock, so that later writes are recorded later.
+        let recorded =
+            Recorded { write: ledger.last_write()? + 1, at: self.now(), role: self.role.clone() };
+        let masked = self.role.is_some().then(|| self.view()).transpose()?;
+        Ok(Writer {
+            session: self,
+            ledger,
+            recorded,
+            touched: Touched::default(),
+            implying: Vec::new(),
+            changed_ledger: false,
+            changed_policy: false,
+            masked,
+        })
+    }
+}
+
+impl<'w> Writer<'w> {
+    /// The world with everything written so far, as the writing role sees it.
+    pub fn view(&mut self) -> Result<View<'w>> {
+        self.refresh()?;
+        let mut view = self.session.view()?;
+        view.now = self.recorded.at;
+        Ok(view)
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        self.add_implied_claims()?;
+        if self.masked.is_some() && self.touched.keys.is_empty() {
+            return Ok(());
+        }
+        // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
+        let _without_them = self.masked.is_some().then(|| self.session.apply_rules(&[]));
+        refresh(&self.session.view()?.unmasked(), &self.ledger, std::mem::take(&mut self.touched))
+    }
+
+    fn add_implied_claims(&mut self) -> Result<()> {
+        let mut entries = std::mem::take(&mut self.implying);
+        entries.sort_by(|a, b| a.kind.cmp(&b.kind));
+        for entries in entries.chunk_by(|a, b| a.kind == b.kind) {
+            if let Some(imply) = self.session.topics.kind(&entries[0].kind).implied_claims {
+                self.add_claims(&imply(&self.session.view()?.setup, entries)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Why the role may not write this claim, if it may not.
+    pub fn check(&self, claim: &Claim) -> Result<()> {
+        if claim.confirmed { self.session.require_owner("write a confirmed claim") } else { Ok(()) }
+    }
+
+    /// Returns how many of them were new. To a role, all that are hidden from it are.
+    pub fn add_claims<'c>(&mut self, claims: impl IntoIterator<Item = &'c Claim>) -> Result<usize> {
+        let claims: Vec<_> = claims.into_iter().collect();
+        claims.iter().try_for_each(|claim| self.check(claim))?;
+        let claims = in_ledger_order(&claims);
+        let Some(view) = &self.masked else { return self.append_claims(&claims) };
+        let (mut shown, mut hidden) = (Vec::new(), Vec::new());
+        for keyed in claims {
+            let is_shown = view.mask.admits_twin_of(keyed.1, &self.ledger, &view.setup)?;
+            if is_shown { &mut shown } else { &mut hidden }.push(keyed);
+        }
+        self.append_claims(&hidden)?;
+        Ok(self.append_claims(&shown)? + hidden.len())
+    }
+
+    fn append_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<usize> {
+        let added = self.ledger.append_claims(claims, &self.recorded)?;
+        if added > 0 {
+            self.touched.new_claims += added;
+            claims.iter().for_each(|(_, claim)| self.touch(claim));
+        }
+        Ok(added)
+    }
+
+    /// False if it was retracted before.
+    pub fn retract(&mut self, claim: &RecordedClaim, reason: Option<&str>) -> Result<bool> {
+        if claim.claim.confirmed {
+            self.session.require_owner("retract a confirmed claim")?;
+        }
+        let retraction =
+            Retraction { recorded: self.recorded.clone(), reason: reason.map(str::to_owned) };
+        let retracted = self.ledger.retract_claim(claim, &retraction)?;
+        if retracted {
+            self.touch(&claim.claim);
+        }
+        Ok(retracted)
+    }
+
+    /// Has the beliefs that `claim` bears on derived again before they are next read.
+    pub fn touch(&mut self, claim: &Claim) {
+        self.changed_ledger = true;
+        self.touched.add(&claim.subject, &claim.predicate);
+    }
+
+    pub fn add_entry(&mut self, entry: &Entry) -> Result<Appended> {
+        let kind = self.session.topics.kind(&entry.kind);
+        if kind.only_owner_writes {
+            self.session.require_owner(&format!("write an entry of the kind {}", entry.kind))?;
+        }
+        let outcome = match &self.masked {
+            None => self.ledger.append_entry(entry, &self.recorded)?,
+            Some(view) => self.ledger.append_entry_unaware(entry, &self.recorded, |stored| {
+                view.mask.admits_entry(stored, &self.ledger, &view.setup)
+            })?,
+        };
+        self.changed_policy |= policy::PROJECTED.contains(&kind.name);
+        self.changed_ledger |= outcome == Appended::New;
+        match (outcome, entry.kind.as_str()) {
+            (Appended::New | Appended::Duplicate, _) if kind.implied_claims.is_some() => {
+                self.implying.push(entry.clone());
+            }
+            // An id or an alias may change which names are merged.
+            (Appended::New, EntityUpdate::KIND) => {
+                self.touched.add(&Name::trusted(&*entry.envelope.key), &Name::trusted(SAME_AS));
+            }
+            _ => {}
+        }
+        Ok(outcome)
+    }
+
+    /// False if it is a replay.
+    pub fn add<T: EntryKind>(&mut self, value: &T) -> Result<bool> {
+        let entry = Entry::new(value).map_err(Error::input)?;
+        match self.add_entry(&entry)? {
+            Appended::KeyTaken => Err(Error::input(key_taken(&entry))),
+            outcome => Ok(outcome == Appended::New),
+        }
+    }
+}
+
+pub fn key_taken(entry: &Entry) -> String {
+    if entry.envelope.key.is_empty() {
+        return format!(
+            "this world already has a different {}; load this one into a new world",
+            entry.kind
+        );
+    }
+    let key = lifeworld_formats::quoted(&entry.envelope.key);
+    format!("the {} id {key} is already used for other content; give this one a new id", entry.kind)
+}

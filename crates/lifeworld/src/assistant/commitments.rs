@@ -1,0 +1,229 @@
+//! Commitments and decisions. They are ordinary claims, so they are explained, masked and erased as any are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use easy_ext::ext;
+use lifeworld_core::{Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, Standing};
+use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_kernel::conclude::read;
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
+use lifeworld_storage::ClaimFilter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::AssistantView;
+use super::{loops, optional_name};
+use crate::{Error, Ingested, NewClaim, Result, World};
+
+/// By [`CommitmentKind`].
+const PREDICATES: [&str; 3] = ["committed_to", "follows_up", "decided"];
+/// What is written with a commitment, with its description as the subject.
+const DETAILS: [&str; 4] = ["status", "due_on", "promised_to", "affects_life_area"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CommitmentKind {
+    /// A promise to do something.
+    #[default]
+    Commitment,
+    /// Something to come back to.
+    FollowUp,
+    /// A choice that was made. It is remembered, and leaves nothing open.
+    Decision,
+}
+
+impl CommitmentKind {
+    fn predicate(self) -> &'static str {
+        PREDICATES[self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewCommitment {
+    /// Who takes it on: a user, or the agent by its own name.
+    pub owner: String,
+    /// It is also the commitment's id, so the same words again mean the same one.
+    pub description: String,
+    #[serde(default)]
+    pub kind: CommitmentKind,
+    /// A date or a time.
+    pub due: Option<String>,
+    /// To whom it was promised.
+    pub to: Option<String>,
+    /// The id of the event in which it was made.
+    pub event: Option<String>,
+    /// Hides it from roles that have no consent for `life_area`.
+    #[serde(default)]
+    pub sensitive: bool,
+    pub life_area: Option<String>,
+}
+
+setters!(NewCommitment {
+    kind: CommitmentKind, sensitive: bool;
+    some due: String, to: String, event: String, life_area: String
+});
+
+impl NewCommitment {
+    pub fn new(owner: impl Into<String>, description: impl Into<String>) -> Self {
+        Self { owner: owner.into(), description: description.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CloseCommitment {
+    /// Its description.
+    pub id: String,
+    /// It was given up, and not done.
+    #[serde(default)]
+    pub cancelled: bool,
+}
+
+setters!(CloseCommitment { cancelled: bool });
+
+impl CloseCommitment {
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+}
+
+impl World {
+    /// Records a commitment, a follow-up or a decision as facts. One that was closed is opened again.
+    pub fn add_commitment(&self, request: &NewCommitment) -> Result<Ingested> {
+        let owner = view::name("owner", &request.owner)?;
+        let what = view::name("description", &request.description)?;
+        let (to, area) =
+            (optional_name("to", &request.to)?, optional_name("life_area", &request.life_area)?);
+        self.write(|writer| {
+            let view = writer.view()?;
+            view.optional_time("due", &request.due)?;
+            let mut claims = vec![NewClaim::new(&*owner, request.kind.predicate(), &*what)];
+            if read(&view.conclude(&["_closed"])?, "_closed", |row| row.name(0))?.contains(&what) {
+                claims.push(NewClaim::new(&*what, "status", "open"));
+            }
+            let details = [
+                ("due_on", request.due.as_deref()),
+                ("promised_to", to.as_deref()),
+                ("affects_life_area", area.as_deref()),
+            ];
+            for (predicate, object) in details {
+                claims.extend(object.map(|object| NewClaim::new(&*what, predicate, object)));
+            }
+            let mut flags = Vec::new();
+            if request.sensitive {
+                flags.push(Name::trusted("is_sensitive_domain"));
+                flags.extend(area.iter().map(|area| Name::trusted(format!("life_area:{area}"))));
+            }
+            claims.iter_mut().for_each(|claim| claim.event.clone_from(&request.event));
+            writer.restate(&view, &claims, flags)
+        })
+    }
+
+    /// Ends an open commitment or follow-up, for all who took it on, and records how it ended.
+    pub fn close_commitment(&self, request: &CloseCommitment) -> Result<Ingested> {
+        let what = view::name("id", &request.id)?;
+        self.write(|writer| {
+            let view = writer.view()?;
+            let open =
+                loops::listed(&view.conclude(&["open_commitment"])?, "open_commitment", None)?;
+            let mut claims = Vec::new();
+            for it in open.iter().filter(|it| it.id == *what) {
+                let kind = match it.kind.as_str() {
+                    "follow_up" => CommitmentKind::FollowUp,
+                    _ => CommitmentKind::Commitment,
+                };
+                let owner = it.owner.clone().unwrap_or_default();
+                claims.push(NewClaim::new(owner, kind.predicate(), &*what).negated(true));
+            }
+            if claims.is_empty() {
+                let hint = did_you_mean(&what, open.iter().map(|it| it.id.as_str()));
+                return Err(Error::not_found(format!(
+                    "no open commitment is {}{hint}",
+                    quoted(&what)
+                )));
+            }
+            // Or they would come back with it, if it were taken on again.
+            for predicate in ["due_on", "promised_to"] {
+                view.for_each_fact(Some(&what), Some(&Name::trusted(predicate)), |fact| {
+                    if fact.standing == Standing::Believed && !fact.negated && fact.covers(view.now)
+                    {
+                        claims.push(NewClaim::new(&*what, predicate, &*fact.object).negated(true));
+                    }
+                    Ok(())
+                })?;
+            }
+            let status = if request.cancelled { "cancelled" } else { "done" };
+            claims.push(NewClaim::new(&*what, "status", status));
+            writer.restate(&view, &claims, Vec::new())
+        })
+    }
+}
+
+#[ext(CommitmentsView)]
+pub(crate) impl View<'_> {
+    /// The details that were written with the commitments among `gone`, and for nobody else's.
+    /// They do not name whose they are, but each repeats the description.
+    fn commitment_details(
+        &self,
+        gone: &BTreeMap<ClaimId, RecordedClaim>,
+    ) -> Result<Vec<RecordedClaim>> {
+        let is_under = |predicates: &[&str], it: &RecordedClaim| {
+            predicates.contains(&it.claim.predicate.as_str())
+                && it.claim.source == it.recorded.role.as_deref().unwrap_or("owner")
+        };
+        let taken = gone.values().filter(|it| is_under(&PREDICATES, it));
+        let mut writes =
+            BTreeSet::from_iter(taken.map(|it| (it.claim.object.clone(), it.recorded.write)));
+        let mut details = Vec::new();
+        if writes.is_empty() {
+            return Ok(details);
+        }
+        self.for_each_claim(ClaimFilter::All, |it| {
+            if is_under(&PREDICATES, &it) && !gone.contains_key(&it.id) {
+                writes.remove(&(it.claim.object, it.recorded.write));
+            } else if is_under(&DETAILS, &it) {
+                details.push(it);
+            }
+            Ok(())
+        })?;
+        details.retain(|it| writes.contains(&(it.claim.subject.clone(), it.recorded.write)));
+        Ok(details)
+    }
+}
+
+#[ext]
+impl Writer<'_> {
+    /// Adds claims about one commitment as the latest word on it, even within one instant.
+    fn restate(
+        &mut self,
+        view: &View,
+        written: &[NewClaim],
+        mut flags: Vec<Name>,
+    ) -> Result<Ingested> {
+        let (merges, mut claims) = (view.merges()?, Vec::<Claim>::new());
+        for claim in written {
+            claims.extend(claim.clone().source(self.session.role()).resolve(view)?);
+        }
+        for claim in &mut claims {
+            let is_single = matches!(claim.predicate.as_str(), "status" | "due_on");
+            for old in view.claims_about(&merges, &claim.subject, Some(&claim.predicate))? {
+                let old = old.claim;
+                if is_single || old.object == claim.object {
+                    claim.observed_at = claim.observed_at.max(old.observed_at.plus(1));
+                    // They give away what the earlier ones say, so they are as guarded.
+                    flags.extend(old.flags.into_iter().filter(|flag| *flag != FOLLOWS_EVENT));
+                }
+            }
+        }
+        flags.sort();
+        flags.dedup();
+        claims.iter_mut().for_each(|claim| claim.flags.clone_from(&flags));
+        let added = self.add_claims(&claims)?;
+        Ok(Ingested { added, duplicates: claims.len() - added, ..Ingested::default() })
+    }
+}

@@ -1,0 +1,292 @@
+//! The audit log. It is worked out from the ledger, so it tells of nothing masked or erased.
+
+mod differences;
+mod follow;
+mod replay;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use easy_ext::ext;
+use lifeworld_core::{
+    Digest, EntityUpdate, Name, Recorded, RecordedClaim, RecordedEntry, SAME_AS, Time,
+};
+use lifeworld_kernel::keys::{Key, Keys};
+use lifeworld_kernel::view;
+use lifeworld_storage::ClaimFilter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::replay::Logged;
+pub(crate) use self::replay::{ReplayJudge, ReplayKeys};
+use crate::entities::catalogue::text;
+use crate::{Result, World};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ChangesQuery {
+    /// Only about this subject, by any of its names.
+    pub subject: Option<String>,
+    pub predicate: Option<String>,
+    /// Only what was recorded at this time or later.
+    pub since: Option<String>,
+    /// Only so many, the latest.
+    pub limit: Option<usize>,
+}
+
+setters!(ChangesQuery { ; some subject: String, predicate: String, since: String, limit: usize });
+
+/// One thing that one write changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Change {
+    pub id: String,
+    /// When it became known.
+    pub recorded_at: Time,
+    pub subject: String,
+    /// None for a change to an entity.
+    pub predicate: Option<String>,
+    /// Of a belief: `value`, `confidence` or `contested`. Of an entity: `type`, `aliases`, `removed` or a field.
+    pub field: String,
+    /// The value whose confidence or contest changed.
+    pub object: Option<String>,
+    pub old_value: Option<String>,
+    pub new_value: Option<String>,
+    /// The time that the change is about.
+    pub valid_from: Option<Time>,
+    pub valid_to: Option<Time>,
+    pub cause: ChangeCause,
+    /// The role that wrote.
+    pub actor: String,
+    /// The component that the claim or update came from.
+    pub source: String,
+    /// The event that set it off.
+    pub event: Option<String>,
+    /// Why a claim was retracted.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ChangeCause {
+    Claim,
+    Confirmation,
+    Retraction,
+    Upsert,
+}
+
+impl ChangeCause {
+    pub fn as_str(self) -> &'static str {
+        ["claim", "confirmation", "retraction", "upsert"][self as usize]
+    }
+}
+
+impl Change {
+    fn new(
+        recorded: &Recorded,
+        subject: &Name,
+        field: &str,
+        [old_value, new_value]: [Option<String>; 2],
+        (source, event): (&Name, Option<&Name>),
+    ) -> Self {
+        Self {
+            id: String::new(),
+            recorded_at: recorded.at,
+            subject: subject.as_str().to_owned(),
+            predicate: None,
+            field: field.to_owned(),
+            object: None,
+            old_value,
+            new_value,
+            valid_from: None,
+            valid_to: None,
+            cause: ChangeCause::Upsert,
+            actor: recorded.role.as_deref().unwrap_or("owner").to_owned(),
+            source: source.as_str().to_owned(),
+            event: event.map(Name::to_string),
+            reason: None,
+        }
+    }
+
+    fn with_id(self) -> Self {
+        let texts = [&self.predicate, &self.object, &self.old_value, &self.new_value, &self.event];
+        let digest = Digest::default()
+            .text(&self.subject)
+            .text(&self.field)
+            .number(self.recorded_at.micros());
+        let digest = texts
+            .into_iter()
+            .fold(digest, |digest, text| digest.text(text.as_deref().unwrap_or_default()));
+        Self { id: digest.number(self.valid_from.map_or(0, Time::micros)).hex(), ..self }
+    }
+}
+
+impl World {
+    /// How beliefs and entities changed, in the order in which that was recorded.
+    pub fn changes(&self, query: &ChangesQuery) -> Result<Vec<Change>> {
+        let view = self.view()?;
+        let keys = Keys::new(&view)?;
+        let subject =
+            query.subject.as_deref().map(|text| view::name("subject", text)).transpose()?;
+        let predicate = query.predicate.as_deref().map(view::predicate).transpose()?;
+        let since = view.setup.time("since", query.since.as_deref())?.unwrap_or(Time::BEGINNING);
+        keys.log(subject.as_ref(), predicate.as_ref(), since, query.limit.unwrap_or(usize::MAX))
+    }
+}
+
+#[ext(LogKeys)]
+pub(crate) impl Keys<'_> {
+    fn log(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        since: Time,
+        limit: usize,
+    ) -> Result<Vec<Change>> {
+        let is_wanted = |(_, change): &Logged| {
+            change.recorded_at >= since
+                && predicate.is_none_or(|it| change.predicate.as_deref() == Some(it))
+        };
+        let mut others = self.entity_changes(subject)?;
+        others.extend(self.merge_changes(subject)?);
+        others.retain(is_wanted);
+
+        // Few of a long history's writes need replaying for its latest changes, but some change nothing.
+        let (writes, mut window) = (self.writes(subject, predicate, since)?, limit.max(1));
+        let mut log = loop {
+            let latest = &writes[writes.len().saturating_sub(window)..];
+            let first_write = latest.first().map_or(0, |it| it.0);
+            let mut log = self
+                .changes(BTreeSet::from_iter(latest.iter().map(|it| it.1.clone())), first_write)?;
+            log.retain(is_wanted);
+            if log.len() >= limit || latest.len() == writes.len() {
+                break log;
+            }
+            window = window.saturating_mul(4);
+        };
+        log.splice(..0, others);
+        log.sort_by_key(|logged| logged.0);
+        Ok(log.drain(log.len().saturating_sub(limit)..).map(|logged| logged.1).collect())
+    }
+
+    /// Each write with each key that it touched, in order.
+    fn writes(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        since: Time,
+    ) -> Result<Vec<(i64, Key)>> {
+        let (group, mut writes) = (predicate.map(|it| self.group(it)), Vec::new());
+        let mut note = |RecordedClaim { claim, recorded, retraction, .. }| {
+            let acts = [recorded]
+                .into_iter()
+                .chain(retraction.map(|it| it.recorded))
+                .filter(|act| act.at >= since);
+            for act in
+                acts.filter(|_| group.as_ref().is_none_or(|group| group.contains(&claim.predicate)))
+            {
+                let write = (act.write, self.of(&claim.subject, &claim.predicate));
+                writes.extend((writes.last() != Some(&write)).then_some(write));
+            }
+            Ok(())
+        };
+        match subject {
+            Some(subject) => self.names(subject).iter().try_for_each(|name| {
+                self.view.for_each_claim(ClaimFilter::Subject(name), &mut note)
+            })?,
+            None => self.view.for_each_claim(ClaimFilter::All, note)?,
+        }
+        writes.sort_unstable();
+        writes.dedup();
+        Ok(writes)
+    }
+
+    /// `same_as` claims give no facts, so they are logged as they were written.
+    fn merge_changes(&self, subject: Option<&Name>) -> Result<Vec<Logged>> {
+        let mut log = Vec::new();
+        for RecordedClaim { claim, recorded, retraction, .. } in
+            self.view.claims(ClaimFilter::SameAs)?
+        {
+            if subject.is_some_and(|it| {
+                ![&claim.subject, &claim.object].iter().any(|name| self.name(name) == self.name(it))
+            }) {
+                continue;
+            }
+            let value =
+                Some(format!("{}{}", if claim.negated { "not " } else { "" }, claim.object));
+            let made = if claim.confirmed { ChangeCause::Confirmation } else { ChangeCause::Claim };
+            let undone = retraction
+                .map(|it| (it.recorded, ChangeCause::Retraction, [value.clone(), None], it.reason));
+            for (recorded, cause, values, reason) in
+                [(recorded, made, [None, value], None)].into_iter().chain(undone)
+            {
+                let change = Change::new(
+                    &recorded,
+                    &claim.subject,
+                    "value",
+                    values,
+                    (&claim.source, claim.event.as_ref()),
+                );
+                log.push((
+                    recorded.write,
+                    Change { predicate: Some(SAME_AS.to_owned()), cause, reason, ..change }
+                        .with_id(),
+                ));
+            }
+        }
+        Ok(log)
+    }
+
+    fn entity_changes(&self, subject: Option<&Name>) -> Result<Vec<Logged>> {
+        let (mut states, mut log) =
+            (BTreeMap::<Name, (BTreeSet<Name>, BTreeMap<String, String>)>::new(), Vec::new());
+        for RecordedEntry { entry: update, recorded, .. } in self.view.entity_updates()? {
+            let EntityUpdate {
+                id,
+                kind,
+                aliases,
+                former_aliases,
+                fields,
+                removed,
+                source,
+                event,
+                ..
+            } = update;
+            if subject.is_some_and(|it| self.name(it) != self.name(&id)) {
+                continue;
+            }
+            let (names, values) = states.entry(id.clone()).or_default();
+            names.retain(|name| !former_aliases.contains(name));
+            names.extend(aliases);
+            let listed = Some(Vec::from_iter(names.iter().map(Name::as_str)).join(", "))
+                .filter(|it| !it.is_empty());
+            let mut news =
+                Vec::from_iter(kind.map(|kind| ("type".to_owned(), Some(kind.to_string()))));
+            news.extend([
+                ("aliases".to_owned(), listed),
+                ("removed".to_owned(), removed.then(|| "true".to_owned())),
+            ]);
+            news.extend(
+                fields.iter().map(|(name, value)| {
+                    (name.to_string(), (!value.is_null()).then(|| text(value)))
+                }),
+            );
+            for (field, new) in news {
+                let old = values.remove(&field);
+                values.extend(new.clone().map(|new| (field.clone(), new)));
+                if old != new {
+                    log.push((
+                        recorded.write,
+                        Change::new(&recorded, &id, &field, [old, new], (&source, event.as_ref()))
+                            .with_id(),
+                    ));
+                }
+            }
+            if removed {
+                states.remove(&id);
+            }
+        }
+        Ok(log)
+    }
+}

@@ -1,0 +1,254 @@
+//! Every entity as the sum of its updates and of the events that name it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use easy_ext::ext;
+use lifeworld_core::{EntityUpdate, Event, Name, Ontology, RecordedEntry, Time};
+use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::conclude::read;
+use lifeworld_kernel::feeds::Feed;
+use lifeworld_kernel::names::standing;
+use lifeworld_kernel::view::View;
+use lifeworld_rules::{Merges, Run};
+use serde_json::Value;
+
+use super::AmbiguousName;
+use crate::{Error, Result};
+
+pub(crate) const FEED: Feed = Feed {
+    relations: &["entity", "entity_field", "entity_updated"],
+    fill: |demand, run| demand.view.catalogue()?.load(run, &demand.view.setup.ontology),
+};
+
+/// When something was said of an entity, and by which component.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Stamp {
+    /// The beginning of time if its file gave none.
+    pub at: Time,
+    pub revision: usize,
+    pub source: Name,
+    pub recorded_at: Time,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Known {
+    pub kind: Option<Name>,
+    pub aliases: BTreeSet<Name>,
+    pub fields: BTreeMap<Name, Value>,
+    pub created: Stamp,
+    pub updated: Stamp,
+    pub sources: BTreeSet<Name>,
+    pub events: BTreeSet<Name>,
+    pub memories: BTreeSet<Name>,
+}
+
+impl Known {
+    fn new(stamp: &Stamp) -> Self {
+        let (aliases, fields, sources, events, memories) = Default::default();
+        Self {
+            kind: None,
+            aliases,
+            fields,
+            created: stamp.clone(),
+            updated: stamp.clone(),
+            sources,
+            events,
+            memories,
+        }
+    }
+
+    fn note(&mut self, stamp: &Stamp, event: Option<&Name>) {
+        self.created = stamp.min(&self.created).clone();
+        self.updated = stamp.max(&self.updated).clone();
+        self.sources.insert(stamp.source.clone());
+        self.events.extend(event.cloned());
+    }
+
+    /// Each source halves the doubt that it exists, and each event or memory takes off a tenth.
+    pub fn provenance_score(&self) -> f64 {
+        let items = (self.events.len() + self.memories.len()) as f64;
+        ((1.0 - 0.5f64.powf(self.sources.len() as f64) * 0.9f64.powf(items)) * 1e4).round() / 1e4
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        ["title", "name"].iter().find_map(|field| self.fields.get(*field)?.as_str())
+    }
+}
+
+pub(crate) struct Catalogue {
+    /// By the name that stands for each.
+    pub entities: BTreeMap<Name, Known>,
+    pub merges: Merges,
+    ambiguous: BTreeMap<Name, Vec<Name>>,
+}
+
+#[ext(CatalogueView)]
+pub(crate) impl View<'_> {
+    fn catalogue(&self) -> Result<Catalogue> {
+        let updates = self.entity_updates()?;
+        let mut catalogue = Catalogue {
+            entities: BTreeMap::new(),
+            merges: self.merges()?,
+            ambiguous: BTreeMap::new(),
+        };
+        if updates.iter().any(|it| !it.entry.aliases.is_empty()) {
+            for (name, entity) in
+                read(&self.evaluate(self.now, &["ambiguous_name"])?, "ambiguous_name", |row| {
+                    (row.name(0), row.name(1))
+                })?
+            {
+                catalogue.ambiguous.entry(name).or_default().push(entity);
+            }
+        }
+        standing(&updates).for_each(|update| catalogue.apply(update));
+
+        let removals = updates.iter().filter(|it| it.entry.removed);
+        let removed: BTreeMap<_, _> = removals.map(|it| (&it.entry.id, it.entry.at)).collect();
+        let mut events = self.entries::<Event>(None)?;
+        events.sort_by(|a, b| {
+            (a.entry.timestamp, &a.entry.percept_id).cmp(&(b.entry.timestamp, &b.entry.percept_id))
+        });
+        for stored in &events {
+            let event = &stored.entry;
+            let actors = event.actors.iter().map(|name| (name, Some("Person")));
+            let others = [
+                (event.location_ref.as_ref(), "Place"),
+                (event.habit.as_ref().map(|it| &it.id), "Habit"),
+            ];
+            let others = others.into_iter().filter_map(|(name, kind)| Some((name?, Some(kind))));
+            for (name, kind) in
+                actors.chain(others).chain(event.entities.iter().map(|name| (name, None)))
+            {
+                if removed.get(name).is_none_or(|&at| at < Some(event.timestamp)) {
+                    catalogue.mention(name, kind, stored);
+                }
+            }
+        }
+        Ok(catalogue)
+    }
+}
+
+impl Catalogue {
+    fn entry(&mut self, name: &Name, stamp: &Stamp) -> &mut Known {
+        self.entities
+            .entry(canonical(&self.merges, name).clone())
+            .or_insert_with(|| Known::new(stamp))
+    }
+
+    fn apply(
+        &mut self,
+        RecordedEntry { entry: update, recorded, .. }: &RecordedEntry<EntityUpdate>,
+    ) {
+        let at = update.at.unwrap_or(Time::BEGINNING);
+        let stamp = Stamp {
+            at,
+            revision: update.revision,
+            source: update.source.clone(),
+            recorded_at: recorded.at,
+        };
+        let own_id = (canonical(&self.merges, &update.id) != &update.id).then(|| update.id.clone());
+        let known = self.entry(&update.id, &stamp);
+        known.note(&stamp, update.event.as_ref());
+        known.kind = update.kind.clone().or(known.kind.take());
+        known.aliases.retain(|alias| !update.former_aliases.contains(alias));
+        known.aliases.extend(update.aliases.iter().cloned().chain(own_id));
+        known.fields.extend(update.fields.clone());
+        known.fields.retain(|_, value| !value.is_null());
+    }
+
+    fn mention(&mut self, name: &Name, kind: Option<&str>, stored: &RecordedEntry<Event>) {
+        if self.ambiguous.contains_key(name) {
+            return;
+        }
+        let event = &stored.entry;
+        let source = event.source_component.clone();
+        let stamp =
+            Stamp { at: event.timestamp, revision: 0, source, recorded_at: stored.recorded.at };
+        let known = self.entry(name, &stamp);
+        known.note(&stamp, Some(&event.percept_id));
+        known.memories.extend(event.memories.iter().map(|memory| memory.memory_id.clone()));
+        known.kind = known.kind.take().or(kind.map(Name::trusted));
+        if kind == Some("Habit") && known.title().is_none() && !event.summary_text.is_empty() {
+            known.fields.insert(Name::trusted("title"), event.summary_text.clone().into());
+        }
+    }
+
+    /// By its id or any alias that is not ambiguous.
+    pub fn get(&self, name: &Name) -> Option<&Known> {
+        self.entities.get(canonical(&self.merges, name))
+    }
+
+    pub fn ambiguity(&self, name: &Name) -> Option<AmbiguousName> {
+        let entities = self.ambiguous.get(name)?.iter().map(Name::to_string).collect();
+        Some(AmbiguousName { name: name.to_string(), entities })
+    }
+
+    /// What stands for an id or an alias. Any other name stands for itself, since its entity may yet come.
+    pub fn resolve(&self, name: &Name) -> Result<Name> {
+        self.ambiguity(name)
+            .map_or_else(|| Ok(canonical(&self.merges, name).clone()), |it| Err(it.into_error()))
+    }
+
+    /// An entity that is known, by its id, an alias or, failing those, its title or name.
+    pub fn find(&self, name: &Name) -> Result<(&Name, &Known)> {
+        if let Some(found) = self.entities.get_key_value(&self.resolve(name)?) {
+            return Ok(found);
+        }
+        match &Vec::from_iter(self.entities.iter().filter(|(_, it)| it.title() == Some(name)))[..] {
+            [found] => Ok(*found),
+            [] => {
+                let names = self.entities.iter().flat_map(|(id, it)| it.aliases.iter().chain([id]));
+                Err(Error::not_found(format!(
+                    "nothing is called {}{}",
+                    quoted(name),
+                    did_you_mean(name, names.map(Name::as_str))
+                )))
+            }
+            several => {
+                let entities = several.iter().map(|(id, _)| id.to_string()).collect();
+                Err(AmbiguousName { name: name.to_string(), entities }.into_error())
+            }
+        }
+    }
+
+    fn load(&self, run: &mut Run, ontology: &Ontology) -> Result<()> {
+        let all = || self.entities.iter();
+        run.insert(
+            "entity",
+            all().map(|(id, it)| {
+                [
+                    id.into(),
+                    it.kind.as_ref().map_or("", |kind| declared_type(ontology, kind)).into(),
+                ]
+            }),
+        )?;
+        run.insert("entity_updated", all().map(|(id, it)| [id.into(), it.updated.at.into()]))?;
+        let fields = Vec::from_iter(all().flat_map(|(id, it)| {
+            it.fields.iter().map(move |(name, value)| (id, name, text(value)))
+        }));
+        Ok(run.insert(
+            "entity_field",
+            fields.iter().map(|(id, name, value)| [(*id).into(), (*name).into(), value.into()]),
+        )?)
+    }
+}
+
+/// The ontology's spelling of a type, in whatever case it was written.
+pub(crate) fn declared_type<'a>(ontology: &'a Ontology, written: &'a str) -> &'a str {
+    let wanted =
+        if written.eq_ignore_ascii_case("organization") { "Organisation" } else { written };
+    let like_it = || {
+        ontology
+            .types
+            .keys()
+            .find(|name| name.eq_ignore_ascii_case(wanted))
+            .map_or(written, Name::as_str)
+    };
+    if ontology.types.contains_key(written) { written } else { like_it() }
+}
+
+/// A field's value: text as it is, and anything else as JSON.
+pub(crate) fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

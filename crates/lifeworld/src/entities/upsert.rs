@@ -1,0 +1,297 @@
+//! Creating, updating and removing entities, and relating them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use easy_ext::ext;
+use lifeworld_core::{EntityUpdate, Name};
+use lifeworld_formats::{did_you_mean, quoted};
+use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
+use lifeworld_storage::ClaimFilter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Entity;
+use super::catalogue::CatalogueView;
+use super::catalogue::{Known, declared_type};
+use crate::{Error, Ingested, NewClaim, Result, World};
+
+/// Deeper than this, a stored field could not be read back.
+const DEEPEST_FIELD: usize = 32;
+
+/// What it leaves out stays as it is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct UpsertEntity {
+    /// A new id, or the id or an alias of an entity that exists.
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    /// Further names. Claims that use one are about this entity, unless another has it too.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    #[serde(default)]
+    pub remove_aliases: Vec<String>,
+    /// A null clears the field.
+    #[serde(default)]
+    pub fields: BTreeMap<String, Value>,
+    /// The component that says so. The role, by default.
+    pub source: Option<String>,
+    /// The id of the event that is its evidence.
+    pub event: Option<String>,
+    /// Hides this update from roles that have no consent for `life_area`.
+    #[serde(default)]
+    pub sensitive: bool,
+    pub life_area: Option<String>,
+}
+
+setters!(UpsertEntity {
+    aliases: Vec<String>, remove_aliases: Vec<String>, sensitive: bool;
+    some kind: String, source: String, event: String, life_area: String
+});
+
+impl UpsertEntity {
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+
+    /// Sets one of `fields`.
+    #[must_use]
+    pub fn field(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.fields.insert(name.into(), value.into());
+        self
+    }
+
+    fn read(&self, id: Name, view: &View) -> Result<EntityUpdate> {
+        let optional = |field, text: &Option<String>| {
+            text.as_deref().map(|text| view::name(field, text)).transpose()
+        };
+        let names = |field, texts: &[String]| {
+            texts.iter().map(|text| view::name(field, text)).collect::<Result<Vec<_>>>()
+        };
+        let mut update = EntityUpdate {
+            kind: optional("type", &self.kind)?,
+            aliases: names("aliases", &self.aliases)?,
+            former_aliases: names("remove_aliases", &self.remove_aliases)?,
+            event: optional("event", &self.event)?,
+            sensitive: self.sensitive,
+            life_area: optional("life_area", &self.life_area)?,
+            ..next_update(view, id, self.source.as_deref())?
+        };
+        for (name, value) in &self.fields {
+            let name = Name::predicate(name).map_err(|cause| Error::field("field", name, cause))?;
+            if is_deeper(value, DEEPEST_FIELD) {
+                return Err(Error::field(
+                    "field",
+                    &name,
+                    format!("it is nested more than {DEEPEST_FIELD} deep"),
+                ));
+            }
+            for area in lifeworld_kernel::mask::field_areas(&name, value, &view.setup.ontology) {
+                (update.sensitive, update.life_area) =
+                    (true, update.life_area.or(area.map(Name::trusted)));
+            }
+            update.fields.insert(name, value.clone());
+        }
+        // An entity that only sensitive updates tell of must not come to light through the next one.
+        let earlier = view.entries::<EntityUpdate>(Some(&update.id))?;
+        if let Some(last) = earlier.last().filter(|_| earlier.iter().all(|it| it.entry.sensitive)) {
+            (update.sensitive, update.life_area) =
+                (true, update.life_area.or(last.entry.life_area.clone()));
+        }
+        Ok(update)
+    }
+}
+
+fn is_deeper(value: &Value, limit: usize) -> bool {
+    let goes_on = |item| limit == 0 || is_deeper(item, limit - 1);
+    match value {
+        Value::Array(items) => items.iter().any(goes_on),
+        Value::Object(map) => map.values().any(goes_on),
+        _ => false,
+    }
+}
+
+/// An empty update of `id` that comes after every one that was made by now.
+pub(crate) fn next_update(view: &View, id: Name, source: Option<&str>) -> Result<EntityUpdate> {
+    let earlier = view.entries::<EntityUpdate>(Some(&id))?;
+    let revision = earlier.iter().filter(|it| it.entry.at == Some(view.now)).count();
+    let source = view::name("source", source.unwrap_or(view.session.role()))?;
+    Ok(EntityUpdate { at: Some(view.now), revision, ..EntityUpdate::new(id, source) })
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct EntityUpserted {
+    #[serde(flatten)]
+    pub entity: Entity,
+    pub created: bool,
+    /// False if it said nothing new, in which case nothing was written.
+    pub changed: bool,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct EntityRemoved {
+    pub id: String,
+    /// The claims that mentioned it.
+    pub retracted: usize,
+}
+
+impl World {
+    pub fn upsert_entity(&self, request: &UpsertEntity) -> Result<EntityUpserted> {
+        self.write(|writer| {
+            let view = writer.view()?;
+            let before = view.catalogue()?;
+            let update = request.read(before.resolve(&view::name("id", &request.id)?)?, &view)?;
+            let known = before.get(&update.id);
+            let changed = known.is_none_or(|known| says_more(&update, known));
+            if changed {
+                writer.add(&update)?;
+            }
+            let after = writer.view()?.catalogue()?;
+            let (id, now_known) = after.find(&update.id)?;
+
+            let ontology = &view.setup.ontology;
+            let undeclared = update
+                .kind
+                .iter()
+                .filter(|kind| !ontology.types.contains_key(declared_type(ontology, kind)));
+            let hint = |kind| did_you_mean(kind, ontology.types.keys().map(Name::as_str));
+            let mut warnings =
+                Vec::from_iter(undeclared.map(|kind| {
+                    format!("the ontology has no type {}{}", quoted(kind), hint(kind))
+                }));
+            warnings.extend(update.aliases.iter().filter_map(|alias| {
+                match after.resolve(alias) {
+                    Err(ambiguous) => Some(ambiguous.to_string()),
+                    Ok(meant) => (meant != *id)
+                        .then(|| format!("{} goes on meaning {}", quoted(alias), quoted(&meant))),
+                }
+            }));
+            Ok(EntityUpserted {
+                entity: Entity::new(id, now_known),
+                created: known.is_none(),
+                changed,
+                warnings,
+            })
+        })
+    }
+
+    /// Asserts a claim between two entities, either of which may be declared later. It refuses an
+    /// ambiguous name, and adds nothing if the same source already stands behind it as surely.
+    pub fn relate(&self, relation: &NewClaim) -> Result<Ingested> {
+        self.write(|writer| {
+            let view = writer.view()?;
+            let (catalogue, keys) = (view.catalogue()?, Keys::new(&view)?);
+            let mut reply = Ingested::default();
+            for claim in relation.resolve(&view)? {
+                let (subject, _) =
+                    (catalogue.resolve(&claim.subject)?, catalogue.resolve(&claim.object)?);
+                let is_dated = relation.valid_from.is_some() || relation.valid_to.is_some();
+                let said_before =
+                    keys.claims(&keys.of(&subject, &claim.predicate))?.into_iter().any(|old| {
+                        let trust = |it: &lifeworld_core::Claim| {
+                            (
+                                it.source.clone(),
+                                it.confidence,
+                                it.confirmed,
+                                it.event.clone(),
+                                it.flags.clone(),
+                            )
+                        };
+                        old.retraction.is_none()
+                            && keys.statement(&old.claim) == keys.statement(&claim)
+                            && trust(&old.claim) == trust(&claim)
+                    });
+                let stands = !is_dated && said_before && view.believes(&keys.statement(&claim))?;
+                let added = if stands { 0 } else { writer.add_claims([&claim])? };
+                (reply.added, reply.duplicates) =
+                    (reply.added + added, reply.duplicates + 1 - added);
+            }
+            Ok(reply)
+        })
+    }
+
+    /// Takes an entity out of the graph, and retracts every claim that mentions it. The ledger keeps
+    /// both; only an erasure removes them.
+    pub fn remove_entity(&self, name: &str) -> Result<EntityRemoved> {
+        self.write(|writer| {
+            let id = writer.view()?.catalogue()?.find(&view::name("name", name)?)?.0.clone();
+            Ok(EntityRemoved {
+                retracted: writer.remove_entities(std::slice::from_ref(&id))?,
+                id: id.to_string(),
+            })
+        })
+    }
+}
+
+fn says_more(update: &EntityUpdate, known: &Known) -> bool {
+    update.kind.as_ref().is_some_and(|kind| known.kind.as_ref() != Some(kind))
+        || update.aliases.iter().any(|alias| !known.aliases.contains(alias))
+        || update.former_aliases.iter().any(|alias| known.aliases.contains(alias))
+        || update
+            .fields
+            .iter()
+            .any(|(name, value)| known.fields.get(name).unwrap_or(&Value::Null) != value)
+        || update.event.as_ref().is_some_and(|event| !known.events.contains(event))
+        || !known.sources.contains(&update.source)
+}
+
+#[ext(UpsertWriter)]
+pub(crate) impl Writer<'_> {
+    /// Returns how many claims were retracted.
+    fn remove_entities(&mut self, ids: &[Name]) -> Result<usize> {
+        let view = self.view()?;
+        let (keys, catalogue) = (Keys::new(&view)?, view.catalogue()?);
+        let names = BTreeSet::from_iter(ids.iter().flat_map(|id| keys.names(id)));
+        let mut mentions = Vec::new();
+        view.for_each_claim(ClaimFilter::All, |stored| {
+            let mentions_it =
+                names.contains(&stored.claim.subject) || names.contains(&stored.claim.object);
+            mentions.extend((mentions_it && stored.retraction.is_none()).then_some(stored));
+            Ok(())
+        })?;
+        for stored in &mentions {
+            self.retract(stored, Some("the entity was removed"))?;
+        }
+        for name in names.into_iter().filter(|name| catalogue.get(name).is_some()) {
+            let earlier = view.entries::<EntityUpdate>(Some(&name))?;
+            let sensitive = !earlier.is_empty() && earlier.iter().all(|it| it.entry.sensitive);
+            let life_area = earlier.last().and_then(|it| it.entry.life_area.clone());
+            // It must come last, even after an update that is dated ahead.
+            let ahead = catalogue
+                .get(&name)
+                .map(|known| known.updated.at.plus(1))
+                .filter(|&at| at > view.now.plus(1));
+            let update = next_update(&view, name, None)?;
+            self.add(&EntityUpdate {
+                removed: true,
+                sensitive,
+                life_area,
+                at: ahead.or(update.at),
+                ..update
+            })?;
+        }
+        Ok(mentions.len())
+    }
+}
+
+#[ext(UpsertView)]
+pub(crate) impl View<'_> {
+    /// Whether a statement is believed now.
+    fn believes(&self, statement: &lifeworld_kernel::keys::Statement) -> Result<bool> {
+        let (subject, predicate, object, negated) = statement;
+        let facts = self.beliefs(Some(subject), Some(predicate))?.facts;
+        let is_it =
+            |fact: &&lifeworld_core::Fact| (&fact.object, &fact.negated) == (object, negated);
+        Ok(facts
+            .iter()
+            .filter(is_it)
+            .any(|fact| fact.status(self.now) == lifeworld_core::Status::Current))
+    }
+}

@@ -1,0 +1,108 @@
+//! Ingesting events, with an account of what they changed.
+
+use std::collections::BTreeSet;
+
+use lifeworld_core::{EntityUpdate, EntryKind, Event, Name};
+use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::view::View;
+use lifeworld_storage::{ClaimFilter, EntryFilter};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::beliefs::ConflictsView;
+use crate::changes::ReplayKeys;
+use crate::entities::CatalogueView;
+use crate::hypotheses::HypothesesView;
+use crate::ingest::IngestWriter;
+use crate::{AmbiguousName, Change, HypothesisChange, hypotheses};
+use crate::{Conflict, Ingest, Ingested, Input, Kind, Result, World};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Perceived {
+    #[serde(flatten)]
+    pub ingested: Ingested,
+    /// The ids of the events that were new.
+    pub events: Vec<String>,
+    pub entities_created: Vec<String>,
+    pub entities_updated: Vec<String>,
+    /// Names in the events that fit several entities, and were joined to none.
+    pub ambiguous: Vec<AmbiguousName>,
+    /// How beliefs changed.
+    pub changes: Vec<Change>,
+    /// The open conflicts in which the events' claims take part.
+    pub conflicts: Vec<Conflict>,
+    pub hypotheses: Vec<HypothesisChange>,
+}
+
+impl World {
+    /// Adds files of perceptual events, as [`World::ingest`] does, and says what changed.
+    pub fn perceive(
+        &self,
+        inputs: impl IntoIterator<Item = Input>,
+        request: &Ingest,
+    ) -> Result<Perceived> {
+        let mut request = request.clone();
+        request.dialect.kind = Some(Kind::Events);
+        self.write(|writer| {
+            let (known, suspected) = {
+                let view = writer.view()?;
+                (view.catalogue()?, view.hypothesis_states()?)
+            };
+            let mut reply =
+                Perceived { ingested: writer.ingest(inputs, &request)?, ..Perceived::default() };
+            let (view, write) = (writer.view()?, writer.recorded.write);
+            let keys = Keys::new(&view)?;
+
+            let (mut named, mut touched) = (BTreeSet::new(), BTreeSet::new());
+            reply.events = new_events(&view, write, &mut named)?;
+            let mut mentioned = named.clone();
+            for id in &reply.events {
+                view.for_each_claim(ClaimFilter::Event(id), |stored| {
+                    touched.insert(keys.of(&stored.claim.subject, &stored.claim.predicate));
+                    mentioned.extend([stored.claim.subject, stored.claim.object]);
+                    Ok(())
+                })?;
+            }
+            let catalogue = view.catalogue()?;
+            reply.ambiguous =
+                mentioned.iter().filter_map(|name| catalogue.ambiguity(name)).collect();
+            for id in BTreeSet::from_iter(named.iter().map(|name| keys.name(name))) {
+                match (known.get(&id), catalogue.get(&id)) {
+                    (None, Some(_)) => reply.entities_created.push(id.to_string()),
+                    (Some(_), Some(_)) => reply.entities_updated.push(id.to_string()),
+                    (_, None) => {}
+                }
+            }
+
+            reply.changes =
+                keys.changes(touched.iter().cloned(), write)?.into_iter().map(|it| it.1).collect();
+            for subject in BTreeSet::from_iter(touched.iter().map(|key| &key.0)) {
+                let is_touched = |fact: &crate::Fact| {
+                    touched.contains(&keys.of(subject, &Name::trusted(&*fact.predicate)))
+                };
+                let conflicts = view.conflicts(Some(subject), view.now)?.into_iter();
+                reply
+                    .conflicts
+                    .extend(conflicts.filter(|conflict| conflict.facts.iter().any(is_touched)));
+            }
+            reply.hypotheses = hypotheses::compare(&suspected, &view.hypothesis_states()?);
+            Ok(reply)
+        })
+    }
+}
+
+/// Those of one write. The entities that they name are added to `named`.
+fn new_events(view: &View, write: i64, named: &mut BTreeSet<Name>) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for kind in [Event::KIND, EntityUpdate::KIND] {
+        view.for_each_entry(EntryFilter::Kind(kind), |stored| {
+            if stored.recorded.write == write {
+                named.extend(stored.entry.envelope.entities);
+                ids.extend((kind == Event::KIND).then_some(stored.entry.envelope.key));
+            }
+            Ok(())
+        })?;
+    }
+    Ok(ids)
+}

@@ -1,0 +1,287 @@
+//! The nine operations of the MCP reference memory server, over entities and facts.
+//!
+//! An observation is a fact with the predicate `note`, and a relation is any other current fact.
+//! Deleting retracts, so the ledger keeps what was said. The JSON is that server's.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lifeworld_core::{Claim, ClaimDraft, EntityUpdate, NOTE, Name};
+use lifeworld_formats::quoted;
+use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::statistics::is_current;
+use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::entities::CatalogueView;
+use crate::entities::UpsertWriter;
+use crate::entities::next_update;
+use crate::{Error, Result, World};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "MemoryEntity")]
+pub struct Entity {
+    pub name: String,
+    pub entity_type: String,
+    #[serde(default)]
+    pub observations: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Relation {
+    pub from: String,
+    pub to: String,
+    /// It becomes a predicate, in lower snake case.
+    pub relation_type: String,
+}
+
+/// Observations to add to an entity, or to delete from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Observations {
+    pub entity_name: String,
+    #[serde(alias = "observations")]
+    pub contents: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Added {
+    pub entity_name: String,
+    pub added_observations: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "MemoryGraph")]
+pub struct Graph {
+    pub entities: Vec<Entity>,
+    pub relations: Vec<Relation>,
+}
+
+/// From [`World::memory`]. Each call is one transaction.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory<'w>(&'w World);
+
+impl World {
+    /// The world as the MCP reference memory server would show it.
+    pub fn memory(&self) -> Memory<'_> {
+        Memory(self)
+    }
+}
+
+type Triple = (Name, Name, Name);
+
+impl Relation {
+    fn read(&self) -> Result<Triple> {
+        Ok((
+            view::name("from", &self.from)?,
+            view::predicate(&self.relation_type)?,
+            view::name("to", &self.to)?,
+        ))
+    }
+}
+
+fn notes(entity: &str, texts: &[String]) -> Result<Vec<Triple>> {
+    let entity = view::name("entityName", entity)?;
+    texts
+        .iter()
+        .map(|text| Ok((entity.clone(), Name::trusted(NOTE), view::name("observation", text)?)))
+        .collect()
+}
+
+impl Memory<'_> {
+    /// Returns those that were new. One whose name is known already is left as it is.
+    pub fn create_entities(self, entities: &[Entity]) -> Result<Vec<Entity>> {
+        self.0.write(|writer| {
+            let view = writer.view()?;
+            let (catalogue, mut names) = (view.catalogue()?, BTreeSet::new());
+            let (mut created, mut said) = (Vec::new(), Vec::new());
+            for entity in entities {
+                let name = catalogue.resolve(&view::name("name", &entity.name)?)?;
+                if catalogue.get(&name).is_none() && names.insert(name.clone()) {
+                    let kind = Name::new(&entity.entity_type).ok();
+                    writer.add(&EntityUpdate { kind, ..next_update(&view, name, None)? })?;
+                    said.extend(notes(&entity.name, &entity.observations)?);
+                    created.push(entity.clone());
+                }
+            }
+            state(writer, &said)?;
+            Ok(created)
+        })
+    }
+
+    /// Returns those that were not believed already. Their ends need not exist yet.
+    pub fn create_relations(self, relations: &[Relation]) -> Result<Vec<Relation>> {
+        let triples = relations.iter().map(Relation::read).collect::<Result<Vec<_>>>()?;
+        let added = self.0.write(|writer| state(writer, &triples))?;
+        Ok(relations.iter().zip(added).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect())
+    }
+
+    /// It is an error if an entity is not known.
+    pub fn add_observations(self, additions: &[Observations]) -> Result<Vec<Added>> {
+        self.0.write(|writer| {
+            let catalogue = writer.view()?.catalogue()?;
+            let add = |Observations { entity_name, contents }: &Observations| {
+                if catalogue
+                    .get(&catalogue.resolve(&view::name("entityName", entity_name)?)?)
+                    .is_none()
+                {
+                    return Err(Error::not_found(format!(
+                        "there is no entity {}; create it first",
+                        quoted(entity_name)
+                    )));
+                }
+                let added = contents
+                    .iter()
+                    .zip(state(writer, &notes(entity_name, contents)?)?)
+                    .filter(|pair| pair.1);
+                Ok(Added {
+                    entity_name: entity_name.clone(),
+                    added_observations: added.map(|pair| pair.0.clone()).collect(),
+                })
+            };
+            additions.iter().map(add).collect()
+        })
+    }
+
+    /// With their observations and relations. Names that are not known are passed over.
+    pub fn delete_entities(self, names: &[String]) -> Result<()> {
+        self.0.write(|writer| {
+            let catalogue = writer.view()?.catalogue()?;
+            let ids = names.iter().map(|name| catalogue.resolve(&view::name("entityNames", name)?));
+            writer.remove_entities(&ids.collect::<Result<Vec<_>>>()?).map(drop)
+        })
+    }
+
+    pub fn delete_observations(self, deletions: &[Observations]) -> Result<()> {
+        let triples = deletions
+            .iter()
+            .map(|it| notes(&it.entity_name, &it.contents))
+            .collect::<Result<Vec<_>>>()?;
+        self.0.write(|writer| withdraw(writer, &triples.concat()))
+    }
+
+    pub fn delete_relations(self, relations: &[Relation]) -> Result<()> {
+        let triples = relations.iter().map(Relation::read).collect::<Result<Vec<_>>>()?;
+        self.0.write(|writer| withdraw(writer, &triples))
+    }
+
+    pub fn read_graph(self) -> Result<Graph> {
+        graph(&self.0.view()?)
+    }
+
+    /// The entities with `query` in their name, type or observations, in any case, and their relations.
+    pub fn search_nodes(self, query: &str) -> Result<Graph> {
+        let query = query.to_lowercase();
+        let fits = |text: &String| text.to_lowercase().contains(&query);
+        Ok(self.read_graph()?.around(|it| {
+            fits(&it.name) || fits(&it.entity_type) || it.observations.iter().any(fits)
+        }))
+    }
+
+    /// The entities of these ids or aliases, and their relations.
+    pub fn open_nodes(self, names: &[String]) -> Result<Graph> {
+        let view = self.0.view()?;
+        let catalogue = view.catalogue()?;
+        let ids = names
+            .iter()
+            .map(|name| catalogue.resolve(&view::name("names", name)?))
+            .collect::<Result<BTreeSet<_>>>()?;
+        Ok(graph(&view)?.around(|entity| ids.contains(entity.name.as_str())))
+    }
+}
+
+impl Graph {
+    fn around(mut self, is_wanted: impl FnMut(&Entity) -> bool) -> Self {
+        self.entities.retain(is_wanted);
+        let names = BTreeSet::from_iter(self.entities.iter().map(|entity| &entity.name));
+        self.relations
+            .retain(|relation| names.contains(&relation.from) || names.contains(&relation.to));
+        self
+    }
+}
+
+fn graph(view: &View) -> Result<Graph> {
+    let entity = |name: &Name, kind: Option<&Name>| Entity {
+        name: name.to_string(),
+        entity_type: kind.map_or_else(String::new, Name::to_string),
+        observations: Vec::new(),
+    };
+    let catalogue = view.catalogue()?;
+    let known =
+        catalogue.entities.iter().map(|(id, known)| (id.clone(), entity(id, known.kind.as_ref())));
+    let (mut entities, mut relations) = (BTreeMap::from_iter(known), Vec::new());
+    view.for_each_fact(None, None, |fact| {
+        if is_current(&fact, view.now) {
+            // A subject that only claims tell of can be searched for too.
+            let subject =
+                entities.entry(fact.subject.clone()).or_insert_with(|| entity(&fact.subject, None));
+            if fact.predicate == NOTE {
+                subject.observations.push(fact.object.to_string());
+            } else {
+                let [from, relation_type, to] =
+                    [fact.subject, fact.predicate, fact.object].map(|name| name.to_string());
+                relations.push(Relation { from, to, relation_type });
+            }
+        }
+        Ok(())
+    })?;
+    Ok(Graph { entities: entities.into_values().collect(), relations })
+}
+
+/// Claims each triple that is not believed yet, and says for each whether it did.
+fn state(writer: &mut Writer, triples: &[Triple]) -> Result<Vec<bool>> {
+    let view = writer.view()?;
+    let (keys, source) = (Keys::new(&view)?, view::name("role", view.session.role())?);
+    let mut earlier = Vec::new();
+    for key in BTreeSet::from_iter(
+        triples.iter().map(|(subject, predicate, _)| keys.of(subject, predicate)),
+    ) {
+        earlier.extend(keys.claims(&key)?);
+    }
+    let current = keys.judge(&earlier)?.facts.into_iter().filter(|fact| is_current(fact, view.now));
+    let mut believed =
+        BTreeSet::from_iter(current.map(|fact| (fact.subject, fact.predicate, fact.object)));
+    let taken = BTreeSet::from_iter(earlier.iter().map(|stored| stored.id));
+
+    let (mut claims, mut added) = (Vec::<Claim>::new(), Vec::new());
+    for (subject, predicate, object) in triples.iter().cloned() {
+        added.push(believed.insert((keys.name(&subject), predicate.clone(), keys.name(&object))));
+        if added.last() == Some(&true) {
+            let draft = ClaimDraft {
+                observed_at: Some(view.now),
+                source: Some(source.clone()),
+                ..ClaimDraft::new(subject, predicate, object)
+            };
+            let mut claim = draft.resolve().map_err(Error::input)?;
+            // Under a stopped clock, it would be a replay of what was deleted.
+            while taken.contains(&claim.id()) {
+                claim.observed_at = claim.observed_at.plus(1);
+            }
+            claims.push(claim);
+        }
+    }
+    writer.add_claims(&claims)?;
+    Ok(added)
+}
+
+fn withdraw(writer: &mut Writer, triples: &[Triple]) -> Result<()> {
+    let view = writer.view()?;
+    let keys = Keys::new(&view)?;
+    let unwanted = BTreeSet::from_iter(
+        triples.iter().map(|(s, p, o)| (keys.name(s), p.clone(), keys.name(o), false)),
+    );
+    for key in BTreeSet::from_iter(
+        triples.iter().map(|(subject, predicate, _)| keys.of(subject, predicate)),
+    ) {
+        for stored in
+            keys.claims(&key)?.iter().filter(|it| unwanted.contains(&keys.statement(&it.claim)))
+        {
+            writer.retract(stored, Some("deleted from memory"))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! This topic's steps in a consolidation, and the news of what changed since the last one.
+
+use std::collections::BTreeSet;
+
+use lifeworld_core::{EntryKind, Event, Name, Table};
+use lifeworld_kernel::conclude::rows;
+use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::view::View;
+use lifeworld_kernel::write::Writer;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::changes::ReplayJudge;
+use crate::consolidate::Step;
+use crate::entities::CatalogueView;
+use crate::events::EventsView;
+use crate::events::implied_claims;
+use crate::{AreaSignal, Change, HypothesisChange, entities, hypotheses};
+use crate::{Consolidated, Result};
+
+/// Records the events and rules whose implied claims are all in the ledger.
+const IMPLIED_FROM: &str = "claims_implied_from";
+/// Changes are listed one by one only while few claims are new, and their keys have few claims.
+const MOST_NEW_CLAIMS: usize = 200;
+const MOST_REPLAYED_CLAIMS: usize = 2000;
+
+/// Each stored table, with the relation that it holds.
+const RELATIONS: [(&str, &str); 7] = [
+    ("hypotheses", "hypothesis"),
+    ("life_areas", "life_areas"),
+    ("life_area_signals", "life_area_signal"),
+    ("life_area_links", "life_area_links"),
+    ("confidence_buckets", "confidence_buckets"),
+    ("wm_projects_by_life_area", "wm_projects_by_life_area"),
+    ("wm_social_egonets", "wm_social_egonets"),
+];
+
+pub(crate) const BEFORE: Step = Step::Record(before);
+pub(crate) const TABLES: Step = Step::Tables {
+    names: &[
+        RELATIONS[0].0,
+        RELATIONS[1].0,
+        RELATIONS[2].0,
+        RELATIONS[3].0,
+        RELATIONS[4].0,
+        RELATIONS[5].0,
+        RELATIONS[6].0,
+        "wm_entities",
+    ],
+    derive: |view, _| tables(view),
+};
+pub(crate) const AFTER: Step = Step::Record(after);
+
+/// What changed since the last consolidation. It is empty under any role but the owner.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct News {
+    pub claims_added: usize,
+    pub claims_retracted: usize,
+    /// What those did to beliefs, unless they are many or this is the first consolidation.
+    pub changes: Vec<Change>,
+    /// How many more facts are stale.
+    pub gone_stale: usize,
+    pub hypotheses: Vec<HypothesisChange>,
+    pub signals_raised: Vec<AreaSignal>,
+    pub signals_cleared: Vec<AreaSignal>,
+    /// The tables as the last consolidation left them, while this one runs.
+    #[serde(skip)]
+    earlier: Option<Box<Standing>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Standing {
+    hypotheses: hypotheses::States,
+    signals: BTreeSet<AreaSignal>,
+    stale: usize,
+}
+
+impl Standing {
+    fn stored(writer: &Writer) -> Result<Self> {
+        let table = |name| {
+            Result::<_>::Ok(writer.ledger.table(name)?.unwrap_or_else(|| Table::new(name, &[])))
+        };
+        Ok(Self {
+            hypotheses: hypotheses::states(&table("hypotheses")?),
+            signals: rows(&table("life_area_signals")?).map(AreaSignal::read).collect(),
+            stale: rows(&table("life_areas")?).map(|row| row.count(2)).sum(),
+        })
+    }
+}
+
+fn before(writer: &mut Writer, reply: &mut Consolidated) -> Result<()> {
+    // The rules that map events to life areas may have changed since the events came.
+    let view = writer.view()?;
+    let (inputs, mut implied) = (view.digest_of_entries(&[Event::KIND])?.hex(), 0);
+    if writer.ledger.meta(IMPLIED_FROM)?.as_ref() != Some(&inputs) {
+        implied = writer.add_claims(&implied_claims(&view.setup, &view.events()?)?)?;
+        writer.ledger.set_meta(IMPLIED_FROM, &inputs)?;
+    }
+    let latest = writer.recorded.write - i64::from(implied == 0);
+
+    let news = &mut reply.news;
+    news.earlier = Some(Box::new(Standing::stored(writer)?));
+    match writer.ledger.reported_write()? {
+        None => news.claims_added = writer.ledger.claim_count()?,
+        Some(reported) if reported < latest => report_claims(writer, reported, news)?,
+        Some(_) => {}
+    }
+    Ok(writer.ledger.mark_reported(latest)?)
+}
+
+fn report_claims(writer: &mut Writer, reported: i64, news: &mut News) -> Result<()> {
+    let mut touched = Vec::new();
+    writer.ledger.for_each_unreported_claim(|subject, predicate, added, retracted| {
+        news.claims_added += usize::from(added);
+        news.claims_retracted += usize::from(retracted);
+        touched.extend(
+            (touched.len() <= MOST_NEW_CLAIMS)
+                .then(|| (Name::trusted(subject), Name::trusted(predicate))),
+        );
+    })?;
+    if touched.len() > MOST_NEW_CLAIMS {
+        return Ok(());
+    }
+    let view = writer.view()?;
+    let (keys, mut claims) = (Keys::new(&view)?, Vec::new());
+    for key in
+        BTreeSet::from_iter(touched.iter().map(|(subject, predicate)| keys.of(subject, predicate)))
+    {
+        claims.extend(keys.claims(&key)?);
+        if claims.len() > MOST_REPLAYED_CLAIMS {
+            return Ok(());
+        }
+    }
+    let mut log = keys.replay(&claims, &keys.judge(&claims)?.facts, reported + 1)?;
+    log.sort_by_key(|logged| logged.0);
+    news.changes = log.into_iter().map(|logged| logged.1).collect();
+    Ok(())
+}
+
+fn tables(view: &View) -> Result<Vec<Table>> {
+    let results = view.conclude(&RELATIONS.map(|(_, relation)| relation))?;
+    let mut tables = vec![entities::table(&view.catalogue()?, &view.setup.ontology)];
+    for (name, relation) in RELATIONS {
+        let mut table = results.stock_table(relation)?;
+        table.name = name.to_owned();
+        tables.push(table);
+    }
+    Ok(tables)
+}
+
+fn after(writer: &mut Writer, reply: &mut Consolidated) -> Result<()> {
+    let news = &mut reply.news;
+    if let Some(old) = news.earlier.take() {
+        let new = Standing::stored(writer)?;
+        news.hypotheses = hypotheses::compare(&old.hypotheses, &new.hypotheses);
+        news.signals_raised = new.signals.difference(&old.signals).cloned().collect();
+        news.signals_cleared = old.signals.difference(&new.signals).cloned().collect();
+        news.gone_stale = new.stale.saturating_sub(old.stale);
+    }
+    Ok(writer.ledger.index_facts(writer.recorded.at)?)
+}

@@ -1,0 +1,89 @@
+//! The one table of operations that `mcp` and `serve` offer.
+//!
+//! A row names a method of [`World`](lifeworld::World) and keeps its request and reply types, from which come the
+//! schemas. No request here has a path in it, so a caller can make a server open no file.
+
+mod acting;
+mod agency;
+mod arguments;
+mod call;
+mod facts;
+mod failure;
+mod graph;
+mod hypotheses;
+mod live;
+mod memory;
+mod operation;
+mod policy;
+mod rules;
+pub mod schema;
+mod simulation;
+mod time;
+
+pub use self::call::Call;
+pub use self::failure::{Failure, FailureKind, Outcome};
+use self::operation::Nothing;
+pub use self::operation::{Access, Need, Operation};
+
+pub type Object = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Facts,
+    Graph,
+    Hypotheses,
+    Time,
+    Rules,
+    Planning,
+    Scenes,
+    Simulation,
+    Agency,
+    Live,
+    Policy,
+    Memory,
+}
+
+impl Group {
+    /// Each with the name that `--only` knows it by.
+    pub const ALL: &[(&str, Self)] = &[
+        ("facts", Self::Facts),
+        ("graph", Self::Graph),
+        ("hypotheses", Self::Hypotheses),
+        ("time", Self::Time),
+        ("rules", Self::Rules),
+        ("planning", Self::Planning),
+        ("scenes", Self::Scenes),
+        ("simulation", Self::Simulation),
+        ("agency", Self::Agency),
+        ("live", Self::Live),
+        ("policy", Self::Policy),
+        ("memory", Self::Memory),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|it| it.1 == self).map_or("", |it| it.0)
+    }
+}
+
+pub fn table() -> Vec<Operation> {
+    let groups = [
+        (Group::Facts, facts::operations()),
+        (Group::Graph, graph::operations()),
+        (Group::Hypotheses, hypotheses::operations()),
+        (Group::Time, time::operations()),
+        (Group::Rules, rules::operations()),
+        (Group::Planning, acting::planning()),
+        (Group::Scenes, acting::scenes()),
+        (Group::Simulation, simulation::operations()),
+        (Group::Agency, agency::operations()),
+        (Group::Live, live::operations()),
+        (Group::Policy, policy::operations()),
+        (Group::Memory, memory::operations()),
+    ];
+    let mut table = Vec::new();
+    for (group, mut operations) in groups {
+        operations.iter_mut().for_each(|operation| operation.group = group);
+        table.append(&mut operations);
+    }
+    table
+}
