@@ -78,35 +78,25 @@ mod upkeep;
 mod world;
 
 pub use areas::{AreaMember, AreaSignal, AreasQuery, LifeArea};
-pub use assistant::{
-    ActivityState, CloseCommitment, CommitmentKind, DecoratePrompt, EmotionState, Lifecycle,
-    NewCommitment, OpenLoop, OpenLoopsQuery, PreferenceTrend, PreferencesQuery, ProactiveMessage,
-    ProactiveOutcome, PromptContext, RegisterTask, SetActivity, Task, TaskOutcome, TaskReport,
-    TasksQuery, TurnNoted, UserTurn,
-};
-pub use batch::{Batch, BatchReport, WorldOutcome};
-pub use beliefs::{
-    Conflict, ConflictKind, ConflictsQuery, Evidence, Fact, FactsQuery, NewClaim, Retract,
-    Retracted,
-};
-pub use changes::{Change, ChangeCause, ChangesQuery};
+pub use assistant::*;
+pub use batch::*;
+pub use beliefs::*;
+pub use changes::*;
 pub use consistency::{CheckScope, Inconsistency};
-pub use consolidate::{Consolidate, Consolidated};
+pub use consolidate::*;
 pub use curiosity::CuriositySignal;
-pub use entities::{
-    AmbiguousName, EntitiesQuery, Entity, EntityRemoved, EntityUpserted, UpsertEntity,
-};
-pub use erase::{Erase, Erased, Erasure, Unreached};
+pub use entities::*;
+pub use erase::*;
 pub use events::Perceived;
-pub use explain::{FactExplanation, Rival, TracedClaim, TracedEvent, TracedMemory, WhyFact};
+pub use explain::*;
 pub use graph::{Edge, Graph, GraphQuery, Node};
-pub use history::{FactDifference, FactState, History, Prune, Restore, Restored, Snapshot};
+pub use history::*;
 pub use hypotheses::{
     HypothesesQuery, Hypothesis, HypothesisChange, HypothesisEvidence, HypothesisStatus,
     OpenHypothesis, Statement, UpdateHypothesis,
 };
-pub use ingest::{Ingest, Ingested, Input, SkippedRow};
-pub use init::{Init, Initialised};
+pub use ingest::*;
+pub use init::*;
 pub use language_model::{
     Advice, Contradiction, Delegation, LanguageModel, ModelQuestion, Narrate, Narration,
     ProposeClaims, ProposedClaims,
@@ -129,22 +119,10 @@ pub use planning::{
     Cost, GoalSeverity, GoalStatus, Goals, Handoff, Plan, PlanQuery, PlanStep, SearchLimit, Tier,
     Unmet, UnmetKind, UnmetReason, plan_pddl,
 };
-pub use policy::{
-    ConsentRecord, Decision, LessonRecord, LessonStatus, Policy, PolicyChange, PolicySet, Proposal,
-    Reason, SetConsent,
-};
-pub use rules::{
-    Answers, CheckRules, Explain, Explanation, ExplanationLine, InstalledRules, ListRelations,
-    Query, RelationColumn, RelationInfo, RuleCost, RuleProblem, RuleSource, Severity,
-};
+pub use policy::*;
+pub use rules::*;
 pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use simulation::{Simulate, Simulated, Simulation};
-#[cfg(feature = "embeddings")]
-pub use time::MiniLm;
-pub use time::{
-    ActivitiesQuery, Activity, ActivityKind, Drift, DriftEvidence, EntityState, Insights, Observe,
-    Observed, Routine, RoutinePhase, RoutinesQuery, SeriesChange, SeriesChanges, Similar,
-    SimilarKind, SimilarQuery, SuggestQuery, Suggestion, TextModel, series_changes,
-};
-pub use upkeep::{Backup, Checkup, Finding};
+pub use time::*;
+pub use upkeep::*;
 pub use world::World;

@@ -17,6 +17,17 @@ const STEPS: &[Step] = &[
     Step { apply: include_str!("001_ledger.sql"), undo: None },
     Step { apply: include_str!("002_policy.sql"), undo: Some(include_str!("002_policy_undo.sql")) },
     Step { apply: include_str!("003_live.sql"), undo: Some(include_str!("003_live_undo.sql")) },
+    Step {
+        apply: concat!(
+            include_str!("004/ledger.sql"),
+            include_str!("004/beliefs.sql"),
+            include_str!("004/trust.sql"),
+            include_str!("004/views.sql"),
+            include_str!("004/recall.sql"),
+            include_str!("004/history.sql"),
+        ),
+        undo: Some(""),
+    },
 ];
 
 pub const FORMAT_VERSION: u32 = STEPS.len() as u32;

@@ -1,0 +1,1 @@
+-- Stored beliefs and their changes.

@@ -1,0 +1,1 @@
+-- What a world knows of its history and its batches.

@@ -1,0 +1,1 @@
+-- Indexes of entries, and of what is hidden from roles.
