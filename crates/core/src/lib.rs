@@ -18,6 +18,7 @@ mod ontology;
 mod period;
 pub mod policy;
 pub mod scene;
+mod setting;
 mod table;
 mod time;
 mod zone;
@@ -32,8 +33,9 @@ pub use entry::{Basis, Entry, EntryKind, Envelope, FOLLOWS_EVENT, Identity, Reco
 pub use event::{Event, Habit, Memory, TimeWindow};
 pub use fact::{Beliefs, ConflictMember, Fact, Rivalry, Standing, Status};
 pub use name::{Name, NameError};
-pub use ontology::{Cardinality, Impact, Ontology, Predicate};
+pub use ontology::{Cardinality, Impact, Ontology, Predicate, Source};
 pub use period::{Period, TimeError};
+pub use setting::{SettingDeclaration, SettingValues};
 pub use table::{Cell, ColumnType, Table, TableColumn};
 pub use time::Time;
 pub use zone::{UnknownZone, Zone};

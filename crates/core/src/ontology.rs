@@ -1,10 +1,11 @@
-//! The ontology: how each predicate behaves, and which types of entity there are.
+//! The ontology: how each predicate behaves, which types of entity there are, and what the owner
+//! says of sources and settings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, EntryKind, Envelope, Identity, Name};
+use crate::{Digest, EntryKind, Envelope, Identity, Name, SettingValues};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ontology {
@@ -14,6 +15,17 @@ pub struct Ontology {
     /// Each type of entity, with the type that it is a kind of.
     #[serde(default)]
     pub types: BTreeMap<Name, Option<Name>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<Name, Source>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub settings: BTreeMap<Name, SettingValues>,
+}
+
+/// What the owner says of a source of claims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// How often it is right, from 0 to 1. If this is left out, it is learnt.
+    pub trust: Option<f64>,
 }
 
 /// A declaration. What it leaves out comes from the ontology that it extends, or is the default.
@@ -87,6 +99,10 @@ impl Ontology {
     /// Overrides field by field, so that changing a predicate's impact cannot unmask it.
     pub fn extend(&mut self, other: Self) {
         self.types.extend(other.types);
+        self.sources.extend(other.sources);
+        for (name, values) in other.settings {
+            self.settings.entry(name).or_default().extend(values);
+        }
         for (name, new) in other.predicates {
             let old = self.predicates.remove(&name).unwrap_or_default();
             let merged = Predicate {

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{Cardinality, Impact, Name, Ontology, Predicate};
+use lifeworld_core::{
+    Cardinality, Impact, Name, Ontology, Predicate, SettingDeclaration, SettingValues, Source,
+};
 
-use crate::spelling::fold;
+use crate::spelling::{fold, nearest};
 use crate::yaml::{self, Key, Node, Value};
 use crate::{Problem, did_you_mean, quoted};
 
+const KEYS: [&str; 4] = ["predicates", "types", "sources", "settings"];
 const PREDICATE_KEYS: [&str; 8] = [
     "cardinality",
     "impact",
@@ -19,16 +22,25 @@ const PREDICATE_KEYS: [&str; 8] = [
     "description",
 ];
 
-/// The declarations in `text`, and warnings about what was ignored. `file` is for messages.
-pub fn read_ontology(file: &str, text: &str) -> Result<(Ontology, Vec<Problem>), Problem> {
+/// The declarations in `text`, and warnings about what was ignored. `file` is for messages,
+/// and `settings` are those that it may set.
+pub fn read_ontology(
+    file: &str,
+    text: &str,
+    settings: &[SettingDeclaration],
+) -> Result<(Ontology, Vec<Problem>), Problem> {
     let root = yaml::parse(file, text)?;
     let mut reader = OntologyReader { file, warnings: Vec::new() };
     let mut ontology = Ontology::default();
-    for (key, node) in reader.entries(&root, "a map with the keys predicates and types")? {
+    for (key, node) in
+        reader.entries(&root, "a map with the keys predicates, types, sources or settings")?
+    {
         match fold(&key.name).as_str() {
             "predicates" => reader.predicates(node, &mut ontology.predicates)?,
             "types" => reader.types(node, &mut ontology.types)?,
-            _ => reader.warnings.push(key.unknown(file, &["predicates", "types"])),
+            "sources" => ontology.sources.extend(reader.sources(node)?),
+            "settings" => ontology.settings.extend(reader.settings(node, settings)?),
+            _ => reader.unknown(key, &KEYS)?,
         }
     }
     Ok((ontology, reader.warnings))
@@ -52,6 +64,85 @@ impl OntologyReader<'_> {
     fn name(&self, node: &Node) -> Result<Name, Problem> {
         let name = node.scalar().and_then(|text| Name::new(&text).ok());
         name.ok_or_else(|| self.expected(node, "a name"))
+    }
+
+    /// A key of the user's own is passed over, but a slip of the finger would change a meaning.
+    fn unknown(&mut self, key: &Key, known: &[&str]) -> Result<(), Problem> {
+        if let Some(meant) = nearest(&key.name, known.iter().copied()) {
+            let (written, meant) = (quoted(&key.name), quoted(meant));
+            return Err(
+                key.problem(self.file, format!("unknown key {written}; did you mean {meant}?"))
+            );
+        }
+        self.warnings.push(key.unknown(self.file, known));
+        Ok(())
+    }
+
+    fn number(&self, node: &Node, what: &str) -> Result<f64, Problem> {
+        let number = node.scalar().and_then(|text| text.trim().parse().ok());
+        number.ok_or_else(|| self.expected(node, what))
+    }
+
+    fn sources(&mut self, node: &Node) -> Result<BTreeMap<Name, Source>, Problem> {
+        const TRUST: &str = "a trust between 0 and 1";
+        let mut all = BTreeMap::new();
+        for (key, node) in self.entries(node, "a map such as {scraper: {trust: 0.2}}")? {
+            let name = Name::new(&key.name)
+                .map_err(|error| key.problem(self.file, format!("not a source: {error}")))?;
+            let mut source = Source::default();
+            for (key, node) in self.entries(node, "a map such as {trust: 0.2}")? {
+                match fold(&key.name).as_str() {
+                    "trust" => match self.number(node, TRUST)? {
+                        trust @ 0.0..=1.0 => source.trust = Some(trust),
+                        _ => return Err(self.expected(node, TRUST)),
+                    },
+                    _ => self.unknown(key, &["trust"])?,
+                }
+            }
+            all.insert(name, source);
+        }
+        Ok(all)
+    }
+
+    fn settings(
+        &self,
+        node: &Node,
+        declared: &[SettingDeclaration],
+    ) -> Result<BTreeMap<Name, SettingValues>, Problem> {
+        let mut all = BTreeMap::new();
+        for (key, node) in self.entries(node, "a map such as {doubt_margin: 0.1}")? {
+            let setting =
+                declared.iter().find(|it| it.name == key.name.as_str()).ok_or_else(|| {
+                    let hint = did_you_mean(&key.name, declared.iter().map(|it| it.name.as_str()));
+                    let name = quoted(&key.name);
+                    key.problem(
+                        self.file,
+                        format!("no stock or installed rule declares a setting {name}{hint}"),
+                    )
+                })?;
+            let value = |node: &Node| {
+                let number = self.number(node, "a number")?;
+                setting.check(number).map_err(|error| node.problem(self.file, error))
+            };
+            let mut values = SettingValues::default();
+            match node.entries() {
+                None => values.value = Some(value(node)?),
+                Some(entries) => {
+                    for (key, node) in entries {
+                        if key.name == "default" {
+                            values.value = Some(value(node)?);
+                        } else {
+                            let target = setting
+                                .target(&key.name)
+                                .map_err(|error| key.problem(self.file, error))?;
+                            values.overrides.insert(target, value(node)?);
+                        }
+                    }
+                }
+            }
+            all.insert(setting.name.clone(), values);
+        }
+        Ok(all)
     }
 
     fn predicates(
@@ -94,7 +185,7 @@ impl OntologyReader<'_> {
                     it.description =
                         Some(node.scalar().ok_or_else(|| self.expected(node, "text"))?);
                 }
-                _ => self.warnings.push(key.unknown(self.file, &PREDICATE_KEYS)),
+                _ => self.unknown(key, &PREDICATE_KEYS)?,
             }
         }
         Ok(it)
@@ -175,11 +266,32 @@ impl OntologyReader<'_> {
 mod tests {
     use super::*;
 
+    fn read(text: &str) -> Result<(Ontology, Vec<Problem>), Problem> {
+        let declare = |name, per: Option<&str>| SettingDeclaration {
+            name: Name::trusted(name),
+            default: 0.5,
+            least: 0.0,
+            most: 1.0,
+            per: per.map(Name::trusted),
+            description: String::new(),
+        };
+        read_ontology("f", text, &[declare("margin", Some("predicate")), declare("floor", None)])
+    }
+
     #[test]
-    fn names_are_normalised_and_slips_are_pointed_out() {
+    fn sources_and_settings_are_read() {
+        let text = "sources: {web: {trust: 0.2}}\nsettings: {floor: 1, margin: {default: 0.1, livesIn: 0}}";
+        let Ontology { sources, settings, .. } = read(text).unwrap().0;
+        assert_eq!(sources["web"].trust, Some(0.2));
+        assert_eq!((settings["floor"].value, settings["margin"].value), (Some(1.0), Some(0.1)));
+        assert_eq!(settings["margin"].overrides, [(Name::trusted("lives_in"), 0.0)].into());
+    }
+
+    #[test]
+    fn names_are_normalised_and_strange_keys_are_pointed_out() {
         let text = "predicates:\n  Rents From: {cardinality: One, half_life: 2w, excludes: ownsHome}\n  \
-                    takes: {sensitve: true}\n  hums:\ntypes: {Pet: Agent, Vehicle: }\n";
-        let (ontology, warnings) = read_ontology("o.yaml", text).unwrap();
+                    takes: {ticket: 7}\n  hums:\ntypes: {Pet: Agent, Vehicle: }\n";
+        let (ontology, warnings) = read(text).unwrap();
         let rents = ontology.predicate("rents_from");
         assert_eq!((rents.cardinality(), rents.half_life_days()), (Cardinality::One, 14.0));
         assert_eq!(rents.excludes(), ["owns_home"]);
@@ -190,7 +302,7 @@ mod tests {
         );
         assert_eq!(
             Vec::from_iter(warnings.iter().map(Problem::to_string)),
-            [r#"o.yaml:3:11: unknown key "sensitve" is ignored; did you mean "sensitive"?"#]
+            [r#"f:3:11: unknown key "ticket" is ignored"#]
         );
     }
 
@@ -207,8 +319,20 @@ mod tests {
             ("predicates:\n  aB: {}\n  a_b: {}", r#"3:3: "a_b" is declared twice"#),
             ("predicates:\n  a: one", "2:6: expected a map such as {cardinality: one}"),
             ("types:\n  A: B\n  B: A", r#"3:3: "B" would be a kind of itself"#),
+            (
+                "predicates:\n  a: {sensitve: true}",
+                r#"2:7: unknown key "sensitve"; did you mean "sensitive"?"#,
+            ),
+            ("predicate: {}", r#"1:1: unknown key "predicate"; did you mean "predicates"?"#),
+            ("sources: {a: {trust: 20}}", "1:22: expected a trust between 0 and 1"),
+            (
+                "settings: {margn: 0}",
+                r#"1:12: no stock or installed rule declares a setting "margn"; did"#,
+            ),
+            ("settings: {margin: 2}", "1:20: margin must be between 0 and 1, not 2"),
+            ("settings: {floor: {a: 1}}", "1:20: floor has one value for the whole world"),
         ] {
-            let problem = read_ontology("f", text).unwrap_err().to_string();
+            let problem = read(text).unwrap_err().to_string();
             assert!(problem.starts_with(&format!("f:{expected}")), "{problem}");
         }
     }

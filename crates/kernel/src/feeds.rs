@@ -18,15 +18,7 @@ pub struct Feed {
 pub(crate) const FEEDS: &[Feed] = &[
     Feed { relations: &["now"], fill: |demand, run| Ok(run.load_now(demand.at)?) },
     Feed {
-        relations: &[
-            "cardinality",
-            "high_impact",
-            "excludes",
-            "sensitive",
-            "predicate_area",
-            "half_life",
-            "subtype",
-        ],
+        relations: lifeworld_rules::ONTOLOGY_RELATIONS,
         fill: |demand, run| Ok(run.load_ontology(&demand.view.setup.ontology)?),
     },
     Feed {

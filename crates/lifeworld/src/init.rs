@@ -50,8 +50,10 @@ impl World {
             }
             if let Some(path) = &request.ontology {
                 let text = lifeworld_formats::Input::open(path)?.text(None)?;
+                let settings =
+                    lifeworld_rules::declared_settings(writer.view()?.setup.pack()?.program())?;
                 let (ontology, problems) =
-                    lifeworld_formats::read_ontology(&path.to_string_lossy(), &text)?;
+                    lifeworld_formats::read_ontology(&path.to_string_lossy(), &text, &settings)?;
                 warnings.extend(problems.iter().map(ToString::to_string));
                 writer.add(&ontology)?;
             }

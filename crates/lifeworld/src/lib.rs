@@ -70,6 +70,7 @@ pub mod rule_tests;
 mod rules;
 mod scenes;
 mod scratch;
+mod settings;
 mod simulation;
 #[cfg(test)]
 mod testing;
@@ -122,6 +123,7 @@ pub use planning::{
 pub use policy::*;
 pub use rules::*;
 pub use scenes::{Act, LoadedValidator, SceneQuery};
+pub use settings::Setting;
 pub use simulation::{Simulate, Simulated, Simulation};
 pub use time::*;
 pub use upkeep::*;

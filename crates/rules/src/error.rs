@@ -16,6 +16,8 @@ pub enum RulesError {
     NoSuchStockFile { file: String, target: String, known: String },
     #[error("{first} and {second} both replace {target}")]
     ReplacedTwice { first: String, second: String, target: String },
+    #[error("{place}: {problem}")]
+    Setting { place: String, problem: String },
     /// Only a replaced stock file can bring this about.
     #[error("the stock relation `{relation}` {problem}")]
     StockRelation { relation: String, problem: String },

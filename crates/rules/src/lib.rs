@@ -15,6 +15,7 @@ mod includes;
 mod load;
 mod pack;
 mod run;
+mod settings;
 pub mod testing;
 mod wording;
 
@@ -24,6 +25,8 @@ pub use derive::{ClaimSpan, Context, Merges};
 pub use disk::files_under;
 pub use error::RulesError;
 pub use lifeworld_rule_pack::{FILES as STOCK_FILES, ONTOLOGY as STOCK_ONTOLOGY};
+pub use load::ONTOLOGY_RELATIONS;
 pub use pack::{Pack, RuleFile, stock_ontology};
 pub use run::{Datum, Results, Run, column_type};
+pub use settings::declared_settings;
 pub use wording::WorldWording;

@@ -13,6 +13,20 @@ pub(crate) const STANDINGS: [(Standing, &str); 4] = [
     (Standing::Retracted, "retracted"),
 ];
 
+/// What [`Run::load_ontology`] fills.
+pub const ONTOLOGY_RELATIONS: &[&str] = &[
+    "cardinality",
+    "high_impact",
+    "excludes",
+    "sensitive",
+    "predicate_area",
+    "half_life",
+    "subtype",
+    "stated_trust",
+    "setting_chosen",
+    "setting_for",
+];
+
 impl Run<'_> {
     pub fn load_now(&mut self, now: Time) -> Result<(), RulesError> {
         self.insert("now", [[now.into()]])
@@ -69,6 +83,22 @@ impl Run<'_> {
             "half_life",
             all().filter_map(|(name, it)| Some([name.into(), it.half_life_days?.into()])),
         )?;
+        let sources = ontology.sources.iter();
+        self.insert(
+            "stated_trust",
+            sources.filter_map(|(name, it)| Some([name.into(), it.trust?.into()])),
+        )?;
+        let settings = || ontology.settings.iter();
+        self.insert(
+            "setting_chosen",
+            settings().filter_map(|(name, it)| Some([name.into(), it.value?.into()])),
+        )?;
+        let overrides = settings().flat_map(|(name, it)| {
+            it.overrides
+                .iter()
+                .map(move |(target, &value)| [name.into(), target.into(), value.into()])
+        });
+        self.insert("setting_for", overrides)?;
         let parents = ontology
             .types
             .iter()

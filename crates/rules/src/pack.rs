@@ -78,6 +78,9 @@ impl Pack {
         zone: &Zone,
     ) -> Result<Self, RulesError> {
         let program = Self::compiler(&stock, files, zone)?.compile()?;
+        if !files.is_empty() {
+            crate::settings::check(&program)?;
+        }
         let [merged, belief, conflict] = STORED.map(|name| stock_relation(&program, name));
         let stored = [merged?, belief?, conflict?];
         let text = |file: usize| program.files[file].text.as_str();
@@ -177,7 +180,9 @@ fn with_replacements<'a>(
 
 /// The files that hold a declaration or a rule on which `relations` depend.
 fn files_behind(program: &Program, relations: &[RelationId]) -> Vec<usize> {
-    let needed = program.needs(relations);
+    let mut needed = program.needs(relations);
+    // A setting is declared beside the rules that read it, so other files' declarations are idle.
+    program.library_relation("declare_setting").into_iter().for_each(|id| needed[id] = false);
     let mut files = Vec::new();
     for (relation, _) in program.relations.iter().zip(&needed).filter(|(_, needed)| **needed) {
         files.push(relation.span.file);

@@ -45,6 +45,7 @@ mod rules;
 mod run;
 mod scene;
 mod serve;
+mod settings;
 mod similar;
 mod simulate;
 mod states;
@@ -113,6 +114,7 @@ commands! {
     Query => query,
     WhyNot => why_not,
     Rules => rules,
+    Settings => settings,
     // Acting
     Goals => goals,
     Plan => plan,

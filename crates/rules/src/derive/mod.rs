@@ -200,7 +200,7 @@ impl Results<'_> {
     }
 
     /// The rows of a stock relation, which a replaced file may have declared otherwise.
-    fn read<const N: usize, T>(
+    pub(crate) fn read<const N: usize, T>(
         &self,
         relation: &str,
         types: [Type; N],

@@ -9,7 +9,7 @@ use super::step::{self, Step};
 use super::{TestingError, files, literal};
 use crate::{Pack, RuleFile, stock_ontology};
 
-const KEYWORDS: [&str; 11] = [
+const KEYWORDS: [&str; 12] = [
     "rules",
     "zone",
     "test",
@@ -18,6 +18,7 @@ const KEYWORDS: [&str; 11] = [
     "predicate",
     "claim",
     "given",
+    "set",
     "then",
     "forget",
     "expect",

@@ -69,6 +69,13 @@ impl Stage {
                 let predicates = [(name.clone(), predicate.clone())].into();
                 self.ontology.to_mut().extend(Ontology { predicates, ..Ontology::default() });
             }
+            Step::Set { name, value, target } => {
+                let values = self.ontology.to_mut().settings.entry(name.clone()).or_default();
+                match target {
+                    Some(target) => drop(values.overrides.insert(target.clone(), *value)),
+                    None => values.value = Some(*value),
+                }
+            }
             Step::Claim { claim, retracted } => {
                 // Claims are numbered as they are written, so that other lines can refer to them.
                 let number = self.claims.len() as i64 + 1;

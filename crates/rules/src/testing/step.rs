@@ -23,6 +23,12 @@ const PREDICATE_FIELDS: [&str; 7] = [
 pub enum Step {
     At(Time),
     Predicate(Name, Predicate),
+    /// A setting's value, for the world or for one predicate or measure.
+    Set {
+        name: Name,
+        value: f64,
+        target: Option<Name>,
+    },
     Claim {
         claim: Claim,
         retracted: bool,
@@ -45,6 +51,7 @@ impl Step {
         Some(match keyword {
             "at" => literal::read_time(rest, zone).map(Self::At),
             "predicate" => read_predicate(rest),
+            "set" => read_setting(rest, program),
             "claim" => read_claim(rest, zone),
             "given" => read_given(rest, program, zone),
             "then" if rest.is_empty() => Ok(Self::Then),
@@ -73,6 +80,10 @@ impl Step {
                     .into_iter()
                     .for_each(|fields| fields.retain(|_, value| !value.is_null()));
                 format!("predicate {name} {fields}")
+            }
+            Self::Set { name, value, target: None } => format!("set {name} {value}"),
+            Self::Set { name, value, target: Some(target) } => {
+                format!("set {name} {value} for {}", literal::word(target))
             }
             Self::Claim { claim, retracted } => write_claim(claim, *retracted, zone),
             Self::Given(id, values) => format!("given {}", write_atom(program, *id, values, zone)),
@@ -163,6 +174,23 @@ fn read_predicate(text: &str) -> Result<Step, String> {
     }
     let predicate = serde_json::from_value(fields.into()).map_err(|error| error.to_string())?;
     Step::predicate(name, predicate)
+}
+
+fn read_setting(text: &str, program: &Program) -> Result<Step, String> {
+    let usage = "write a setting as `set NAME NUMBER` or `set NAME NUMBER for PREDICATE`";
+    let words = literal::words(text)?;
+    let (name, value, target) = match Vec::from_iter(words.iter().map(|it| it.text.as_str()))[..] {
+        [name, value] => (name, value, None),
+        [name, value, "for", target] => (name, value, Some(target)),
+        _ => return Err(usage.to_owned()),
+    };
+    let declared = crate::declared_settings(program).map_err(|error| error.to_string())?;
+    let setting = crate::settings::find(&declared, name)?;
+    Ok(Step::Set {
+        name: setting.name.clone(),
+        value: setting.check(value.parse().map_err(|_| usage)?)?,
+        target: target.map(|target| setting.target(target)).transpose()?,
+    })
 }
 
 fn read_claim(text: &str, zone: &Zone) -> Result<Step, String> {

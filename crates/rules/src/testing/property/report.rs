@@ -130,7 +130,7 @@ fn record(step: &Step, program: &Program, input: &mut Relations) {
             }
             input.remove(&program.relations[*id].name);
         }
-        Step::Predicate(..) | Step::Then => {}
+        Step::Predicate(..) | Step::Set { .. } | Step::Then => {}
     }
 }
 

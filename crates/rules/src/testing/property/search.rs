@@ -24,7 +24,7 @@ const LARGEST_SIZE: usize = 200;
 const BATCH: usize = 32;
 /// Stock inputs that the ontology, policy or the claims themselves decide, and aliases, which
 /// would only rename things in a counterexample.
-const NOT_GENERATED: [&str; 11] = [
+const NOT_GENERATED: [&str; 14] = [
     "retracted",
     "cardinality",
     "high_impact",
@@ -34,6 +34,9 @@ const NOT_GENERATED: [&str; 11] = [
     "predicate_area",
     "half_life",
     "subtype",
+    "stated_trust",
+    "setting_chosen",
+    "setting_for",
     "weight",
     "entity_name",
 ];
