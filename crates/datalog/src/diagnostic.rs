@@ -60,6 +60,7 @@ codes! {
     BadDirective = "E14",
     BadOperator = "E15",
     BadComponent = "E16",
+    BadColumn = "E17",
     Unused = "W01",
     Underivable = "W02",
     Sensitive = "W03",

@@ -82,6 +82,11 @@ impl Lowering<'_, '_> {
             (_, "open_start" | "open_end") => 0..=0,
             _ => return self.unknown_functor(&call.name),
         };
+        if let Some(label) = call.labels.first() {
+            let message = format!("`{name}` is a functor, so its arguments have no names");
+            self.report(Diagnostic::new(Code::BadColumn, label.span, message));
+            return self.mistaken(call.span);
+        }
         if !arity.contains(&call.args.len()) {
             let wanted = match (*arity.start(), *arity.end()) {
                 (least, usize::MAX) => format!("at least {}", counted(least, "argument")),

@@ -9,7 +9,7 @@ use super::alternatives::{Premise, alternatives, too_many_premises};
 use super::builder::Builder;
 use super::infer::{Inference, Node};
 use super::types::TypeId;
-use crate::diagnostic::{Code, Diagnostic, counted};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::program::{
     Atom, Comparator, Comparison, Expr, Literal, RelationId, RelationKind, Rule, Span, Subsumption,
@@ -252,6 +252,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
             self.report(error.hint("every column of a derived tuple needs a value"));
         }
         let atom = self.atom(block, call)?;
+        self.check_complete(atom.relation, call);
         if let RelationKind::Computed(operator) =
             &self.builder.program.relations[atom.relation].kind
         {
@@ -263,8 +264,10 @@ impl<'b, 'p> Lowering<'b, 'p> {
     }
 
     pub fn atom<'a>(&mut self, block: &mut Block<'a>, call: &'a Call) -> Option<Atom> {
-        let relation = self.builder.relation(&call.name).filter(|&id| self.check_arity(id, call));
-        let Some(relation) = relation else {
+        let relation = self.builder.relation(&call.name);
+        let Some((relation, columns)) =
+            relation.and_then(|id| Some((id, self.columns_of(id, call)?)))
+        else {
             // Its variables still count as bound, so that the mistake is reported once.
             self.failed = true;
             let names = call.args.iter().filter_map(ast::Expr::variable);
@@ -276,25 +279,11 @@ impl<'b, 'p> Lowering<'b, 'p> {
             }));
             return None;
         };
-        let term = |(column, arg)| self.term(block, relation, column, arg);
-        Some(Atom {
-            relation,
-            args: call.args.iter().enumerate().map(term).collect(),
-            span: call.span,
-        })
-    }
-
-    fn check_arity(&mut self, relation: RelationId, call: &Call) -> bool {
-        let relation = &self.builder.program.relations[relation];
-        let (wanted, given) = (relation.columns.len(), call.args.len());
-        if wanted != given {
-            let columns = counted(wanted, "column");
-            let message = format!("`{}` has {columns}, but this gives it {given}", relation.name);
-            let fill = if given < wanted { "; `_` skips a column" } else { "" };
-            let hint = format!("it is `{}`{fill}", relation.signature());
-            self.report(Diagnostic::new(Code::Arity, call.span, message).hint(hint));
+        let mut args = vec![Term::Any; self.builder.program.relations[relation].columns.len()];
+        for (column, arg) in columns.into_iter().zip(&call.args) {
+            args[column] = self.term(block, relation, column, arg);
         }
-        wanted == given
+        Some(Atom { relation, args, span: call.span })
     }
 
     fn term<'a>(

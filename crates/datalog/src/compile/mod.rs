@@ -7,6 +7,7 @@
 mod aggregate;
 mod alternatives;
 mod builder;
+mod columns;
 mod component;
 mod declare;
 mod expression;

@@ -103,6 +103,8 @@ pub struct Subsumption {
 pub struct Call {
     pub name: Name,
     pub args: Vec<Expr>,
+    /// The columns that the last of `args` name. The others go by position.
+    pub labels: Vec<Name>,
     pub span: Span,
 }
 

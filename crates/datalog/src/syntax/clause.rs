@@ -1,10 +1,10 @@
 //! Parsing facts, rules, subsumptions and their bodies.
 
-use super::ast::{Call, ExprKind, Formula, Item, Rule, Subsumption, Test};
+use super::ast::{Call, Expr, ExprKind, Formula, Item, Name, Rule, Subsumption, Test};
 use super::cursor::{Parsed, Parser, habit};
 use super::lexer::Kind;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::functor::signature::INFIX;
+use crate::functor::signature::{INFIX, NAMED};
 use crate::program::{Comparator, Span};
 
 impl Parser<'_> {
@@ -52,8 +52,41 @@ impl Parser<'_> {
             let error = Diagnostic::new(Code::Syntax, name.span, "a directive starts with a dot");
             return Err(error.hint(format!("write `.{}`", name.text)).into());
         }
-        let args = self.bracketed(["(", ")"], Self::expression)?;
-        Ok(Call { span: self.since(name.span), name, args })
+        let mut labels = Vec::new();
+        let args = self.bracketed(["(", ")"], |parser| parser.argument(&mut labels))?;
+        Ok(Call { span: self.since(name.span), name, args, labels })
+    }
+
+    /// `value`, `column: value`, or `column:` for `column: column`.
+    fn argument(&mut self, labels: &mut Vec<Name>) -> Parsed<Expr> {
+        if !self.label_ahead() {
+            let value = self.expression()?;
+            if labels.is_empty() {
+                return Ok(value);
+            }
+            let message = "after a named column, every column needs its name";
+            let hint = match value.variable() {
+                Some(name) => format!("`{name}:` is short for `{name}: {name}`"),
+                None => "write `column: value`".to_owned(),
+            };
+            return Err(Diagnostic::new(Code::Syntax, value.span, message).hint(hint).into());
+        }
+        let label = self.name("the name of a column")?;
+        self.take();
+        labels.push(label.clone());
+        if self.at(",") || self.at(")") {
+            return Ok(Expr { kind: ExprKind::Variable(label.text), span: label.span, depth: 1 });
+        }
+        self.expression()
+    }
+
+    /// `count : { … }` and `count : relation(…)` are aggregates, though a column may be `count` too.
+    fn label_ahead(&self) -> bool {
+        let next = self.ahead(2);
+        let is_functor = NAMED.iter().any(|entry| entry.0 == next.text);
+        let is_atom = next.kind == Kind::Word && self.ahead(3).text == "(" && !is_functor;
+        let is_aggregate = next.text == "{" || self.at("count") && is_atom;
+        self.peek().kind == Kind::Word && self.ahead(1).text == ":" && !is_aggregate
     }
 
     pub(super) fn disjunction(&mut self) -> Parsed<Formula> {

@@ -88,7 +88,7 @@ impl Parser<'_> {
             Kind::Word if token.text.contains('.') => {
                 let message = format!("a variable cannot have a dot in it: `{}`", token.text);
                 let error = Diagnostic::new(Code::Syntax, self.here(), message);
-                return Err(error.hint("columns go by position: `person(name, _)`").into());
+                return Err(error.hint("a column is picked by its name: `person(name: x)`").into());
             }
             Kind::Word => ExprKind::Variable(token.text.to_owned()),
             Kind::Text => ExprKind::Constant(Constant::Text(literal::unquote(token.text))),

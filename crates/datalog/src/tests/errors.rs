@@ -39,6 +39,21 @@ fn check(warnings: bool, cases: &[(&str, &str, &str)]) {
 }
 
 #[test]
+fn a_mistake_in_naming_columns_is_pointed_at() {
+    check(
+        false,
+        &[
+            ("one(x) :- holds(objekt: x).", "E17 «objekt»", "did you mean `object`?"),
+            ("one(x) :- edge(x, a: x).", "E17 «a»", "given twice"),
+            ("one(x) :- edge(a: x, b).", "E01 «b»", "`b:` is short for `b: b`"),
+            ("edge(a: x) :- one(x).", "E11 «edge(a: x)»", "leaves out `b`"),
+            ("size(x, strlen(of: x)) :- one(x).", "E17 «of»", "no names"),
+            ("one(x) :- edge(x, _, _, b: x).", "E09", "has 2 columns"),
+        ],
+    );
+}
+
+#[test]
 fn habits_from_other_languages_get_a_translation() {
     check(
         false,

@@ -1,5 +1,6 @@
 //! The language from text to results, warnings and explanations.
 
+mod columns;
 mod demand;
 mod errors;
 mod explanations;
