@@ -138,7 +138,7 @@ pub enum ExprKind {
     Wildcard,
     Constant(Constant),
     Operation(Functor, Vec<Expr>),
-    Call(Call),
+    Call(Box<Call>),
     Aggregate(Box<Aggregate>),
 }
 

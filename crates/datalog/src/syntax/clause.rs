@@ -129,7 +129,7 @@ impl Parser<'_> {
             return Ok(Test::Compare(comparator, left, self.expression()?));
         }
         match left.kind {
-            ExprKind::Call(call) => Ok(Test::Atom(call)),
+            ExprKind::Call(call) => Ok(Test::Atom(*call)),
             ExprKind::Variable(word) if word == "true" || word == "false" => {
                 Ok(Test::Truth(word == "true", left.span))
             }

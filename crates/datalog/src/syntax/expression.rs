@@ -73,9 +73,9 @@ impl Parser<'_> {
             }
             (_, "@") => {
                 self.take();
-                ExprKind::Call(self.atom()?)
+                ExprKind::Call(Box::new(self.atom()?))
             }
-            (Kind::Word, _) if self.ahead(1).text == "(" => ExprKind::Call(self.atom()?),
+            (Kind::Word, _) if self.ahead(1).text == "(" => ExprKind::Call(Box::new(self.atom()?)),
             _ => self.leaf()?,
         };
         self.node(kind, start)
