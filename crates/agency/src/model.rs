@@ -1,16 +1,22 @@
 //! A language model behind the chat API of OpenAI, which Ollama and llama.cpp also speak.
 
 use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use lifeworld::{ErrorKind, LanguageModel, ModelQuestion};
 use serde_json::{Value, json};
 
-use crate::http::{Failure, Request};
+use crate::http::{Failure, Request, Url, both_forms};
 use crate::{Error, Result};
 
 const ROUTE: &str = "/chat/completions";
-const MOST_TOKENS: u32 = 2048;
+/// A model's thinking counts too.
+const MOST_TOKENS: u32 = 16_384;
+/// What servers call that limit, in the order of trying. Ollama ignores the second without a word,
+/// and OpenAI's reasoning models refuse the first.
+const LIMITS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 const LONGEST_COMPLAINT: usize = 300;
 
 /// One model on one server, for [`lifeworld::World::set_language_model`].
@@ -20,6 +26,15 @@ pub struct ModelClient {
     url: String,
     key: Option<String>,
     timeout: Duration,
+    refused: Arc<Refused>,
+}
+
+/// The parameters that the server has refused, which are not sent again.
+#[derive(Default)]
+struct Refused {
+    /// How many of [`LIMITS`].
+    limits: AtomicUsize,
+    temperature: AtomicBool,
 }
 
 impl ModelClient {
@@ -29,11 +44,12 @@ impl ModelClient {
         if name.trim().is_empty() {
             return Err(refused("the model's name is empty".to_owned()));
         }
-        let url = url.trim();
-        let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        let url = format!("{}{ROUTE}{query}", path.trim_end_matches('/').trim_end_matches(ROUTE));
+        let url = Url::split(url);
+        let base = url.path.trim_end_matches('/').trim_end_matches(ROUTE);
+        let url = url.with(&format!("{base}{ROUTE}"), "");
         Request::get(&url).check().map_err(|cause| refused(format!("the model's URL: {cause}")))?;
-        Ok(Self { name: name.trim().to_owned(), url, key: None, timeout: Duration::from_mins(2) })
+        let (name, timeout) = (name.trim().to_owned(), Duration::from_mins(2));
+        Ok(Self { name, url, key: None, timeout, refused: Arc::default() })
     }
 
     /// Sent as a bearer token, and never shown.
@@ -48,25 +64,70 @@ impl ModelClient {
         Self { timeout, ..self }
     }
 
-    /// With the server's own words, unless they repeat a secret.
+    /// Sends `question` with as many of the optional parameters as the server takes.
+    fn ask(&self, question: &Value) -> Result<Value, Failure> {
+        loop {
+            let limits = self.refused.limits.load(Relaxed);
+            let limit = LIMITS.get(limits).copied();
+            let temperature =
+                Some("temperature").filter(|_| !self.refused.temperature.load(Relaxed));
+            let mut body = question.clone();
+            limit.inspect(|name| body[name] = MOST_TOKENS.into());
+            temperature.inspect(|name| body[name] = 0.into());
+            let mut request = Request::post(&self.url, &body).timeout(self.timeout);
+            if let Some(key) = &self.key {
+                request = request.header("authorization", &format!("Bearer {key}"));
+            }
+            match request.json() {
+                Err(failure) if limit.is_some_and(|name| blames(&failure, name)) => {
+                    self.refused.limits.fetch_max(limits + 1, Relaxed);
+                }
+                Err(failure) if temperature.is_some_and(|name| blames(&failure, name)) => {
+                    self.refused.temperature.store(true, Relaxed);
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
     fn complaint(&self, failure: &Failure) -> String {
         // Some servers quote part of a key that they refuse.
-        if matches!(failure.status, Some(401 | 403)) {
+        if failure.status == Some(401) {
             return format!("{failure}; check the key");
         }
-        let error = failure.body.as_ref().map(|body| &body["error"]);
-        let said = error.and_then(|it| it["message"].as_str().or(it.as_str()));
-        let query = self.url.split_once('?').map(|(_, query)| query);
-        let values =
-            query.into_iter().flat_map(|it| it.split('&')).filter_map(|it| it.split_once('='));
-        let mut secrets = values.map(|(_, value)| value).chain(self.key.as_deref());
-        match said.filter(|said| !secrets.any(|it| !it.is_empty() && said.contains(it))) {
+        self.quoting(&failure.message, failure.body.as_ref().and_then(error_message))
+    }
+
+    /// Adds the server's own words, unless they repeat a secret.
+    fn quoting(&self, what: &str, said: Option<&str>) -> String {
+        let url = Url::split(&self.url);
+        let values = url.parameters().flat_map(|(_, value)| both_forms(value));
+        let mut secrets = values.chain(url.passwords()).chain(self.key.clone());
+        match said.filter(|said| !secrets.any(|it| !it.is_empty() && said.contains(&it))) {
             Some(said) => {
-                let said = String::from_iter(said.chars().take(LONGEST_COMPLAINT));
-                format!("{failure}: {said:?}")
+                format!("{what}: {:?}", String::from_iter(said.chars().take(LONGEST_COMPLAINT)))
             }
-            None => failure.to_string(),
+            None => what.to_owned(),
         }
+    }
+
+    fn read_answer(&self, reply: &Value) -> Result<Value, String> {
+        let choice = &reply["choices"][0];
+        let message = &choice["message"];
+        if let Some(refusal) = message["refusal"].as_str().filter(|it| !it.is_empty()) {
+            return Err(self.quoting("it refused", Some(refusal)));
+        }
+        let content = match (choice["finish_reason"].as_str(), message["content"].as_str()) {
+            (Some("length"), _) => Err("it ran out of tokens before it had finished"),
+            (Some("content_filter"), _) => Err("the service's content filter stopped it"),
+            (_, content) => content.ok_or("the reply holds no chat message"),
+        };
+        let content = content.map_err(|what| self.quoting(what, error_message(reply)))?;
+        // Some servers leave the model's reasoning in, with or without the tag that opens it.
+        let after_thought = content.split_once("</think>").map_or(content, |(_, rest)| rest);
+        serde_json::from_str(content)
+            .or_else(|_| serde_json::from_str(after_thought))
+            .map_err(|_| self.quoting("what it wrote is not JSON", Some(after_thought.trim())))
     }
 }
 
@@ -86,15 +147,9 @@ impl LanguageModel for ModelClient {
                 {"role": "user", "content": context.to_string()},
             ],
             "response_format": {"type": "json_schema", "json_schema": {"name": topic, "schema": schema}},
-            "temperature": 0,
-            "max_tokens": MOST_TOKENS,
             "stream": false,
         });
-        let mut request = Request::post(&self.url, &body).timeout(self.timeout);
-        if let Some(key) = &self.key {
-            request = request.header("authorization", &format!("Bearer {key}"));
-        }
-        read_answer(&request.json().map_err(|failure| self.complaint(&failure))?)
+        self.read_answer(&self.ask(&body).map_err(|failure| self.complaint(&failure))?)
     }
 }
 
@@ -104,17 +159,17 @@ impl fmt::Debug for ModelClient {
     }
 }
 
-fn read_answer(reply: &Value) -> Result<Value, String> {
-    let choice = &reply["choices"][0];
-    if choice["finish_reason"] == "length" {
-        return Err("it ran out of tokens before it had finished".to_owned());
-    }
-    let content = choice["message"]["content"].as_str().ok_or("the reply holds no chat message")?;
-    // A server that ignores the schema may let through the model's reasoning, or a code fence.
-    let thought =
-        content.trim_start().strip_prefix("<think>").and_then(|it| it.split_once("</think>"));
-    let text = thought.map_or(content, |(_, rest)| rest).trim();
-    let fenced = text.strip_prefix("```").and_then(|it| it.strip_suffix("```"));
-    let text = fenced.map_or(text, |it| it.strip_prefix("json").unwrap_or(it));
-    serde_json::from_str(text).map_err(|cause| format!("what it wrote is not JSON: {cause}"))
+/// Whether the server refused the request for this parameter.
+fn blames(failure: &Failure, name: &str) -> bool {
+    let names_it = |body: &Value| match body["error"]["param"].as_str() {
+        Some(parameter) => parameter == name,
+        None => error_message(body).is_some_and(|message| message.contains(name)),
+    };
+    matches!(failure.status, Some(400 | 422)) && failure.body.as_ref().is_some_and(names_it)
+}
+
+/// Servers differ in where they put it.
+fn error_message(body: &Value) -> Option<&str> {
+    let places = ["/error/message", "/error", "/0/error/message", "/message", "/detail"];
+    places.into_iter().find_map(|place| body.pointer(place)?.as_str())
 }

@@ -17,7 +17,7 @@ impl Store {
             // Every command takes it for no world.
             return Ok(());
         }
-        let (connection, _) = connect(path)?;
+        let connection = connect(path)?.connection;
         connection.busy_timeout(Duration::ZERO)?;
         // This lock is granted only to the sole connection, and is kept until it closes.
         connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")?;
@@ -43,12 +43,12 @@ pub(crate) fn unless_discarded<T>(
 }
 
 #[cfg(unix)]
-fn inode(path: &Path) -> Option<u64> {
+pub(crate) fn inode(path: &Path) -> Option<u64> {
     path.metadata().ok().map(|file| std::os::unix::fs::MetadataExt::ino(&file))
 }
 
 /// Elsewhere an open file cannot be removed.
 #[cfg(not(unix))]
-fn inode(path: &Path) -> Option<u64> {
+pub(crate) fn inode(path: &Path) -> Option<u64> {
     path.exists().then_some(0)
 }

@@ -22,8 +22,22 @@ pub enum Error {
         path.display()
     )]
     Newer { path: PathBuf, found: u32, supported: u32 },
-    #[error("{} has format version {found}, and cannot be taken back to version {wanted}", path.display())]
-    NoWayBack { path: PathBuf, found: u32, wanted: u32 },
+    #[error(
+        "{} was moved, replaced or deleted while it was in use; what was written so far is in {}, and this program must be started again",
+        path.display(),
+        copy.as_ref().map_or("the file that had this name".into(), |it| it.display().to_string())
+    )]
+    Moved { path: PathBuf, copy: Option<PathBuf> },
+    #[error("another program wrote to {} while it was open only for reading; open it again", .0.display())]
+    Overtaken(PathBuf),
+    #[error("{} can only be read, so nothing was changed; {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: &'static str },
+    #[error(
+        "{} holds the last writes to a world that was called {}; to keep them, give that file its name back and run any command on it, or else delete the log",
+        log.display(),
+        path.display()
+    )]
+    LeftoverLog { path: PathBuf, log: PathBuf },
     #[error("the world file: {cause}{}", sqlite_advice(.cause))]
     Sqlite {
         #[from]

@@ -15,6 +15,7 @@ mod entries;
 mod erase;
 mod error;
 mod live;
+mod log;
 mod migrations;
 mod news;
 mod policy;

@@ -1,14 +1,17 @@
 //! Opening a world file.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
+use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::discard::unless_discarded;
 use crate::error::At;
+use crate::log::{self, Files};
 use crate::{Error, FORMAT_VERSION, Result, Transaction, migrations, private};
 
 /// Long enough to queue behind another process's large ingest.
@@ -21,7 +24,21 @@ const SMALLEST_DATABASE: u64 = 512;
 pub struct Store {
     pub(crate) connection: Connection,
     path: PathBuf,
+    /// None in memory.
+    pub(crate) files: Option<Files>,
+    /// Set once the file is found to have moved, to the copy of it that was then made, if any.
+    pub(crate) moved: OnceCell<Option<PathBuf>>,
+    /// Why it could be opened only for reading.
+    unwritable: Option<&'static str>,
     is_frozen: bool,
+}
+
+pub(crate) struct Opened {
+    pub connection: Connection,
+    /// The file's format version.
+    version: u32,
+    unwritable: Option<&'static str>,
+    is_unlocked: bool,
 }
 
 impl Store {
@@ -31,29 +48,27 @@ impl Store {
             return Err(Error::NoWorld(path.to_owned()));
         }
         match unless_discarded(path, connect)? {
-            None | Some((_, 0)) => Err(Error::NoWorld(path.to_owned())),
-            Some((connection, version)) => Self::ready(connection, path, version),
+            None | Some(Opened { version: 0, .. }) => Err(Error::NoWorld(path.to_owned())),
+            Some(opened) => Self::ready(opened, path),
         }
     }
 
     pub fn open_or_create(path: &Path) -> Result<Self> {
-        {
+        if !path.metadata().is_ok_and(|file| file.len() > 0) {
             // Closing a file drops every lock that the process has on it, so no other thread may
             // find this one and lock it while it is still open here.
             static CREATING: Mutex<()> = Mutex::new(());
             let _turn = CREATING.lock();
-            if !path.exists() {
-                // SQLite gives the journal the permissions of this file.
-                private::file(path)?;
-            }
+            // SQLite gives the log the permissions of this file.
+            log::with_no_log(path, || (!path.exists()).then(|| private::file(path)).transpose())?;
         }
-        let Some((connection, version)) = unless_discarded(path, connect)? else {
+        let Some(opened) = unless_discarded(path, connect)? else {
             return Self::open_or_create(path);
         };
-        if version == 0 {
-            enter_wal_mode(&connection)?;
+        if opened.version == 0 {
+            enter_wal_mode(&opened.connection)?;
         }
-        Self::ready(connection, path, version)
+        Self::ready(opened, path)
     }
 
     pub fn path(&self) -> &Path {
@@ -61,19 +76,28 @@ impl Store {
     }
 
     pub fn in_memory() -> Result<Self> {
-        Self::ready(Connection::open_in_memory()?, Path::new(":memory:"), 0)
+        Self::new(Connection::open_in_memory()?, Path::new(":memory:"), 0)
     }
 
-    /// Takes a world back to an older format version. Opening it again upgrades it again.
-    pub fn roll_back(path: &Path, version: u32) -> Result<()> {
-        migrations::roll_back(&Self::open(path)?.connection, path, version)
+    fn ready(opened: Opened, path: &Path) -> Result<Self> {
+        let Opened { mut connection, version, unwritable, is_unlocked } = opened;
+        if unwritable.is_some() && version < FORMAT_VERSION {
+            // An older file must be upgraded to be read, so a copy of it is.
+            let mut copy = Connection::open_in_memory()?;
+            Backup::new(&connection, &mut copy)?.step(-1)?;
+            connection = copy;
+        }
+        let mut store = Self::new(connection, path, version)?;
+        (store.files, store.unwritable) = (Some(Files::at(path, is_unlocked)), unwritable);
+        Ok(store)
     }
 
-    fn ready(connection: Connection, path: &Path, version: u32) -> Result<Self> {
-        // FULL, because a write that was acknowledged must survive a power cut too.
+    fn new(connection: Connection, path: &Path, version: u32) -> Result<Self> {
+        // FULL, because a write that was acknowledged must survive a power cut too. On macOS,
+        // only `fullfsync` gets it past the drive's own cache.
         connection.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;
-             PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY;",
+             PRAGMA fullfsync = ON; PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY;",
         )?;
         // Otherwise a partial index has a statement parsed again for every value that is bound.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
@@ -81,12 +105,17 @@ impl Store {
         if version < FORMAT_VERSION {
             migrations::upgrade(&connection, path)?;
         }
-        Ok(Self { connection, path: path.to_owned(), is_frozen: false })
+        let (path, moved) = (path.to_owned(), OnceCell::new());
+        Ok(Self { connection, path, files: None, moved, unwritable: None, is_frozen: false })
     }
 
     /// One consistent moment. Inside another transaction, it is that one's moment.
     pub fn read(&self) -> Result<Transaction<'_>> {
-        Transaction::begin(&self.connection, self.connection.is_autocommit().then_some("BEGIN"))
+        if !self.connection.is_autocommit() {
+            return Transaction::begin(&self.connection, None);
+        }
+        self.check_files()?;
+        Transaction::begin(&self.connection, Some("BEGIN"))
     }
 
     /// Refuses writes from here on, for a copy in which they would be lost.
@@ -99,12 +128,19 @@ impl Store {
         if self.is_frozen {
             return Err(Error::Frozen);
         }
+        if let Some(cause) = self.unwritable {
+            return Err(Error::Unwritable { path: self.path.clone(), cause });
+        }
+        self.check_files()?;
         Transaction::begin(&self.connection, Some("BEGIN IMMEDIATE"))
+    }
+
+    pub(crate) fn can_write(&self) -> bool {
+        self.unwritable.is_none()
     }
 }
 
-/// Returns the file's format version too.
-pub(crate) fn connect(path: &Path) -> Result<(Connection, u32)> {
+pub(crate) fn connect(path: &Path) -> Result<Opened> {
     let file = path.metadata().at(path)?;
     if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) {
         return Err(Error::NotAWorld(path.to_owned()));
@@ -113,28 +149,51 @@ pub(crate) fn connect(path: &Path) -> Result<(Connection, u32)> {
         let connection =
             Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(PATIENCE)?;
-        migrations::version(&connection, path).map(|version| (connection, version))
+        Result::<_>::Ok(connection)
+    };
+    let opened = |connection: Connection, unwritable, is_unlocked| {
+        let version = migrations::version(&connection, path)?;
+        Ok(Opened { connection, version, unwritable, is_unlocked })
     };
     // With a folder in front, names such as `:memory:` and `file:x` are only file names.
-    match open(&Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_WRITE) {
-        // Even a reader makes a log beside the file. Where it cannot, and there is none, nobody
-        // else has the world open either, so the file alone is the whole of it.
-        Err(Error::Sqlite { cause }) if is_refusal(&cause) && !has_log(path) => open(
-            Path::new(&immutable_uri(path)?),
-            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
-        ),
-        outcome => outcome,
+    let usual = || open(&Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_WRITE);
+    let connection = usual()?;
+    let is_read_only = connection.is_readonly(rusqlite::MAIN_DB)?;
+    // Even a reader makes a log and its index. Those of a read-only file would be read-only too,
+    // and stay behind to block later writes.
+    let cause = if is_read_only && !log::log_of(path).exists() {
+        NOT_ALLOWED
+    } else {
+        match opened(connection, is_read_only.then_some(NOT_ALLOWED), false) {
+            Err(Error::Sqlite { cause }) => why_no_log(&cause).ok_or(cause)?,
+            outcome => return outcome,
+        }
+    };
+    if log::has_writes(path) {
+        // A connection that has the file to itself keeps the log's index in memory.
+        let connection = usual()?;
+        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+        return opened(connection, Some(cause), false);
     }
+    // Nobody else has the world open, so the file alone is the whole of it.
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    opened(open(Path::new(&immutable_uri(path)?), flags)?, Some(cause), true)
 }
 
-fn is_refusal(cause: &rusqlite::Error) -> bool {
-    matches!(cause.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
-}
+const NOT_ALLOWED: &str = "check that you may write to it and to its folder";
+const NO_SPACE: &str = "free some space on its disk and run the command again";
 
-fn has_log(path: &Path) -> bool {
-    let mut log = path.canonicalize().unwrap_or_else(|_| path.to_owned()).into_os_string();
-    log.push("-wal");
-    Path::new(&log).metadata().is_ok_and(|log| log.len() > 0)
+/// What to do about a failure to set the log up. None for any other failure.
+fn why_no_log(cause: &rusqlite::Error) -> Option<&'static str> {
+    use rusqlite::ffi::{SQLITE_IOERR_SHMOPEN, SQLITE_IOERR_SHMSIZE};
+    let cause = cause.sqlite_error()?;
+    match (cause.code, cause.extended_code) {
+        (ErrorCode::ReadOnly | ErrorCode::CannotOpen, _) => Some(NOT_ALLOWED),
+        (ErrorCode::DiskFull, _) | (_, SQLITE_IOERR_SHMOPEN | SQLITE_IOERR_SHMSIZE) => {
+            Some(NO_SPACE)
+        }
+        _ => None,
+    }
 }
 
 fn immutable_uri(path: &Path) -> Result<String> {

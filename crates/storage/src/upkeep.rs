@@ -10,7 +10,7 @@ use rusqlite::types::Value;
 
 use crate::error::At;
 use crate::store::enter_wal_mode;
-use crate::{Error, Result, Store, Transaction, private};
+use crate::{Error, Result, Store, Transaction, log, private};
 
 impl Transaction<'_> {
     /// What SQLite finds wrong with the file's structure: the first few things.
@@ -62,13 +62,19 @@ impl Store {
     /// Copies one committed moment to a new file, which appears whole or not at all, while others
     /// go on writing. Returns its size.
     pub fn back_up(&self, to: &Path) -> Result<u64> {
+        self.check_files()?;
+        self.write_copy(to)
+    }
+
+    pub(crate) fn write_copy(&self, to: &Path) -> Result<u64> {
         if to.symlink_metadata().is_ok() {
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already")).at(to);
         }
         let mut partial = Path::new(".").join(to).into_os_string();
         partial.push(format!(".{}.partial", std::process::id()));
         let partial = PathBuf::from(partial);
-        let outcome = self.copy_to(&partial).and_then(|()| fs::rename(&partial, to).at(to));
+        let put_in_place = |()| log::with_no_log(to, || fs::rename(&partial, to).at(to));
+        let outcome = self.copy_to(&partial).and_then(put_in_place);
         if outcome.is_err() {
             // The first error is the one to report.
             let _ = fs::remove_file(&partial);

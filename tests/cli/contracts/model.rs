@@ -127,7 +127,7 @@ fn an_answer_that_is_wrong_is_refused_and_leaves_nothing() {
         assert!(refusal.contains(cause), "{refusal}");
     }
     assert_eq!(sandbox.json("hypotheses"), json!([]));
-    let wrapped = format!("<think>{{hm}}</think>\n```json\n{}\n```", json!({"claims": [tea]}));
+    let wrapped = format!("<think>{{hm}}</think>\n{}", json!({"claims": [tea]}));
     let model = FakeModel::with([wrote(wrapped)]);
     assert!(sandbox.ok(&format!("propose news {}", model.flags())).contains("Ada likes tea"));
 }

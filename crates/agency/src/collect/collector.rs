@@ -90,7 +90,7 @@ impl Collector {
     fn gather(&self, state: &Value, limits: Limits) -> Outcome {
         match self {
             Self::Http(remote) => {
-                let reply = remote.get("", limits.timeout).most_bytes(limits.most_bytes).json()?;
+                let reply = remote.get(limits.timeout).most_bytes(limits.most_bytes).json()?;
                 unwrapped(remote.redact(reply))
             }
             Self::Price { exchange, asset, currency } => {

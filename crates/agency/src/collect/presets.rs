@@ -36,22 +36,43 @@ impl Exchange {
         currency: &str,
         timeout: Duration,
     ) -> Result<Vec<Option<f64>>, Failure> {
-        let get = |path: String| self.remote.get(&path, timeout).json();
+        let get = |root, route: &str, query: &str| {
+            self.remote.get_route(root, route, query, timeout).json()
+        };
         match self.provider {
             Provider::Coinbase => {
-                let reply =
-                    get(format!("/v2/prices/{}-{currency}/spot", assets.concat().to_uppercase()))?;
+                let route = format!("/prices/{}-{currency}/spot", assets.concat().to_uppercase());
+                let reply = match get("/v2", &route, "") {
+                    // That is how it says that it does not know the asset.
+                    Err(Failure { status: Some(400 | 404), .. }) => return Ok(vec![None]),
+                    reply => reply?,
+                };
                 let quote = &reply["data"];
                 Ok(vec![price(&quote["amount"]).filter(|_| quote["currency"] == currency)])
             }
             Provider::CoinGecko => {
                 let (ids, currency) = (assets.join(",").to_lowercase(), currency.to_lowercase());
-                let reply =
-                    get(format!("/api/v3/simple/price?ids={ids}&vs_currencies={currency}"))?;
+                let query = format!("ids={ids}&vs_currencies={currency}");
+                // It leaves out an asset that it does not know, so every error is a failure.
+                let reply = get("/api/v3", "/simple/price", &query).map_err(with_advice)?;
                 Ok(ids.split(',').map(|id| price(&reply[id][&currency])).collect())
             }
         }
     }
+}
+
+/// In words of our own, since CoinGecko's may repeat the key.
+fn with_advice(failure: Failure) -> Failure {
+    let body = failure.body.as_ref().unwrap_or(&Value::Null);
+    let code = body["status"]["error_code"].as_u64().or(body["error_code"].as_u64());
+    let advice = match (code, failure.status) {
+        (Some(10010), _) => "a Pro key needs the baseUrl https://pro-api.coingecko.com",
+        (Some(10011), _) => "a Demo key needs the baseUrl https://api.coingecko.com",
+        (Some(10002), _) | (_, Some(401)) => "the API key is missing or wrong",
+        (_, Some(404)) => "check the baseUrl",
+        _ => return failure,
+    };
+    Failure { message: format!("{failure}; {advice}"), ..failure }
 }
 
 /// Coinbase writes its numbers as text.

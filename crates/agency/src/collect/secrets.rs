@@ -6,7 +6,7 @@ use lifeworld::ErrorKind;
 use lifeworld_planner::workspace::{Endpoint, Place, Secret};
 use serde_json::Value;
 
-use crate::http::Request;
+use crate::http::{Request, Url, both_forms};
 use crate::{Error, Result};
 
 /// A header, parameter or variable with one of these in its name holds a credential.
@@ -47,14 +47,21 @@ impl Remote {
         let headers = headers.collect::<Result<Vec<_>>>()?;
         let credentials = credentials(&url, named.take().iter().chain(&headers));
         let remote = Self { url, headers, credentials };
-        remote.get("", Duration::ZERO).check().map_err(|cause| wrong(cause.message))?;
+        remote.get(Duration::ZERO).check().map_err(|cause| wrong(cause.message))?;
         Ok(remote)
     }
 
-    /// `path` is added to the URL.
-    pub fn get(&self, path: &str, timeout: Duration) -> Request {
-        let base = if path.is_empty() { &self.url } else { self.url.trim_end_matches('/') };
-        self.complete(Request::get(&format!("{base}{path}")), timeout)
+    pub fn get(&self, timeout: Duration) -> Request {
+        self.complete(Request::get(&self.url), timeout)
+    }
+
+    /// Asks a route of an API whose paths start with `root`. The URL may end with that or not, and
+    /// keeps its own query.
+    pub fn get_route(&self, root: &str, route: &str, query: &str, timeout: Duration) -> Request {
+        let url = Url::split(&self.url);
+        let base = url.path.trim_end_matches('/');
+        let path = format!("{}{root}{route}", base.strip_suffix(root).unwrap_or(base));
+        self.complete(Request::get(&url.with(&path, query)), timeout)
     }
 
     pub fn post(&self, body: &Value, timeout: Duration) -> Request {
@@ -84,13 +91,8 @@ impl Remote {
 }
 
 fn credentials<'a>(url: &'a str, named: impl Iterator<Item = &'a (String, String)>) -> Vec<String> {
-    let (address, query) = url.split_once('?').unwrap_or((url, ""));
-    let authority = address.split('/').nth(2).unwrap_or_default();
-    let login = authority.rsplit_once('@').map(|(login, _)| login);
-    let password = login.map(|login| login.split_once(':').map_or(login, |it| it.1));
-
-    let parameters = query.split('&').filter_map(|pair| pair.split_once('='));
-    let pairs = named.map(|(name, value)| (name.as_str(), value.trim())).chain(parameters);
+    let url = Url::split(url);
+    let pairs = named.map(|(name, value)| (name.as_str(), value.trim())).chain(url.parameters());
     let telling =
         pairs.filter(|(name, _)| TELLTALES.iter().any(|it| name.to_lowercase().contains(it)));
     // The token of `Bearer TOKEN`, or the value of each cookie, may come back alone.
@@ -98,8 +100,8 @@ fn credentials<'a>(url: &'a str, named: impl Iterator<Item = &'a (String, String
         let last = |part: &'a str| part.trim().trim_end_matches('=').rsplit([' ', '=']).next();
         value.split(';').filter_map(last).chain([value])
     };
-    let found = telling.flat_map(|(_, value)| parts(value)).chain(password);
-    let mut found = Vec::from_iter(found.filter(|it| it.len() >= SHORTEST).map(str::to_owned));
+    let found = telling.flat_map(|(_, value)| parts(value)).flat_map(both_forms);
+    let mut found = Vec::from_iter(found.chain(url.passwords()).filter(|it| it.len() >= SHORTEST));
     found.sort_by_key(|text| std::cmp::Reverse(text.len()));
     found
 }
@@ -120,7 +122,7 @@ mod tests {
         assert_eq!(
             remote.redact(json!({"t0ken-t0ken": [url], "type": "application/json"})),
             json!({
-                "[secret]": ["https://me:[secret]@example.org/v1?api_key=[secret]&stage=production"],
+                "[secret]": ["https://[secret]@example.org/v1?api_key=[secret]&stage=production"],
                 "type": "application/json"
             })
         );

@@ -72,8 +72,6 @@ fn fetch(exchanges: &[(usize, Exchange)], mut assets: Vec<Asset>, settings: &Pri
                 Ok(prices) => quotes.prices.extend(
                     batch.iter().zip(prices).filter_map(|(it, price)| Some((it.0.clone(), price?))),
                 ),
-                // It does not know this asset, and may know the next.
-                Err(Failure { status: Some(400 | 404), .. }) => {}
                 Err(failure) => {
                     quotes.errors.push(format!("{}: {failure}", exchange.provider.name()));
                     quotes.retry_after.extend(failure.retry_after.map(|wait| (*index, wait)));

@@ -204,3 +204,28 @@ fn what_can_never_work_is_refused_at_the_start() {
         assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
     }
 }
+
+#[test]
+fn coingecko_takes_its_documented_root_and_says_when_the_key_is_wrong() {
+    let server = Server::new(|_, _| ("400 Bad", r#"{"error_code": 10010}"#.to_owned()));
+    let base = format!("{}/api/v3/?x_cg_pro_api_key=k3y", server.url);
+    let domains = format!("domains: [{{name: coin, coingecko: bitcoin, baseUrl: '{base}'}}]");
+    let events = Rig::new(&[("domains", &domains)]).after(0);
+    let told = events.fields(UPDATED, &["metadata/error"]).concat();
+    assert!(told.contains("a Pro key needs the baseUrl"), "{told}");
+    let asked = "/api/v3/simple/price?ids=bitcoin&vs_currencies=usd&x_cg_pro_api_key=k3y";
+    assert_eq!(server.paths(), [asked]);
+}
+
+#[test]
+fn a_login_is_decoded_follows_a_redirect_and_is_blotted_out_of_the_reply() {
+    let server = Server::new(|_, number| match number {
+        0 => ("302 Found\r\nlocation: /new", String::new()),
+        _ => ("200 OK", r#"{"seen": "p@ss word, Basic bWU6cEBzcyB3b3Jk"}"#.to_owned()),
+    });
+    let url = server.url.replace("//", "//me:p%40ss%20word@");
+    let mut rig = Rig::new(&[("domains", &format!("domains: [{{name: ci, url: '{url}/old'}}]"))]);
+    assert_eq!(rig.after(0).fields(UPDATED, &["data/seen"]), ["[secret], Basic [secret]"]);
+    let last = server.requests().pop().unwrap();
+    assert!(last.starts_with("GET /new ") && last.contains("Basic bWU6cEBzcyB3b3Jk"), "{last}");
+}

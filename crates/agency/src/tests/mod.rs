@@ -3,6 +3,7 @@
 mod collectors;
 mod dispatch;
 mod jobs;
+mod model;
 mod plans;
 mod server;
 

@@ -42,7 +42,7 @@ impl Judge for ModelJudge<'_> {
             context["scene"] = serde_json::to_value(scene).map_err(|cause| cause.to_string())?;
         }
         let (instructions, schema) = (question.instructions, question.schema.clone());
-        self.model.answer(&ModelQuestion { topic, instructions, context, schema })
+        ModelQuestion { topic, instructions, context, schema }.ask(self.model)
     }
 
     fn answers(&self, topic: JudgeTopic) -> bool {

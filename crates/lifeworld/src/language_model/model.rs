@@ -31,11 +31,18 @@ pub struct ModelQuestion {
 }
 
 impl ModelQuestion {
+    /// The answer, not yet checked.
+    pub(super) fn ask(&self, model: &dyn LanguageModel) -> Result<Value, String> {
+        let mut answer = model.answer(self)?;
+        schema::drop_optional_nulls(&mut answer, &self.schema);
+        Ok(answer)
+    }
+
     pub(super) fn put<T: DeserializeOwned>(&self, model: &dyn LanguageModel) -> Result<T> {
         let failed = |what: &str, cause: String| {
             Error::new(ErrorKind::Model, format!("the model {:?} {what}: {cause}", model.name()))
         };
-        let answer = model.answer(self).map_err(|cause| failed("gave no answer", cause))?;
+        let answer = self.ask(model).map_err(|cause| failed("gave no answer", cause))?;
         schema::check(&answer, &self.schema, "the answer")
             .and_then(|()| serde_json::from_value(answer).map_err(|cause| cause.to_string()))
             .map_err(|cause| failed("did not keep to the schema", cause))

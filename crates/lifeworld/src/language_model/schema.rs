@@ -15,6 +15,21 @@ pub(super) fn object(fields: Value, required: &[&str]) -> Value {
     json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false})
 }
 
+/// Models write null for an optional field that they have no value for, which is to leave it out.
+pub(super) fn drop_optional_nulls(value: &mut Value, schema: &Value) {
+    match value {
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| drop_optional_nulls(item, &schema["items"]));
+        }
+        Value::Object(fields) => fields.retain(|name, field| {
+            drop_optional_nulls(field, &schema["properties"][name]);
+            let mut required = schema["required"].as_array().into_iter().flatten();
+            !field.is_null() || required.any(|it| it == name)
+        }),
+        _ => {}
+    }
+}
+
 /// Knows `enum`, and the keywords that this file writes. An error names the place, and quotes nothing
 /// of the answer, since a server can put anything there.
 pub(super) fn check(value: &Value, schema: &Value, place: &str) -> Result<(), String> {

@@ -34,6 +34,13 @@ impl World {
         Ok(Backup { path, bytes, warnings: Vec::from_iter(warnings) })
     }
 
+    /// Moves recent writes from SQLite's log into the world file, so that the file alone is the whole
+    /// world. It never waits, and costs next to nothing if there are none: a program that keeps a
+    /// world open should call it whenever it is idle. Dropping the last `World` of a file does it too.
+    pub fn checkpoint(&self) -> Result<()> {
+        Ok(self.session.store.checkpoint()?)
+    }
+
     fn remember_backup(&self, path: &Path) -> Result<()> {
         let ledger = self.session.store.write()?;
         let mut paths = remembered(&ledger)?;

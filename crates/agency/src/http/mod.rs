@@ -1,10 +1,12 @@
 //! Asking a server for JSON, within a time and a size, with errors that give no secret away.
 
+mod proxy;
+mod url;
+
 use std::fmt::{self, Display};
 use std::io::{self, Read};
-use std::net::IpAddr;
 use std::sync::LazyLock;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
@@ -13,6 +15,9 @@ use ureq::http::{self, HeaderMap, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody};
 
+pub use self::url::{Url, both_forms};
+
+const MOST_REDIRECTS: usize = 5;
 /// A server cannot ask to be left alone for longer.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 
@@ -23,6 +28,8 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     Agent::config_builder()
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .http_status_as_error(false)
+        // Each step of a redirect needs its own choice of proxy.
+        .max_redirects(0)
         .user_agent(concat!("lifeworld/", env!("CARGO_PKG_VERSION")))
         // Polls are far apart, and a connection that the server has since closed would fail one.
         .max_idle_connections(0)
@@ -92,7 +99,7 @@ impl Request {
 
     /// Finds what can be wrong without sending it.
     pub fn check(&self) -> Result<(), Failure> {
-        self.build(()).map(drop)
+        self.build(&self.url, ()).map(drop)
     }
 
     pub fn json(&self) -> Result<Value, Failure> {
@@ -101,11 +108,7 @@ impl Request {
 
     /// The body of a reply that reports success.
     pub fn bytes(&self) -> Result<Vec<u8>, Failure> {
-        let response = match &self.body {
-            Some(body) => self.send(body.as_str()),
-            None => self.send(()),
-        };
-        let (head, body) = response?.into_parts();
+        let (head, body) = self.follow()?.into_parts();
         let bytes = read_at_most(body.into_reader(), self.most_bytes, |it| self.explain(it.into()));
         if head.status.is_success() {
             return bytes;
@@ -120,10 +123,31 @@ impl Request {
         })
     }
 
-    fn build<B>(&self, body: B) -> Result<http::Request<B>, Failure> {
+    fn follow(&self) -> Result<http::Response<ureq::Body>, Failure> {
+        // A redirect would hand the headers and the body to whichever host it names.
+        let may_follow = self.headers.is_empty() && self.body.is_none();
+        let (mut url, started) = (self.url.clone(), Instant::now());
+        for _ in 0..=MOST_REDIRECTS {
+            let left = self.timeout.saturating_sub(started.elapsed());
+            let response = match &self.body {
+                Some(body) => self.send(&url, body.as_str(), left)?,
+                None => self.send(&url, (), left)?,
+            };
+            match response.headers().get("location").and_then(|it| it.to_str().ok()) {
+                Some(location) if may_follow && response.status().is_redirection() => {
+                    url = Url::split(&url).follow(location);
+                }
+                _ => return Ok(response),
+            }
+        }
+        Err(Failure::new("its redirects lead nowhere"))
+    }
+
+    fn build<B>(&self, url: &str, body: B) -> Result<http::Request<B>, Failure> {
         let is_web =
             |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
-        let uri = self.url.trim().parse().ok().filter(is_web).ok_or_else(|| {
+        let url = Url::split(url);
+        let uri = url.without_login().parse().ok().filter(is_web).ok_or_else(|| {
             Failure::new("the URL must start with http:// or https://, and have no spaces")
         })?;
         let method = if self.body.is_some() { "POST" } else { "GET" };
@@ -131,27 +155,30 @@ impl Request {
         for (name, value) in &self.headers {
             request = request.header(name, value.trim());
         }
-        let typed = self.body.as_ref().map(|_| "content-type");
-        for name in typed.into_iter().chain(["accept"]) {
+        let json = || "application/json".to_owned();
+        let usual = [
+            ("content-type", self.body.as_ref().map(|_| json())),
+            ("accept", Some(json())),
+            ("authorization", url.basic_token().map(|token| format!("Basic {token}"))),
+        ];
+        for (name, value) in usual.into_iter().filter_map(|(name, value)| Some((name, value?))) {
             if request.headers_ref().is_some_and(|headers| !headers.contains_key(name)) {
-                request = request.header(name, "application/json");
+                request = request.header(name, value);
             }
         }
         request.body(body).map_err(|_| Failure::new("a header has a character that HTTP forbids"))
     }
 
-    fn send(&self, body: impl AsSendBody) -> Result<http::Response<ureq::Body>, Failure> {
-        let request = self.build(body)?;
-        let is_local = request.uri().host().is_some_and(is_loopback);
-        // A redirect would hand the headers and the body to whichever host it names.
-        let redirects = if self.headers.is_empty() && self.body.is_none() { 5 } else { 0 };
-        let mut config = AGENT
-            .configure_request(request)
-            .timeout_global(Some(self.timeout))
-            .max_redirects(redirects);
-        if is_local {
-            config = config.proxy(None);
-        }
+    fn send(
+        &self,
+        url: &str,
+        body: impl AsSendBody,
+        timeout: Duration,
+    ) -> Result<http::Response<ureq::Body>, Failure> {
+        let request = self.build(url, body)?;
+        let variable = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
+        let proxy = proxy::for_url(request.uri(), variable)?;
+        let config = AGENT.configure_request(request).timeout_global(Some(timeout)).proxy(proxy);
         AGENT.run(config.build()).map_err(|cause| self.explain(cause))
     }
 
@@ -171,7 +198,6 @@ impl Request {
             },
             Error::Rustls(cause) => tls(cause),
             Error::HostNotFound => "the host was not found",
-            Error::TooManyRedirects | Error::RedirectFailed => "its redirects lead nowhere",
             Error::Protocol(_) | Error::LargeResponseHeader(..) => "the reply is not valid HTTP",
             Error::ConnectProxyFailed(_) | Error::InvalidProxyUrl => {
                 "the proxy let nothing through"
@@ -198,11 +224,6 @@ pub fn read_at_most(
 pub fn parse(bytes: &[u8]) -> Result<Value, Failure> {
     serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
         .map_err(|cause| Failure::new(format!("it is not valid JSON: {cause}")))
-}
-
-fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost")
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 /// A date is counted from the server's own `Date`, so that a wrong clock on either side is harmless.
