@@ -187,7 +187,7 @@ const NO_SPACE: &str = "free some space on its disk and run the command again";
 fn why_no_log(cause: &rusqlite::Error) -> Option<&'static str> {
     use rusqlite::ffi::{SQLITE_IOERR_SHMOPEN, SQLITE_IOERR_SHMSIZE};
     let cause = cause.sqlite_error()?;
-    match (cause.code, cause.extended_code) {
+    match (cause.code, cause.extended_code.get()) {
         (ErrorCode::ReadOnly | ErrorCode::CannotOpen, _) => Some(NOT_ALLOWED),
         (ErrorCode::DiskFull, _) | (_, SQLITE_IOERR_SHMOPEN | SQLITE_IOERR_SHMSIZE) => {
             Some(NO_SPACE)

@@ -1,8 +1,9 @@
 //! What the ledger holds of a calendar: intent, kept apart from what was observed.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use lifeworld_core::{Digest, EntryKind, Envelope, Identity, Name};
+use lifeworld_core::{Digest, EntryKind, Envelope, Identity, Name, Time};
 use serde::{Deserialize, Serialize};
 
 use super::Recurrence;
@@ -23,6 +24,12 @@ pub struct CalendarEntry {
     /// It was missing from a later export of its calendar.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) removed: bool,
+    /// The dates of exports from which it was missing, while it goes on at others.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) gaps: Vec<Range<Time>>,
+    /// The `DTSTAMP` of the file that last changed it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) revised: Option<Time>,
     /// Its `CLASS` is private or confidential.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sensitive: bool,
@@ -62,6 +69,23 @@ impl Event {
     pub fn stamps(&self) -> impl Iterator<Item = &Stamp> {
         let added = self.added.iter().map(|pair| &pair.0);
         [&self.start].into_iter().chain(added).chain(&self.excluded).chain(&self.replaces)
+    }
+}
+
+impl CalendarEntry {
+    /// The latest version of the event itself. Some programs give several events one UID.
+    pub(super) fn masters(&self) -> impl Iterator<Item = &Event> {
+        let all = self.events.iter().filter(|event| event.replaces.is_none());
+        let latest = all.clone().map(|event| event.sequence).max();
+        all.filter(move |event| Some(event.sequence) == latest)
+    }
+
+    /// Exports list the parts in any order, and that must not look like a change.
+    pub(super) fn sort(&mut self) {
+        self.events.sort_by_cached_key(|it| {
+            (it.sequence, it.replaces.as_ref().map(|it| it.wall), it.start.wall, it.title.clone())
+        });
+        self.events.dedup();
     }
 }
 

@@ -47,18 +47,54 @@ impl CalendarEntry {
         window: Range<Time>,
         zone: &Zone,
     ) -> Result<Vec<Occurrence>, TooMany> {
-        let master = self.events.iter().rfind(|event| event.replaces.is_none());
+        let mut masters = Vec::from_iter(self.masters());
+        // Overrides belong to the one that recurs.
+        masters.sort_by_key(|master| !master.rules.is_empty());
+        let mut found = self.series(masters.pop(), &self.events, &window, zone)?;
+        for master in masters {
+            found.extend(self.series(Some(master), &[], &window, zone)?);
+        }
+        found.retain(|it| {
+            let is_in_window =
+                it.start < window.end && (it.end > window.start || it.start >= window.start);
+            is_in_window && !self.gaps.iter().any(|gap| gap.contains(&it.start))
+        });
+        found.sort();
+        found.dedup();
+        Ok(found)
+    }
+
+    /// Whether it starts in `window`, which may be endless.
+    pub(super) fn occurs_in(&self, window: Range<Time>, zone: &Zone) -> bool {
+        let is_endless = |rule: &Recurrence| rule.count.is_none() && rule.until.is_none();
+        let goes_on = self.masters().any(|it| !it.cancelled && it.rules.iter().any(is_endless));
+        let starts_there = |all: Vec<Occurrence>| all.iter().any(|it| it.start >= window.start);
+        !self.removed
+            && ((goes_on && window.end == Time::FOREVER)
+                || self.occurrences(window.clone(), zone).map_or(true, starts_there))
+    }
+
+    /// At least those in `window`, of one event with the overrides among `parts`.
+    fn series(
+        &self,
+        master: Option<&Event>,
+        parts: &[Event],
+        window: &Range<Time>,
+        zone: &Zone,
+    ) -> Result<Vec<Occurrence>, TooMany> {
         if self.removed || master.is_some_and(|master| master.cancelled) {
             return Ok(Vec::new());
         }
         let series = Series { master, clocks: Clocks { world: zone, defined: &self.zones } };
         // Events are in order of revision, so of two for one occurrence the later stays.
-        let keyed =
-            self.events.iter().filter_map(|it| Some((series.key(it.replaces.as_ref()?), it)));
+        let keyed = parts.iter().filter_map(|it| Some((series.key(it.replaces.as_ref()?), it)));
         let overrides: BTreeMap<Key, &Event> = keyed.collect();
         let excluded = master.iter().flat_map(|master| &master.excluded);
         let excluded: BTreeSet<Key> = excluded.map(|stamp| series.key(stamp)).collect();
-        let keys = |stamp: &Stamp| [series.key(stamp), Key::Day(stamp.wall.date())];
+        let keys = |stamp: &Stamp| match series.key(stamp) {
+            day @ Key::Day(_) => [day; 2],
+            instant => [instant, Key::Day(stamp.wall.date())],
+        };
         let is_excluded = |stamp: &Stamp| keys(stamp).iter().any(|key| excluded.contains(key));
 
         let mut found = Vec::new();
@@ -73,7 +109,7 @@ impl CalendarEntry {
             let moves =
                 onward.values().map(|(it, by)| it.length.reach() + by.as_hours().abs() / 24);
             let reach = moves.chain([master.length.reach()]).max().unwrap_or(0) + 2;
-            for (at, (start, length)) in series.starts(master, &window, reach)? {
+            for (at, (start, length)) in series.starts(master, window, reach)? {
                 if is_excluded(&start) || keys(&start).iter().any(|key| overrides.contains_key(key))
                 {
                     continue;
@@ -87,10 +123,6 @@ impl CalendarEntry {
                 });
             }
         }
-        found.retain(|it| {
-            it.start < window.end && (it.end > window.start || it.start >= window.start)
-        });
-        found.sort();
         Ok(found)
     }
 }
@@ -118,10 +150,7 @@ impl Series<'_> {
     fn key(&self, stamp: &Stamp) -> Key {
         let start = self.master.map_or(stamp, |master| &master.start);
         match (start.is_date || stamp.is_date, stamp.zone.as_deref()) {
-            // Some write an all-day occurrence as its local midnight in UTC.
-            (true, Some(UTC)) => {
-                Key::Day(stamp.wall.saturating_add(SignedDuration::from_hours(11)).date())
-            }
+            (true, Some(UTC)) => Key::Day(self.clocks.day_meant(stamp.wall)),
             (true, _) => Key::Day(stamp.wall.date()),
             (false, Some(_)) => Key::Instant(self.clocks.instant(stamp)),
             (false, None) => Key::Instant(self.clocks.instant(&start.showing(stamp.wall))),
@@ -164,9 +193,8 @@ impl Series<'_> {
         }
         for rule in &master.rules {
             let until = self.clocks.until(rule, &master.start);
-            for wall in
-                rule.within(master.start.wall, days_later(from, -reach)..=days_later(to, reach))?
-            {
+            let to = days_later(to.min(Zone::UTC.wall(until)), reach);
+            for wall in rule.within(master.start.wall, days_later(from, -reach)..=to)? {
                 let start = master.start.showing(wall);
                 let at = self.clocks.instant(&start);
                 if at <= until {

@@ -6,6 +6,7 @@
 
 mod entry;
 mod expand;
+mod export;
 mod lines;
 mod read;
 mod reconcile;

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::civil::DateTime;
 use lifeworld_core::{Digest, Name, Time, Zone};
 
 use super::entry::Event;
+use super::export::{Export, UNNAMED};
 use super::lines::{self, Component, Property};
-use super::reconcile::{Export, located};
+use super::reconcile::located;
 use super::stamp::{Length, Stamp, UTC, days_later};
 use super::zones::{self, Clocks, Definitions};
 use super::{CalendarEntry, Recurrence};
@@ -42,6 +44,33 @@ pub fn read(file: &str, text: &str, options: &Options) -> Result<Batch, Problem>
     Ok(batch)
 }
 
+/// What a file asks of whoever receives it, by RFC 5546.
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Publish,
+    Request,
+    Add,
+    Cancel,
+}
+
+impl Method {
+    /// None for those that pass between an attendee and the organiser, and change no event.
+    fn of(file: &str, calendar: &Component) -> Result<Option<Self>, Problem> {
+        let written = calendar.text("METHOD").map(|it| it.trim().to_uppercase());
+        Ok(match written.as_deref() {
+            None | Some("PUBLISH") => Some(Self::Publish),
+            Some("REQUEST") => Some(Self::Request),
+            Some("ADD") => Some(Self::Add),
+            Some("CANCEL") => Some(Self::Cancel),
+            Some("REPLY" | "REFRESH" | "COUNTER" | "DECLINECOUNTER") => None,
+            Some(other) => {
+                let message = format!("its METHOD {} is none of RFC 5546's", quoted(other));
+                return Err(Problem::new(file, message).on_line(calendar.line));
+            }
+        })
+    }
+}
+
 struct Reader<'a> {
     world: &'a Zone,
     defined: Definitions,
@@ -75,8 +104,13 @@ impl Reader<'_> {
         calendar: &Component,
         batch: &mut Batch,
     ) -> Result<(), Problem> {
+        let Some(method) = Method::of(file, calendar)? else {
+            let message = "it is a reply or a proposal about a meeting, and changes no event";
+            batch.warnings.push(Problem::new(file, message).on_line(calendar.line));
+            return Ok(());
+        };
         let title = ["X-WR-CALNAME", "NAME"].iter().find_map(|key| name(calendar, key).ok()?);
-        let subject = title.clone().unwrap_or_else(|| Name::trusted("calendar"));
+        let subject = title.unwrap_or_else(|| Name::trusted(UNNAMED));
         let mut by_uid: BTreeMap<String, Vec<&Component>> = BTreeMap::new();
         for event in calendar.children.iter().filter(|child| child.name == "VEVENT") {
             by_uid.entry(uid(event)).or_default().push(event);
@@ -88,17 +122,32 @@ impl Reader<'_> {
             batch.warnings.push(Problem::new(file, message).on_line(task.line));
         }
 
+        let events = Vec::from_iter(by_uid.values().flatten().copied());
+        let mut times =
+            |key| BTreeSet::from_iter(events.iter().filter_map(|it| self.time(it, key)));
+        let (stamps, first) = (times("DTSTAMP"), times("DTSTART").pop_first());
+        // Some programs stamp each event with when it was last changed, which dates no export.
+        let is_one_moment = |last: &Time| stamps.iter().all(|it| it.plus(Time::MINUTE) >= *last);
         let export = Export {
+            file: file.to_owned(),
             subject: subject.clone(),
-            is_named: title.is_some(),
             id: calendar.text("X-WR-RELCALID"),
-            is_whole: calendar.get("METHOD").is_none() || calendar.says("METHOD", "PUBLISH"),
+            is_message: method != Method::Publish,
             uids: by_uid.keys().cloned().collect(),
+            clip: match ["X-CLIPSTART", "X-CLIPEND"].map(|key| self.time(calendar, key)) {
+                [None, None] => None,
+                [start, end] => {
+                    Some(start.unwrap_or(Time::BEGINNING)..end.unwrap_or(Time::FOREVER))
+                }
+            },
+            made: calendar.get("METHOD").and(stamps.last().copied()).filter(is_one_moment),
+            first,
+            zone: self.world.name().to_owned(),
         };
         let unwritable = |error: serde_json::Error| Problem::new(file, error);
         batch.entries.push(located(&export, calendar.line).map_err(unwritable)?);
         for (uid, parts) in by_uid {
-            match self.entry(&subject, uid, &parts, calendar.says("METHOD", "CANCEL")) {
+            match self.entry(&subject, uid, &parts, method) {
                 Ok(entry) => {
                     batch.entries.push(located(&entry, parts[0].line).map_err(unwritable)?)
                 }
@@ -109,17 +158,21 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn time(&mut self, component: &Component, key: &str) -> Option<Time> {
+        let stamp = component.get(key).and_then(|it| self.stamp(it, &it.value).ok())?;
+        Some(Clocks { world: self.world, defined: &self.defined }.instant(&stamp))
+    }
+
     fn entry(
         &mut self,
         subject: &Name,
         uid: String,
         parts: &[&Component],
-        cancels: bool,
+        method: Method,
     ) -> Result<CalendarEntry, BadRow> {
-        let events = parts.iter().map(|part| self.event(part, cancels));
-        let mut events: Vec<Event> = events.collect::<Result<_, _>>()?;
-        // Exports list a series' parts in any order, and that must not look like a change.
-        events.sort_by_key(|event| (event.sequence, event.replaces.as_ref().map(|it| it.wall)));
+        let events = parts.iter().map(|part| self.event(part, method));
+        let events: Vec<Event> = events.collect::<Result<_, _>>()?;
+        let revised = parts.iter().filter_map(|part| self.time(part, "DTSTAMP")).max();
         let used: BTreeSet<_> =
             events.iter().flat_map(Event::stamps).flat_map(|it| &it.zone).collect();
         let zones =
@@ -127,25 +180,35 @@ impl Reader<'_> {
         let zones = zones.filter_map(|name| Some((name.clone(), self.defined.get(name)?.clone())));
         let is_private =
             |it: &&Component| it.says("CLASS", "PRIVATE") || it.says("CLASS", "CONFIDENTIAL");
-        Ok(CalendarEntry {
+        let mut entry = CalendarEntry {
             calendar: String::new(),
             subject: subject.clone(),
             uid,
             zones: zones.collect(),
             events,
             removed: false,
+            gaps: Vec::new(),
+            revised,
             sensitive: parts.iter().any(is_private),
-        })
+        };
+        entry.sort();
+        Ok(entry)
     }
 
-    fn event(&mut self, event: &Component, cancels: bool) -> Result<Event, BadRow> {
-        let replaced = event.get("RECURRENCE-ID");
-        let cancelled = cancels || event.says("STATUS", "CANCELLED");
-        let Some(first) = event.get("DTSTART").or(replaced) else {
-            let cause = "the event has no DTSTART".to_owned();
-            return Err(BadRow { line: event.line, world: None, column: None, value: None, cause });
+    fn event(&mut self, event: &Component, method: Method) -> Result<Event, BadRow> {
+        // An added occurrence is an exception to the series, as a moved one is.
+        let added = event.get("DTSTART").filter(|_| method == Method::Add);
+        let replaced = event.get("RECURRENCE-ID").or(added);
+        let cancelled = method == Method::Cancel || event.says("STATUS", "CANCELLED");
+        let mut start = match event.get("DTSTART").or(replaced) {
+            Some(first) => self.stamp(first, &first.value)?,
+            // A cancellation need not say when the event would have been.
+            None if cancelled => Stamp { wall: DateTime::ZERO, is_date: true, zone: None },
+            None => {
+                let (line, cause) = (event.line, "the event has no DTSTART".to_owned());
+                return Err(BadRow { line, world: None, column: None, value: None, cause });
+            }
         };
-        let mut start = self.stamp(first, &first.value)?;
         let length = match (event.get("DTEND"), event.get("DURATION")) {
             (Some(end), _) => self.length_until(&start, end, &end.value)?,
             (None, Some(it)) => Length::parse(&it.value).map_err(|cause| bad(it, cause))?,

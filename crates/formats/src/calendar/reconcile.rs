@@ -1,36 +1,14 @@
-//! Telling which calendar a file is an export of, and cancelling what has left it.
-//!
-//! Names are not enough, since Outlook calls every calendar "Calendar". A file updates the stored
-//! calendar of its name with which it shares most events, and is a new one if it shares none.
+//! Turning what a file says into changes to the stored calendars.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Digest, Entry, EntryKind, Envelope, Identity, Name};
-use serde::{Deserialize, Serialize};
+use lifeworld_core::{Digest, Entry, EntryKind, Time};
 
 use super::CalendarEntry;
-use crate::{Batch, Located};
-
-/// Precedes a calendar's entries in a batch. It is never stored.
-#[derive(Serialize, Deserialize)]
-pub struct Export {
-    pub subject: Name,
-    pub is_named: bool,
-    pub id: Option<String>,
-    /// An invitation or a cancellation is not: it says nothing of other events.
-    pub is_whole: bool,
-    /// Those that could not be read too, which must not be taken as gone.
-    pub uids: BTreeSet<String>,
-}
-
-impl EntryKind for Export {
-    const KIND: &'static str = "calendar_export";
-    const IDENTITY: Identity = Identity::Content;
-
-    fn envelope(&self) -> Envelope {
-        Envelope::default()
-    }
-}
+use super::entry::Event;
+use super::export::{Export, UNNAMED};
+use super::zones::Clocks;
+use crate::{Batch, Located, Problem};
 
 pub fn located<T: EntryKind>(value: &T, line: u64) -> Result<Located<Entry>, serde_json::Error> {
     Ok(Located { line, turn: 0, world: None, value: Entry::new(value)? })
@@ -42,80 +20,159 @@ pub fn has_export(batch: &Batch) -> bool {
 
 /// Turns what was read into what to store. `stored` holds the latest entry under each key.
 pub fn reconcile(batch: &mut Batch, stored: &[CalendarEntry]) -> Result<(), serde_json::Error> {
-    let mut by_uid: BTreeMap<&str, Vec<&CalendarEntry>> = BTreeMap::new();
-    stored.iter().for_each(|entry| by_uid.entry(&entry.uid).or_default().push(entry));
-    let exports = batch.entries.iter().filter(|entry| entry.value.kind == Export::KIND);
-    let exports: Vec<Export> = exports.map(|entry| entry.value.read()).collect::<Result<_, _>>()?;
-    let calendars: Vec<String> = exports.iter().map(|export| export.calendar(stored)).collect();
-    let mut remaining = exports.iter().zip(&calendars);
-
-    let mut current = None;
+    let mut files: Vec<(Export, Vec<(u64, CalendarEntry)>)> = Vec::new();
     for read in std::mem::take(&mut batch.entries) {
-        if read.value.kind == Export::KIND {
-            current = remaining.next();
-        } else if let Some((export, calendar)) =
-            current.filter(|_| read.value.kind == CalendarEntry::KIND)
-        {
-            let entry = CalendarEntry { calendar: calendar.clone(), ..read.value.read()? };
-            match by_uid.get(&*entry.uid).filter(|_| !export.is_whole) {
-                None => batch.entries.push(located(&entry, read.line)?),
-                Some(holders) => {
-                    for old in holders {
-                        batch.entries.push(located(&amended(old, &entry), read.line)?);
-                    }
+        match files.last_mut() {
+            last if read.value.kind == Export::KIND => {
+                let export: Export = read.value.read()?;
+                match last.filter(|last| last.0.is_part_with(&export)) {
+                    Some((whole, _)) => whole.uids.extend(export.uids),
+                    None => files.push((export, Vec::new())),
                 }
             }
-        } else {
-            batch.entries.push(read);
+            Some((_, entries)) if read.value.kind == CalendarEntry::KIND => {
+                entries.push((read.line, read.value.read()?));
+            }
+            _ => batch.entries.push(read),
         }
     }
 
-    // One file may hold a calendar in several parts.
-    let mut present: BTreeMap<&str, BTreeSet<&String>> = BTreeMap::new();
-    for (export, calendar) in exports.iter().zip(&calendars).filter(|pair| pair.0.is_whole) {
-        present.entry(calendar).or_default().extend(&export.uids);
+    let mut calendars = Calendars::default();
+    stored.iter().for_each(|entry| calendars.put(entry.clone(), None));
+    for (export, entries) in files {
+        let cancelled = calendars.import(&export, entries);
+        let what = if cancelled == 1 { "event was" } else { "events were" };
+        let message = format!("{cancelled} {what} cancelled, in whole or in part");
+        batch.warnings.extend((cancelled > 0).then(|| Problem::new(&export.file, message)));
     }
-    for old in stored.iter().filter(|old| !old.removed) {
-        if present.get(&*old.calendar).is_some_and(|uids| !uids.contains(&old.uid)) {
-            batch.entries.push(located(&CalendarEntry { removed: true, ..old.clone() }, 1)?);
-        }
+    for (entry, line) in calendars.0.values().flat_map(BTreeMap::values) {
+        batch.entries.extend(line.map(|line| located(entry, line)).transpose()?);
     }
     Ok(())
 }
 
-impl Export {
-    fn calendar(&self, stored: &[CalendarEntry]) -> String {
-        if let Some(id) = &self.id {
-            return Digest::default().text(id).hex();
+/// By UID and then by calendar, each with the line that last spoke of it, if any has.
+#[derive(Default)]
+struct Calendars(BTreeMap<String, BTreeMap<String, (CalendarEntry, Option<u64>)>>);
+
+impl Calendars {
+    fn put(&mut self, entry: CalendarEntry, line: Option<u64>) {
+        let copies = self.0.entry(entry.uid.clone()).or_default();
+        copies.insert(entry.calendar.clone(), (entry, line));
+    }
+
+    fn all(&self) -> impl Iterator<Item = &CalendarEntry> {
+        self.0.values().flat_map(BTreeMap::values).map(|it| &it.0)
+    }
+
+    /// Returns how many events it cancelled.
+    fn import(&mut self, export: &Export, entries: Vec<(u64, CalendarEntry)>) -> usize {
+        let known = export.calendar(self.all());
+        let (mut calendar, mut cancelled) = (known.clone(), 0);
+        for (line, new) in entries {
+            let copies = self.0.get(&new.uid).into_iter().flat_map(BTreeMap::values);
+            let (mut own, others): (Vec<_>, Vec<_>) =
+                copies.map(|it| it.0.clone()).partition(|old| match &export.id {
+                    _ if export.is_message => true,
+                    Some(_) => Some(&old.calendar) == known.as_ref(),
+                    None => export.subject == UNNAMED || old.subject == export.subject,
+                });
+            if own.iter().any(|old| !old.removed) {
+                own.retain(|old| !old.removed);
+            }
+            if own.is_empty() {
+                let fresh = || Digest::default().text(&export.subject).text(&new.uid).hex();
+                let (calendar, subject) =
+                    (calendar.get_or_insert_with(fresh).clone(), new.subject.clone());
+                // What came as an invitation moves into the calendar that turns out to hold it.
+                let loose = others.into_iter().find(|old| old.subject == UNNAMED && !old.removed);
+                own.push(CalendarEntry {
+                    calendar,
+                    subject,
+                    ..loose.as_ref().unwrap_or(&new).clone()
+                });
+                loose
+                    .into_iter()
+                    .for_each(|old| self.put(CalendarEntry { removed: true, ..old }, Some(line)));
+            }
+            let revisions = Vec::from_iter(own.iter().map(|old| revised(old, &new, export)));
+            let off = |it: &CalendarEntry| it.events.iter().filter(|event| event.cancelled).count();
+            cancelled +=
+                usize::from(own.iter().zip(&revisions).any(|(old, new)| off(new) > off(old)));
+            revisions.into_iter().for_each(|entry| self.put(entry, Some(line)));
         }
-        let mut shared: BTreeMap<&String, usize> = BTreeMap::new();
-        for old in stored.iter().filter(|old| old.subject == self.subject) {
-            *shared.entry(&old.calendar).or_default() += usize::from(self.uids.contains(&old.uid));
-        }
-        let was_emptied = self.is_named && self.uids.is_empty() && shared.len() == 1;
-        let best = shared.into_iter().filter(|it| it.1 > 0 || was_emptied).max_by_key(|it| it.1);
-        best.map(|pair| pair.0.clone()).unwrap_or_else(|| {
-            Digest::default().text(&self.subject).text(self.uids.first().map_or("", |it| it)).hex()
-        })
+
+        let is_gone = |old: &&CalendarEntry| {
+            Some(&old.calendar) == known.as_ref()
+                && !export.uids.contains(&old.uid)
+                && export.covers(old)
+        };
+        let gone = Vec::from_iter(self.all().filter(is_gone).map(|old| dropped(old, export)));
+        cancelled += gone.len();
+        gone.into_iter().for_each(|entry| self.put(entry, Some(1)));
+        cancelled
     }
 }
 
-/// A message replaces the parts that it names, unless the stored ones are a later revision.
-fn amended(old: &CalendarEntry, message: &CalendarEntry) -> CalendarEntry {
-    let mut entry = old.clone();
-    for event in &message.events {
-        if !entry
-            .events
-            .iter()
-            .any(|it| it.replaces == event.replaces && it.sequence > event.sequence)
-        {
-            entry.events.retain(|it| it.replaces != event.replaces);
-            entry.events.push(event.clone());
-            entry.removed &= event.replaces.is_some();
-        }
+/// `old`, without the occurrences that the export would have had.
+fn dropped(old: &CalendarEntry, export: &Export) -> CalendarEntry {
+    let mut entry = CalendarEntry { revised: export.made.or(old.revised), ..old.clone() };
+    entry.gaps.extend(export.clip.clone());
+    entry.removed =
+        export.clip.is_none() || !entry.occurs_in(Time::BEGINNING..Time::FOREVER, &export.zone());
+    entry
+}
+
+/// Of two versions of a part, the one with the higher `SEQUENCE` counts, and then the one with the
+/// later `DTSTAMP`. Where neither tells, the new one does.
+fn revised(old: &CalendarEntry, new: &CalendarEntry, export: &Export) -> CalendarEntry {
+    let age = new.revised.zip(old.revised).map(|(new, old)| new.cmp(&old));
+    let (is_older, is_newer) = (age.is_some_and(|it| it.is_lt()), age.is_some_and(|it| it.is_gt()));
+    let outranks = |kept: &Event, given: &Event| {
+        kept.replaces == given.replaces && (kept.sequence, is_older) > (given.sequence, false)
+    };
+    let stands = |given: &&Event| !old.events.iter().any(|kept| outranks(kept, given));
+    let mut events = Vec::from_iter(new.events.iter().filter(stands).cloned());
+    let series = events.iter().filter(|it| it.replaces.is_none()).map(|it| it.sequence).max();
+    let has_series = |entry: &CalendarEntry| entry.masters().next().is_some();
+    if series.is_none() && has_series(new) {
+        // The exceptions of an outdated series are outdated too.
+        events.retain(|it| old.masters().all(|master| it.sequence > master.sequence));
     }
-    entry.events.sort_by_key(|event| (event.sequence, event.replaces.as_ref().map(|it| it.wall)));
-    entry.zones.extend(message.zones.clone());
-    entry.sensitive |= message.sensitive;
+
+    let (zone, newest) = (export.zone(), new.events.iter().map(|it| it.sequence).max());
+    let clocks = Clocks { world: &zone, defined: &old.zones };
+    // A series comes with all its exceptions, apart from later ones and those of other dates.
+    let survives = |kept: &Event| match series {
+        _ if events.iter().any(|given| given.replaces == kept.replaces) => false,
+        None => true,
+        Some(sequence) if export.is_message => kept.sequence >= sequence,
+        Some(_) => {
+            let at = clocks.instant(&kept.start);
+            export.clip.as_ref().is_some_and(|clip| !clip.contains(&at))
+                || (Some(kept.sequence) > newest && !is_newer)
+        }
+    };
+    let kept = Vec::from_iter(old.events.iter().filter(|it| survives(it)).cloned());
+    let is_news = |given: &Event| old.masters().all(|master| given.sequence > master.sequence);
+    let is_back = !events.is_empty() && (!export.is_message || events.iter().any(is_news));
+
+    let mut entry = old.clone();
+    entry.events = [events, kept].concat();
+    entry.sort();
+    entry.zones.extend(new.zones.clone());
+    entry.sensitive = new.sensitive || (old.sensitive && (export.is_message || series.is_none()));
+    if export.id.is_some() && !export.is_message {
+        entry.subject.clone_from(&new.subject);
+    }
+    if is_back {
+        let window = export.window();
+        entry.removed = false;
+        entry.gaps.retain(|gap| gap.end <= window.start || window.end <= gap.start);
+    }
+    // A new export stamps every event anew, which alone is no change.
+    if entry != *old {
+        entry.revised = new.revised.max(old.revised);
+    }
     entry
 }

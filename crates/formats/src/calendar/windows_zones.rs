@@ -1,157 +1,30 @@
-//! The zone that each Windows name stands for, according to the Unicode CLDR.
+//! Outlook's names for zones, by the Unicode CLDR's table.
 
-pub fn iana_name(windows: &str) -> Option<&'static str> {
-    let short = windows.strip_suffix(" Standard Time").unwrap_or(windows);
-    ZONES
-        .iter()
-        .find(|pair| pair.0 == short && (short != windows || has_no_suffix(short)))
-        .map(|pair| pair.1)
+use strum::IntoEnumIterator;
+use windows_timezones::WindowsTimezone;
+
+/// For an id such as `W. Europe Standard Time`.
+pub fn by_id(id: &str) -> Option<&'static str> {
+    id.parse().ok().map(WindowsTimezone::tzdb_id)
 }
 
-/// A bare `GMT` or `Central` is not the Windows zone that starts so.
-fn has_no_suffix(name: &str) -> bool {
-    name.starts_with("UTC") || name.contains(" Time")
+/// For a name such as `(UTC+01:00) Amsterdam, Berlin, Bern`. Its offset and its list of places vary
+/// with the version and the language of Windows, so the zone that shares most places is taken.
+pub fn by_display_name(name: &str) -> Option<&'static str> {
+    let (offset, places) = parts(name);
+    let likeness = |zone: WindowsTimezone| {
+        let (its_offset, its_places) = parts(zone.description());
+        let shared = its_places.iter().filter(|place| places.contains(place)).count();
+        (shared > 0).then(|| ((shared, its_offset == offset), zone.tzdb_id()))
+    };
+    WindowsTimezone::iter().filter_map(likeness).max().map(|best| best.1)
 }
 
-/// Without a final " Standard Time".
-const ZONES: &[(&str, &str)] = &[
-    ("AUS Central", "Australia/Darwin"),
-    ("AUS Eastern", "Australia/Sydney"),
-    ("Afghanistan", "Asia/Kabul"),
-    ("Alaskan", "America/Anchorage"),
-    ("Aleutian", "America/Adak"),
-    ("Altai", "Asia/Barnaul"),
-    ("Arab", "Asia/Riyadh"),
-    ("Arabian", "Asia/Dubai"),
-    ("Arabic", "Asia/Baghdad"),
-    ("Argentina", "America/Buenos_Aires"),
-    ("Astrakhan", "Europe/Astrakhan"),
-    ("Atlantic", "America/Halifax"),
-    ("Aus Central W.", "Australia/Eucla"),
-    ("Azerbaijan", "Asia/Baku"),
-    ("Azores", "Atlantic/Azores"),
-    ("Bahia", "America/Bahia"),
-    ("Bangladesh", "Asia/Dhaka"),
-    ("Belarus", "Europe/Minsk"),
-    ("Bougainville", "Pacific/Bougainville"),
-    ("Canada Central", "America/Regina"),
-    ("Cape Verde", "Atlantic/Cape_Verde"),
-    ("Caucasus", "Asia/Yerevan"),
-    ("Cen. Australia", "Australia/Adelaide"),
-    ("Central America", "America/Guatemala"),
-    ("Central Asia", "Asia/Bishkek"),
-    ("Central Brazilian", "America/Cuiaba"),
-    ("Central Europe", "Europe/Budapest"),
-    ("Central European", "Europe/Warsaw"),
-    ("Central Pacific", "Pacific/Guadalcanal"),
-    ("Central", "America/Chicago"),
-    ("Central Standard Time (Mexico)", "America/Mexico_City"),
-    ("Chatham Islands", "Pacific/Chatham"),
-    ("China", "Asia/Shanghai"),
-    ("Cuba", "America/Havana"),
-    ("Dateline", "Etc/GMT+12"),
-    ("E. Africa", "Africa/Nairobi"),
-    ("E. Australia", "Australia/Brisbane"),
-    ("E. Europe", "Europe/Chisinau"),
-    ("E. South America", "America/Sao_Paulo"),
-    ("Easter Island", "Pacific/Easter"),
-    ("Eastern", "America/New_York"),
-    ("Eastern Standard Time (Mexico)", "America/Cancun"),
-    ("Egypt", "Africa/Cairo"),
-    ("Ekaterinburg", "Asia/Yekaterinburg"),
-    ("FLE", "Europe/Kiev"),
-    ("Fiji", "Pacific/Fiji"),
-    ("GMT", "Europe/London"),
-    ("GTB", "Europe/Bucharest"),
-    ("Georgian", "Asia/Tbilisi"),
-    ("Greenland", "America/Godthab"),
-    ("Greenwich", "Atlantic/Reykjavik"),
-    ("Haiti", "America/Port-au-Prince"),
-    ("Hawaiian", "Pacific/Honolulu"),
-    ("India", "Asia/Calcutta"),
-    ("Iran", "Asia/Tehran"),
-    ("Israel", "Asia/Jerusalem"),
-    ("Jordan", "Asia/Amman"),
-    ("Kaliningrad", "Europe/Kaliningrad"),
-    ("Korea", "Asia/Seoul"),
-    ("Libya", "Africa/Tripoli"),
-    ("Line Islands", "Pacific/Kiritimati"),
-    ("Lord Howe", "Australia/Lord_Howe"),
-    ("Magadan", "Asia/Magadan"),
-    ("Magallanes", "America/Punta_Arenas"),
-    ("Marquesas", "Pacific/Marquesas"),
-    ("Mauritius", "Indian/Mauritius"),
-    ("Middle East", "Asia/Beirut"),
-    ("Montevideo", "America/Montevideo"),
-    ("Morocco", "Africa/Casablanca"),
-    ("Mountain", "America/Denver"),
-    ("Mountain Standard Time (Mexico)", "America/Mazatlan"),
-    ("Myanmar", "Asia/Rangoon"),
-    ("N. Central Asia", "Asia/Novosibirsk"),
-    ("Namibia", "Africa/Windhoek"),
-    ("Nepal", "Asia/Katmandu"),
-    ("New Zealand", "Pacific/Auckland"),
-    ("Newfoundland", "America/St_Johns"),
-    ("Norfolk", "Pacific/Norfolk"),
-    ("North Asia East", "Asia/Irkutsk"),
-    ("North Asia", "Asia/Krasnoyarsk"),
-    ("North Korea", "Asia/Pyongyang"),
-    ("Omsk", "Asia/Omsk"),
-    ("Pacific SA", "America/Santiago"),
-    ("Pacific", "America/Los_Angeles"),
-    ("Pacific Standard Time (Mexico)", "America/Tijuana"),
-    ("Pakistan", "Asia/Karachi"),
-    ("Paraguay", "America/Asuncion"),
-    ("Qyzylorda", "Asia/Qyzylorda"),
-    ("Romance", "Europe/Paris"),
-    ("Russia Time Zone 10", "Asia/Srednekolymsk"),
-    ("Russia Time Zone 11", "Asia/Kamchatka"),
-    ("Russia Time Zone 3", "Europe/Samara"),
-    ("Russian", "Europe/Moscow"),
-    ("SA Eastern", "America/Cayenne"),
-    ("SA Pacific", "America/Bogota"),
-    ("SA Western", "America/La_Paz"),
-    ("SE Asia", "Asia/Bangkok"),
-    ("Saint Pierre", "America/Miquelon"),
-    ("Sakhalin", "Asia/Sakhalin"),
-    ("Samoa", "Pacific/Apia"),
-    ("Sao Tome", "Africa/Sao_Tome"),
-    ("Saratov", "Europe/Saratov"),
-    ("Singapore", "Asia/Singapore"),
-    ("South Africa", "Africa/Johannesburg"),
-    ("South Sudan", "Africa/Juba"),
-    ("Sri Lanka", "Asia/Colombo"),
-    ("Sudan", "Africa/Khartoum"),
-    ("Syria", "Asia/Damascus"),
-    ("Taipei", "Asia/Taipei"),
-    ("Tasmania", "Australia/Hobart"),
-    ("Tocantins", "America/Araguaina"),
-    ("Tokyo", "Asia/Tokyo"),
-    ("Tomsk", "Asia/Tomsk"),
-    ("Tonga", "Pacific/Tongatapu"),
-    ("Transbaikal", "Asia/Chita"),
-    ("Turkey", "Europe/Istanbul"),
-    ("Turks And Caicos", "America/Grand_Turk"),
-    ("US Eastern", "America/Indianapolis"),
-    ("US Mountain", "America/Phoenix"),
-    ("UTC", "Etc/UTC"),
-    ("UTC+12", "Etc/GMT-12"),
-    ("UTC+13", "Etc/GMT-13"),
-    ("UTC-02", "Etc/GMT+2"),
-    ("UTC-08", "Etc/GMT+8"),
-    ("UTC-09", "Etc/GMT+9"),
-    ("UTC-11", "Etc/GMT+11"),
-    ("Ulaanbaatar", "Asia/Ulaanbaatar"),
-    ("Venezuela", "America/Caracas"),
-    ("Vladivostok", "Asia/Vladivostok"),
-    ("Volgograd", "Europe/Volgograd"),
-    ("W. Australia", "Australia/Perth"),
-    ("W. Central Africa", "Africa/Lagos"),
-    ("W. Europe", "Europe/Berlin"),
-    ("W. Mongolia", "Asia/Hovd"),
-    ("West Asia", "Asia/Tashkent"),
-    ("West Bank", "Asia/Hebron"),
-    ("West Pacific", "Pacific/Port_Moresby"),
-    ("Yakutsk", "Asia/Yakutsk"),
-    ("Yukon", "America/Whitehorse"),
-];
+/// The offset's sign and digits, and the places.
+fn parts(name: &str) -> (String, Vec<String>) {
+    let bracketed = name.trim().strip_prefix('(').and_then(|rest| rest.split_once(')'));
+    let (offset, places) = bracketed.unwrap_or(("", name));
+    let offset = offset.chars().filter(|it| it.is_ascii_digit() || "+-".contains(*it));
+    let places = places.split([',', ';', ':', '/']).map(|it| it.trim().to_lowercase());
+    (offset.collect(), places.collect())
+}

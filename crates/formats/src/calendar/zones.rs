@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use lifeworld_core::{Time, Zone};
 use serde::{Deserialize, Serialize};
 
@@ -68,10 +68,11 @@ pub fn resolve(id: &str, defined: &Definitions) -> Option<String> {
     let tails = || id.match_indices('/').rev().take(3).map(|(at, _)| &id[at + 1..]);
     known(id)
         .filter(|_| id.contains('/'))
-        .or_else(|| windows_zones::iana_name(id).and_then(known))
+        .or_else(|| windows_zones::by_id(id).and_then(known))
         .or_else(|| defined.contains_key(id).then(|| id.to_owned()))
         .or_else(|| known(id))
         .or_else(|| tails().filter(|tail| tail.contains('/')).find_map(known))
+        .or_else(|| windows_zones::by_display_name(id).and_then(known))
 }
 
 pub struct Clocks<'a> {
@@ -83,10 +84,28 @@ impl Clocks<'_> {
     /// The last instant at which a series from `start` may recur.
     pub fn until(&self, rule: &Recurrence, start: &Stamp) -> Time {
         rule.until.as_ref().map_or(Time::FOREVER, |until| match until.zone {
+            Some(_) if start.is_date => self
+                .instant(&start.showing(DateTime::from(self.day_meant(until.wall)).end_of_day())),
             Some(_) => self.instant(until),
             None if until.is_date => self.instant(&start.showing(until.wall.end_of_day())),
             None => self.instant(&start.showing(until.wall)),
         })
+    }
+
+    /// For a day of an all-day series, programs write the instant in UTC at which it starts or ends
+    /// for their user. They do not say in which zone, so it is the world's if that fits, and else
+    /// the one from UTC-10 to UTC+13 that does.
+    pub fn day_meant(&self, utc: DateTime) -> Date {
+        let is_end = utc.minute() % 15 == 14;
+        let seconds = if is_end { 60 - i64::from(utc.second()) } else { 0 };
+        let turn = utc.saturating_add(SignedDuration::from_secs(seconds));
+        let here = self.world.wall(Zone::UTC.instant(turn));
+        let local = match (turn.minute() % 15, turn.second()) {
+            _ if here == here.start_of_day() => here,
+            (0, 0) => turn.saturating_add(SignedDuration::from_hours(13)),
+            _ => turn,
+        };
+        days_later(local, -i64::from(is_end)).date()
     }
 
     pub fn instant(&self, stamp: &Stamp) -> Time {

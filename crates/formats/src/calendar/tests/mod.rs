@@ -1,3 +1,5 @@
+mod imports;
+
 use std::collections::BTreeMap;
 
 use lifeworld_core::{Time, Zone};
@@ -90,7 +92,13 @@ fn a_series_follows_the_clock_of_its_zone() {
     // New York's clocks go forward on 8 March, three weeks before Oslo's.
     let expected = "03-07 15:00, 03-08 14:00";
     let rule = "RRULE:FREQ=DAILY;UNTIL=20260308T130000Z";
-    for zone in ["America/New_York", "Eastern Standard Time", "/vendor/1/America/New_York"] {
+    for zone in [
+        "America/New_York",
+        "Eastern Standard Time",
+        "/vendor/1/America/New_York",
+        "\"(UTC-05:00) Eastern Time (US & Canada)\"",
+        "\"(GMT-05.00) Eastern Time (US & Canada)\"",
+    ] {
         check(&format!("<DTSTART;TZID={zone}:20260307T090000|{rule}>"), expected);
     }
     for start in ["20260307T140000Z", "20260307T090000"] {
@@ -170,27 +178,19 @@ fn overrides_move_and_cancel_within_their_own_series() {
 }
 
 #[test]
-fn a_later_export_moves_and_cancels_only_in_its_own_calendar() {
-    let first = "X-WR-CALNAME:Home<UID:a|DTSTART:20260101><UID:b|DTSTART:20260202>";
-    let ledger =
-        Ledger::default().import(first).import("X-WR-CALNAME:Home<UID:c|DTSTART:20260303>");
-    assert_eq!(ledger.starts(), "01-01, 02-02, 03-03");
-    let ledger = ledger.import("X-WR-CALNAME:Home<UID:b|DTSTART:20260209>");
-    assert_eq!(ledger.starts(), "02-09, 03-03");
-    let ledger = ledger.import(first);
-    assert_eq!(ledger.starts(), "01-01, 02-02, 03-03");
-    let ledger = ledger.import(&first.replace("20260101", "broken"));
-    assert_eq!(ledger.starts(), "01-01, 02-02, 03-03");
-}
-
-#[test]
-fn a_message_changes_only_what_it_names() {
-    let ledger =
-        Ledger::default().import(&format!("X-WR-CALNAME:Home<{DAILY}><UID:b|DTSTART:20260202>"));
-    let ledger = ledger.import("METHOD:CANCEL<UID:a|RECURRENCE-ID:20260602T060000Z>");
-    let ledger = ledger.import("METHOD:REQUEST<UID:b|SEQUENCE:2|DTSTART:20260205>");
-    let ledger = ledger.import("METHOD:REQUEST<UID:b|SEQUENCE:1|DTSTART:20260204>");
-    assert_eq!(ledger.starts(), "02-05, 06-01 08:00, 06-03 08:00");
+fn an_all_day_series_keeps_its_days_wherever_its_midnights_were() {
+    // In London, Auckland, Honolulu and UTC.
+    for (second, last) in [
+        ("20260601T230000Z", "20260602T230000Z"),
+        ("20260601T120000Z", "20260602T120000Z"),
+        ("20260602T100000Z", "20260604T095959Z"),
+        ("20260602T000000Z", "20260603T235959Z"),
+    ] {
+        let series = format!("UID:a|DTSTART;VALUE=DATE:20260601|RRULE:FREQ=DAILY;UNTIL={last}");
+        check(&format!("<{series}|EXDATE:{second}>"), "06-01, 06-03");
+        let moved = format!("UID:a|RECURRENCE-ID:{second}|DTSTART;VALUE=DATE:20260609");
+        check(&format!("<{series}|EXDATE:20260601><{moved}>"), "06-03, 06-09");
+    }
 }
 
 #[test]
