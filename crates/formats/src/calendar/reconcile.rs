@@ -1,6 +1,6 @@
 //! Turning what a file says into changes to the stored calendars.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use lifeworld_core::{Digest, Entry, EntryKind, Time};
 
