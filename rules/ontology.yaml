@@ -5,30 +5,33 @@
 # impact          high where acting on the wrong value does harm: rivals then stay contested until
 #                 the user settles them. The default is low.
 # excludes        predicates that cannot hold of the same subject and object; works both ways.
+# aliases         other predicates that mean this one. Plain inflections such as live_in need none.
+# symmetric       it holds both ways round; `inverse` names the predicate that holds the other way.
+# between_people  its object is a person, so "me" there means the user. A two-way relation is, by default.
 # sensitive       hidden from other roles unless they have consent for the life area.
 # half_life_days  how fast a low-impact fact's weight fades; 30 by default.
 
 predicates:
   # Identity
-  name: {cardinality: one, half_life_days: 3650, description: The name that the subject goes by.}
-  nickname: {half_life_days: 3650}
+  name: {cardinality: one, half_life_days: 3650, aliases: [has_name, full_name, is_named, is_called], description: The name that the subject goes by.}
+  nickname: {half_life_days: 3650, aliases: [has_nickname]}
   pronouns: {cardinality: one, half_life_days: 3650}
-  born_on: {cardinality: fixed, half_life_days: 36500, description: Date of birth.}
-  born_in: {cardinality: fixed, half_life_days: 36500, description: Place of birth.}
-  died_on: {cardinality: fixed, impact: high}
-  citizen_of: {half_life_days: 3650}
-  speaks: {life_area: learning, half_life_days: 3650}
-  has_email: {half_life_days: 730}
-  has_phone: {half_life_days: 730}
-  time_zone: {cardinality: one, half_life_days: 365}
+  born_on: {cardinality: fixed, half_life_days: 36500, aliases: [date_of_birth, birth_date, birthdate, was_born_on], description: Date of birth.}
+  born_in: {cardinality: fixed, half_life_days: 36500, aliases: [place_of_birth, birthplace, birth_place], description: Place of birth.}
+  died_on: {cardinality: fixed, impact: high, aliases: [date_of_death]}
+  citizen_of: {half_life_days: 3650, aliases: [citizenship]}
+  speaks: {life_area: learning, half_life_days: 3650, aliases: [speaks_language]}
+  has_email: {half_life_days: 730, aliases: [email, email_address]}
+  has_phone: {half_life_days: 730, aliases: [phone, phone_number]}
+  time_zone: {cardinality: one, half_life_days: 365, aliases: [timezone]}
   note: {half_life_days: 365, description: Free text about the subject.}
 
   # Home and whereabouts
-  lives_in: {cardinality: one, life_area: home, half_life_days: 730, description: The town or city of the main home.}
-  home_address: {cardinality: one, impact: high, sensitive: true, life_area: home}
-  lives_with: {life_area: home, half_life_days: 365}
+  lives_in: {cardinality: one, life_area: home, half_life_days: 730, aliases: [resides_in, moved_to, relocated_to, resident_of], description: The town or city of the main home.}
+  home_address: {cardinality: one, impact: high, sensitive: true, life_area: home, aliases: [lives_at, resides_at]}
+  lives_with: {life_area: home, half_life_days: 365, symmetric: true}
   grew_up_in: {life_area: home, half_life_days: 36500}
-  has_pet: {life_area: home, half_life_days: 730}
+  has_pet: {life_area: home, half_life_days: 730, aliases: [pet, owns_pet]}
   owns: {life_area: home, half_life_days: 365}
   drives: {life_area: home, half_life_days: 365}
   currently_in: {cardinality: one, half_life_days: 1, description: Where the subject is for the moment.}
@@ -36,44 +39,45 @@ predicates:
   plans_to_visit: {life_area: leisure, half_life_days: 90}
 
   # Work
-  works_at: {cardinality: one, impact: high, life_area: work, description: The main employer.}
-  job_title: {cardinality: one, life_area: work, half_life_days: 365}
+  works_at: {cardinality: one, impact: high, life_area: work, aliases: [works_for, employer, has_employer, employed_by, employed_at, employee_of], description: The main employer.}
+  job_title: {cardinality: one, life_area: work, half_life_days: 365, aliases: [has_job_title, works_as]}
   employment_status: {cardinality: one, impact: high, life_area: work}
-  reports_to: {cardinality: one, life_area: work, half_life_days: 365}
-  manages: {life_area: work, half_life_days: 365}
+  reports_to: {cardinality: one, life_area: work, half_life_days: 365, inverse: manager_of, aliases: [has_manager]}
+  manager_of: {life_area: work, half_life_days: 365}
+  manages: {life_area: work, half_life_days: 365, description: "A team, a project or a person, so it has no inverse."}
   works_on: {life_area: work, half_life_days: 60}
-  works_with: {life_area: work, half_life_days: 180}
+  works_with: {life_area: work, half_life_days: 180, symmetric: true, aliases: [colleague_of, coworker_of]}
   freelances_for: {life_area: work, half_life_days: 180}
   founded: {life_area: work, half_life_days: 36500}
   applied_to: {life_area: work}
 
   # Projects, tasks and goals
-  status: {cardinality: one, description: "Of a project, task or goal: active, paused, done and so on."}
-  due_on: {cardinality: one, half_life_days: 365}
+  status: {cardinality: one, aliases: [has_status], description: "Of a project, task or goal: active, paused, done and so on."}
+  due_on: {cardinality: one, half_life_days: 365, aliases: [due_date, deadline]}
   priority: {cardinality: one}
-  assigned_to: {}
+  assigned_to: {between_people: true}
   depends_on: {half_life_days: 180}
   blocked_by: {half_life_days: 14}
   committed_to: {half_life_days: 180, description: Something that the subject has promised to do.}
   follows_up: {half_life_days: 180, description: Something that the subject means to come back to.}
-  promised_to: {half_life_days: 180, description: To whom a commitment was made.}
+  promised_to: {half_life_days: 180, between_people: true, description: To whom a commitment was made.}
   decided: {half_life_days: 365, description: A decision that the subject has made.}
 
   # Relationships
   relationship_status: {cardinality: one, impact: high, life_area: relationships}
-  married_to: {cardinality: one, impact: high, excludes: [divorced_from], life_area: relationships}
-  divorced_from: {impact: high, life_area: relationships}
-  partner_of: {impact: high, life_area: relationships}
-  parent_of: {excludes: [child_of], life_area: relationships, half_life_days: 36500}
-  child_of: {life_area: relationships, half_life_days: 36500}
-  sibling_of: {life_area: relationships, half_life_days: 36500}
-  relative_of: {life_area: relationships, half_life_days: 36500}
-  friend_of: {life_area: relationships, half_life_days: 730}
-  knows: {life_area: relationships, half_life_days: 730}
-  cares_for: {life_area: relationships, half_life_days: 180}
+  married_to: {cardinality: one, impact: high, excludes: [divorced_from], life_area: relationships, symmetric: true, aliases: [spouse, spouse_of, has_spouse]}
+  divorced_from: {impact: high, life_area: relationships, symmetric: true}
+  partner_of: {impact: high, life_area: relationships, symmetric: true, aliases: [has_partner]}
+  parent_of: {excludes: [child_of], life_area: relationships, half_life_days: 36500, inverse: child_of, aliases: [has_child]}
+  child_of: {life_area: relationships, half_life_days: 36500, aliases: [has_parent]}
+  sibling_of: {life_area: relationships, half_life_days: 36500, symmetric: true, aliases: [sibling, has_sibling]}
+  relative_of: {life_area: relationships, half_life_days: 36500, symmetric: true}
+  friend_of: {life_area: relationships, half_life_days: 730, symmetric: true, aliases: [friend, has_friend, friends_with]}
+  knows: {life_area: relationships, half_life_days: 730, between_people: true}
+  cares_for: {life_area: relationships, half_life_days: 180, between_people: true}
   member_of: {life_area: community, half_life_days: 365}
   volunteers_at: {life_area: community, half_life_days: 180}
-  emergency_contact: {impact: high, life_area: relationships}
+  emergency_contact: {impact: high, life_area: relationships, between_people: true}
 
   # Tastes and pastimes
   likes: {excludes: [dislikes], half_life_days: 365}
@@ -81,7 +85,7 @@ predicates:
   prefers: {half_life_days: 365}
   interested_in: {half_life_days: 180}
   wants: {half_life_days: 90}
-  has_hobby: {life_area: leisure, half_life_days: 180}
+  has_hobby: {life_area: leisure, half_life_days: 180, aliases: [hobby]}
   plays: {life_area: leisure, half_life_days: 180}
   reading: {life_area: leisure}
   watching: {life_area: leisure}
@@ -94,25 +98,25 @@ predicates:
   studies_at: {life_area: learning, half_life_days: 365}
   graduated_from: {life_area: learning, half_life_days: 36500}
   has_degree: {life_area: learning, half_life_days: 36500}
-  has_skill: {life_area: learning, half_life_days: 730}
+  has_skill: {life_area: learning, half_life_days: 730, aliases: [skilled_in]}
   learning: {life_area: learning, half_life_days: 90}
 
   # Health
   exercises: {life_area: health, description: A sport or kind of exercise that the subject does.}
-  follows_diet: {life_area: health, half_life_days: 180}
-  allergic_to: {impact: high, sensitive: true, life_area: health}
-  diagnosed_with: {impact: high, sensitive: true, life_area: health}
-  takes_medication: {impact: high, sensitive: true, life_area: health}
+  follows_diet: {life_area: health, half_life_days: 180, aliases: [diet]}
+  allergic_to: {impact: high, sensitive: true, life_area: health, aliases: [allergy, has_allergy, has_allergy_to]}
+  diagnosed_with: {impact: high, sensitive: true, life_area: health, aliases: [diagnosis, has_diagnosis]}
+  takes_medication: {impact: high, sensitive: true, life_area: health, aliases: [medication, on_medication]}
   has_disability: {impact: high, sensitive: true, life_area: health}
-  has_symptom: {sensitive: true, life_area: health, half_life_days: 7}
+  has_symptom: {sensitive: true, life_area: health, half_life_days: 7, aliases: [symptom]}
   treated_by: {sensitive: true, life_area: health, half_life_days: 365}
-  blood_type: {cardinality: fixed, impact: high, sensitive: true, life_area: health}
-  body_weight: {cardinality: one, sensitive: true, life_area: health}
+  blood_type: {cardinality: fixed, impact: high, sensitive: true, life_area: health, aliases: [has_blood_type, blood_group]}
+  body_weight: {cardinality: one, sensitive: true, life_area: health, aliases: [weighs]}
 
   # Money
-  salary: {cardinality: one, impact: high, sensitive: true, life_area: finance}
+  salary: {cardinality: one, impact: high, sensitive: true, life_area: finance, aliases: [has_salary]}
   banks_with: {sensitive: true, life_area: finance, half_life_days: 730}
-  owes: {impact: high, sensitive: true, life_area: finance}
+  owes: {impact: high, sensitive: true, life_area: finance, between_people: true}
   invests_in: {sensitive: true, life_area: finance, half_life_days: 365}
   saving_for: {life_area: finance, half_life_days: 180}
   subscribes_to: {life_area: finance, half_life_days: 180}
@@ -139,14 +143,14 @@ predicates:
   scene_alias: {half_life_days: 3650000}
 
   # The links of the entity graph
-  interacts_with: {life_area: relationships}
+  interacts_with: {life_area: relationships, between_people: true}
   primary_user_of: {half_life_days: 365}
-  belongs_to: {half_life_days: 365}
+  belongs_to: {half_life_days: 365, between_people: true}
   has_goal: {half_life_days: 180}
   part_of: {half_life_days: 365}
   derived_from: {half_life_days: 36500}
   supports: {half_life_days: 180}
-  owned_by: {half_life_days: 365}
+  owned_by: {half_life_days: 365, between_people: true}
   focuses_on_hobby: {life_area: leisure, half_life_days: 180}
   part_of_routine: {half_life_days: 60}
   affects_life_area: {half_life_days: 365}

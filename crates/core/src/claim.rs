@@ -30,9 +30,25 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClaimId(pub i64);
 
+impl ClaimId {
+    /// That of the same claim read from its object's end. A hash is never negative, so the sign tells.
+    pub fn mirrored(self) -> Self {
+        Self(!self.0)
+    }
+
+    pub fn is_mirrored(self) -> bool {
+        self.0 < 0
+    }
+
+    /// The id that the ledger has.
+    pub fn written(self) -> Self {
+        if self.is_mirrored() { self.mirrored() } else { self }
+    }
+}
+
 impl fmt::Display for ClaimId {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:016x}", self.0)
+        write!(formatter, "{:016x}", self.written().0)
     }
 }
 

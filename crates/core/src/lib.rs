@@ -19,8 +19,10 @@ mod period;
 pub mod policy;
 pub mod scene;
 mod setting;
+pub mod spelling;
 mod table;
 mod time;
+mod vocabulary;
 mod zone;
 
 pub use activity::{Activity, Observation};

@@ -15,6 +15,8 @@ pub struct Ontology {
     /// Each type of entity, with the type that it is a kind of.
     #[serde(default)]
     pub types: BTreeMap<Name, Option<Name>>,
+    #[serde(skip)]
+    pub vocabulary: crate::vocabulary::Vocabulary,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sources: BTreeMap<Name, Source>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -38,6 +40,16 @@ pub struct Predicate {
     pub life_area: Option<Name>,
     pub half_life_days: Option<f64>,
     pub description: Option<String>,
+    /// Other predicates that mean this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aliases: Option<Vec<Name>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symmetric: Option<bool>,
+    /// The predicate that holds with the subject and the object exchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inverse: Option<Name>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub between_people: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +88,10 @@ impl Predicate {
         self.excludes.as_deref().unwrap_or_default()
     }
 
+    pub fn aliases(&self) -> &[Name] {
+        self.aliases.as_deref().unwrap_or_default()
+    }
+
     pub fn half_life_days(&self) -> f64 {
         self.half_life_days.unwrap_or(30.0)
     }
@@ -89,11 +105,17 @@ static UNDECLARED: Predicate = Predicate {
     life_area: None,
     half_life_days: None,
     description: None,
+    aliases: None,
+    symmetric: None,
+    inverse: None,
+    between_people: None,
 };
 
 impl Ontology {
+    /// The declaration of `name`, or of the predicate that it is an alias of.
     pub fn predicate(&self, name: &str) -> &Predicate {
-        self.predicates.get(name).unwrap_or(&UNDECLARED)
+        let aliased = || self.predicates.get(self.alias_of(name)?);
+        self.predicates.get(name).or_else(aliased).unwrap_or(&UNDECLARED)
     }
 
     /// Overrides field by field, so that changing a predicate's impact cannot unmask it.
@@ -104,6 +126,7 @@ impl Ontology {
             self.settings.entry(name).or_default().extend(values);
         }
         for (name, new) in other.predicates {
+            self.make_way_for(&name, &new);
             let old = self.predicates.remove(&name).unwrap_or_default();
             let merged = Predicate {
                 cardinality: new.cardinality.or(old.cardinality),
@@ -113,15 +136,23 @@ impl Ontology {
                 life_area: new.life_area.or(old.life_area),
                 half_life_days: new.half_life_days.or(old.half_life_days),
                 description: new.description.or(old.description),
+                aliases: [old.aliases, new.aliases]
+                    .into_iter()
+                    .flatten()
+                    .reduce(|a, b| [a, b].concat()),
+                symmetric: new.symmetric.or(old.symmetric),
+                inverse: new.inverse.or(old.inverse),
+                between_people: new.between_people.or(old.between_people),
             };
             self.predicates.insert(name, merged);
         }
+        self.complete_inverses();
     }
 
     /// `predicate` and all that a chain of exclusions ties to it, whose claims are judged together.
     pub fn rival_group(&self, predicate: &Name) -> BTreeSet<Name> {
         let mut group = BTreeSet::new();
-        let mut pending = vec![predicate];
+        let mut pending = vec![self.meant(predicate)];
         while let Some(next) = pending.pop() {
             if group.insert(next.clone()) {
                 let excluding =

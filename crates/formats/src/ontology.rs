@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use lifeworld_core::{
-    Cardinality, Impact, Name, Ontology, Predicate, SettingDeclaration, SettingValues, Source,
+    Cardinality, Impact, Name, Ontology, Predicate, SAME_AS, SettingDeclaration, SettingValues,
+    Source,
 };
 
 use crate::spelling::{fold, nearest};
@@ -11,7 +12,7 @@ use crate::yaml::{self, Key, Node, Value};
 use crate::{Problem, did_you_mean, quoted};
 
 const KEYS: [&str; 4] = ["predicates", "types", "sources", "settings"];
-const PREDICATE_KEYS: [&str; 8] = [
+const PREDICATE_KEYS: [&str; 12] = [
     "cardinality",
     "impact",
     "excludes",
@@ -20,6 +21,10 @@ const PREDICATE_KEYS: [&str; 8] = [
     "half_life",
     "half_life_days",
     "description",
+    "aliases",
+    "symmetric",
+    "inverse",
+    "between_people",
 ];
 
 /// The declarations in `text`, and warnings about what was ignored. `file` is for messages,
@@ -153,7 +158,11 @@ impl OntologyReader<'_> {
         for (key, node) in self.entries(node, "a map such as {lives_in: {cardinality: one}}")? {
             let name = Name::predicate(&key.name)
                 .map_err(|error| key.problem(self.file, format!("not a predicate: {error}")))?;
-            if all.insert(name.clone(), self.predicate(&name, node)?).is_some() {
+            let new = self.predicate(&name, node)?;
+            if let Some(cause) = contradiction(&name, &new, all) {
+                return Err(key.problem(self.file, cause));
+            }
+            if all.insert(name.clone(), new).is_some() {
                 return Err(key.problem(self.file, format!("{} is declared twice", quoted(&name))));
             }
         }
@@ -174,11 +183,14 @@ impl OntologyReader<'_> {
                     let choices = [("low", Impact::Low), ("high", Impact::High)];
                     it.impact = Some(self.choice(node, "low or high", &choices)?);
                 }
-                "sensitive" => {
-                    let choices = [("true", true), ("false", false), ("yes", true), ("no", false)];
-                    it.sensitive = Some(self.choice(node, "true or false", &choices)?);
+                "sensitive" => it.sensitive = Some(self.flag(node)?),
+                "symmetric" => it.symmetric = Some(self.flag(node)?),
+                "betweenpeople" => it.between_people = Some(self.flag(node)?),
+                "aliases" | "alias" => {
+                    it.aliases = Some(self.others(name, node, "be an alias of")?)
                 }
-                "excludes" => it.excludes = Some(self.excludes(name, node)?),
+                "inverse" => it.inverse = Some(self.predicate_name(node)?),
+                "excludes" => it.excludes = Some(self.others(name, node, "exclude")?),
                 "lifearea" => it.life_area = Some(self.name(node)?),
                 "halflife" | "halflifedays" => it.half_life_days = Some(self.days(node)?),
                 "description" => {
@@ -206,12 +218,25 @@ impl OntologyReader<'_> {
         })
     }
 
-    fn excludes(&self, own: &Name, node: &Node) -> Result<Vec<Name>, Problem> {
-        let read = |item| match Name::predicate(&self.name(item)?) {
-            Ok(name) if name == *own => {
-                Err(item.problem(self.file, "a predicate cannot exclude itself"))
+    fn flag(&self, node: &Node) -> Result<bool, Problem> {
+        self.choice(
+            node,
+            "true or false",
+            &[("true", true), ("false", false), ("yes", true), ("no", false)],
+        )
+    }
+
+    fn predicate_name(&self, node: &Node) -> Result<Name, Problem> {
+        Name::predicate(&self.name(node)?).map_err(|error| node.problem(self.file, error))
+    }
+
+    /// One predicate or a list of them, none of which is `own`.
+    fn others(&self, own: &Name, node: &Node, verb: &str) -> Result<Vec<Name>, Problem> {
+        let read = |item| match self.predicate_name(item)? {
+            name if name == *own => {
+                Err(item.problem(self.file, format!("a predicate cannot {verb} itself")))
             }
-            name => name.map_err(|error| item.problem(self.file, error)),
+            name => Ok(name),
         };
         node.items().unwrap_or(std::slice::from_ref(node)).iter().map(read).collect()
     }
@@ -260,6 +285,43 @@ impl OntologyReader<'_> {
         }
         Ok(())
     }
+}
+
+/// What a `new` declaration says against itself, or against the earlier ones of its file.
+fn contradiction(
+    name: &Name,
+    new: &Predicate,
+    earlier: &BTreeMap<Name, Predicate>,
+) -> Option<String> {
+    let partner = |name: &Name, it: &Predicate| {
+        it.inverse.clone().or_else(|| (it.symmetric == Some(true)).then(|| name.clone()))
+    };
+    let mut named = new.aliases().iter().chain(&new.inverse).chain([name]);
+    if named.any(|it| *it == SAME_AS) && (partner(name, new).is_some() || new.aliases.is_some()) {
+        return Some("same_as merges names, and can have no alias or inverse".to_owned());
+    }
+    if new.symmetric == Some(true) && new.inverse.as_ref().is_some_and(|it| it != name) {
+        return Some(format!("{} is symmetric, so it is its own inverse", quoted(name)));
+    }
+    earlier.iter().find_map(|(other, old)| {
+        let is_declared = new.aliases().contains(other).then_some((other, name));
+        if let Some((alias, of)) =
+            is_declared.or(old.aliases().contains(name).then_some((name, other)))
+        {
+            return Some(format!(
+                "{} is declared, so it cannot be an alias of {}",
+                quoted(alias),
+                quoted(of)
+            ));
+        }
+        if let Some(alias) = new.aliases().iter().find(|it| old.aliases().contains(it)) {
+            return Some(format!("{} is already an alias of {}", quoted(alias), quoted(other)));
+        }
+        let (ours, theirs) = (partner(name, new)?, partner(other, old)?);
+        let overlaps = ours == *other || ours == theirs || theirs == *name;
+        (overlaps && (&ours, &theirs) != (other, name))
+            .then(|| format!("the inverse of {} is already {}", quoted(other), quoted(&theirs)))
+    })
 }
 
 #[cfg(test)]
@@ -317,6 +379,14 @@ mod tests {
             ("predicates:\n  a: {half_life_days: 0}", "2:23: expected a positive number of days"),
             ("predicates:\n  a: {excludes: [A]}", "2:18: a predicate cannot exclude itself"),
             ("predicates:\n  aB: {}\n  a_b: {}", r#"3:3: "a_b" is declared twice"#),
+            (
+                "predicates:\n  a: {aliases: [b]}\n  b: {}",
+                r#"3:3: "b" is declared, so it cannot be"#,
+            ),
+            (
+                "predicates:\n  a: {inverse: b}\n  c: {inverse: b}",
+                r#"3:3: the inverse of "a" is already"#,
+            ),
             ("predicates:\n  a: one", "2:6: expected a map such as {cardinality: one}"),
             ("types:\n  A: B\n  B: A", r#"3:3: "B" would be a kind of itself"#),
             (
