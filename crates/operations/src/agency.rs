@@ -23,7 +23,8 @@ pub fn operations() -> Vec<Operation> {
             "A block of text for a prompt, within a size: the facts that bear on a message, open \
              conflicts and loops, goals and insights.",
             |call, request: DecoratePrompt| call.world.decorate_prompt(&request),
-        ),
+        )
+        .everyday(),
         Operation::new(
             Adds,
             "propose_proactive_message",
@@ -42,19 +43,22 @@ pub fn operations() -> Vec<Operation> {
             "get_open_loops",
             "What is unfinished: commitments, follow-ups, tasks and questions for the user.",
             |call, query: OpenLoopsQuery| call.world.open_loops(&query),
-        ),
+        )
+        .everyday(),
         Operation::new(
             Adds,
             "add_commitment",
             "Record a promise, something to follow up, or a decision.",
             |call, request: NewCommitment| call.world.add_commitment(&request),
-        ),
+        )
+        .everyday(),
         Operation::new(
             Removes,
             "close_commitment",
             "End a commitment or a follow-up, as done or as given up.",
             |call, request: CloseCommitment| call.world.close_commitment(&request),
-        ),
+        )
+        .everyday(),
         Operation::listing(
             "trends",
             "get_preference_trends",

@@ -4,6 +4,7 @@ use lifeworld_formats::{did_you_mean, quoted};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::lenient;
 use super::schema::{self, SchemaOf};
 use super::{FailureKind, Object, Outcome};
 
@@ -11,7 +12,7 @@ use super::{FailureKind, Object, Outcome};
 pub const PAGE: usize = 100;
 
 pub struct Arguments {
-    /// What callers are shown.
+    /// What callers are held to. Tools are described by [`Self::plain_schema`].
     pub schema: Object,
     /// Each field of the request type that callers know by another name, with that name.
     renamed: Vec<(&'static str, &'static str)>,
@@ -22,6 +23,14 @@ pub struct Arguments {
 impl Arguments {
     pub fn of(request: SchemaOf) -> Self {
         Self { schema: schema::of_request(request), renamed: Vec::new(), group: None }
+    }
+
+    pub fn plain_schema(&self) -> Object {
+        schema::plain(&self.schema)
+    }
+
+    pub fn takes(&self, name: &str) -> bool {
+        properties(&self.schema).any(|it| it == name)
     }
 
     fn change_properties(&mut self, change: impl FnOnce(&mut Object)) {
@@ -54,16 +63,33 @@ impl Arguments {
     }
 
     pub fn add_paging(&mut self) {
-        let count = |description: &str, default: usize| {
-            json!({
-                "description": description, "type": ["integer", "null"], "minimum": 0,
-                "default": default,
-            })
-        };
-        self.change_properties(|properties| {
-            properties.insert("limit".to_owned(), count("The most items to return.", PAGE));
-            properties.insert("offset".to_owned(), count("How many items to skip.", 0));
+        self.add_count("limit", "The most items to return.", PAGE);
+        self.add_offset();
+    }
+
+    pub fn add_offset(&mut self) {
+        self.add_count("offset", "How many items to skip.", 0);
+    }
+
+    fn add_count(&mut self, name: &str, description: &str, default: usize) {
+        let count = json!({
+            "description": description, "type": ["integer", "null"], "minimum": 0,
+            "default": default,
         });
+        self.change_properties(|properties| drop(properties.insert(name.to_owned(), count)));
+    }
+
+    /// An argument as it was meant, or None if that is to leave it out.
+    fn meant(&self, name: &str, value: Value) -> Option<Value> {
+        let (name, all) = (self.name(name), &self.schema["properties"]);
+        let Some(schema) = all.get(name).or_else(|| all[self.group?]["properties"].get(name))
+        else {
+            return Some(value);
+        };
+        let required = self.schema.get("required").and_then(Value::as_array);
+        let is_required = required.is_some_and(|names| names.iter().any(|it| it == name));
+        let is_left_out = value.is_null() || !is_required && lenient::is_blank(&value);
+        (!is_left_out).then(|| lenient::convert(value, schema))
     }
 
     /// Checks the names, and gives each argument that of its field. A field's own name is taken too,
@@ -77,6 +103,7 @@ impl Arguments {
         let group = self.group.map(|name| &self.schema["properties"][name]);
         let group = group.and_then(Value::as_object);
         for (name, value) in given {
+            let Some(value) = self.meant(&name, value) else { continue };
             match (group, value) {
                 (Some(group), Value::Object(members)) if self.group == Some(&name) => {
                     for (member, value) in members {
@@ -84,7 +111,6 @@ impl Arguments {
                         set(&member, value)?;
                     }
                 }
-                (_, Value::Null) if self.group == Some(&name) => {}
                 (Some(group), _) if self.group == Some(&name) => {
                     let members = properties(group).collect::<Vec<_>>().join(", ");
                     return Err(refusal(format!("{name} is an object with any of: {members}")));

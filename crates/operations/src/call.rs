@@ -22,9 +22,37 @@ pub struct Call<'a> {
     pub live: Option<&'a Handle>,
     /// The topics and payloads of events to publish, if the call succeeds.
     pub announced: Vec<(&'static str, Value)>,
+    pub caller: Caller,
 }
 
-impl Call<'_> {
+/// What a front end knows of whoever calls.
+#[derive(Clone, Debug, Default)]
+pub struct Caller {
+    pub user: User,
+    /// Roughly the most bytes of JSON that it can take in a reply.
+    pub longest_reply: Option<usize>,
+    /// The operations that it is not offered, which no reply should send it to.
+    pub lacks: Vec<&'static str>,
+}
+
+/// How the user can be reached, past the model that makes the call.
+#[derive(Clone, Debug, Default)]
+pub enum User {
+    #[default]
+    OutOfReach,
+    /// The front end will put a [`Failure::question`](crate::Failure::question) to them.
+    Reachable,
+    Answered {
+        question: String,
+        agreed: bool,
+    },
+}
+
+impl<'a> Call<'a> {
+    pub fn new(world: &'a mut World, time_limit: Duration) -> Self {
+        Self { world, time_limit, live: None, announced: Vec::new(), caller: Caller::default() }
+    }
+
     pub(super) fn announce(
         &mut self,
         topic: &'static str,

@@ -73,7 +73,8 @@ pub fn operations() -> Vec<Operation> {
             "Why a fact is believed or not: its claims, events, memories and raw observations, and \
              the rivals that it met. Give its id, or its subject, predicate and object.",
             |call, query: WhyFact| call.world.why_fact(&query),
-        ),
+        )
+        .everyday(),
         Operation::new(
             Reads,
             "get_changes",

@@ -13,6 +13,11 @@ pub struct Failure {
     pub kind: FailureKind,
     /// The place and the cause.
     pub message: String,
+    /// The call waits for the user's yes or no to this. Make it again with [`User::Answered`].
+    ///
+    /// [`User::Answered`]: crate::User::Answered
+    #[serde(skip)]
+    pub question: Option<String>,
 }
 
 /// More kinds may be added.
@@ -34,7 +39,7 @@ pub enum FailureKind {
 
 impl FailureKind {
     pub fn because(self, message: impl Display) -> Failure {
-        Failure { kind: self, message: message.to_string() }
+        Failure { kind: self, message: message.to_string(), question: None }
     }
 }
 

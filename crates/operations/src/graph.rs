@@ -14,7 +14,8 @@ pub fn operations() -> Vec<Operation> {
             "upsert_entity",
             "Create or update a person, project, place or other entity: its type, aliases and fields.",
             |call, request: UpsertEntity| call.world.upsert_entity(&request),
-        ),
+        )
+        .everyday(),
         Operation::new(
             Adds,
             "upsert_relation",

@@ -6,11 +6,13 @@
 mod acting;
 mod agency;
 mod arguments;
+mod bounded;
 mod call;
 mod facts;
 mod failure;
 mod graph;
 mod hypotheses;
+mod lenient;
 mod live;
 mod memory;
 mod operation;
@@ -20,7 +22,7 @@ pub mod schema;
 mod simulation;
 mod time;
 
-pub use self::call::Call;
+pub use self::call::{Call, Caller, User};
 pub use self::failure::{Failure, FailureKind, Outcome};
 use self::operation::Nothing;
 pub use self::operation::{Access, Need, Operation};
@@ -82,7 +84,10 @@ pub fn table() -> Vec<Operation> {
     ];
     let mut table = Vec::new();
     for (group, mut operations) in groups {
-        operations.iter_mut().for_each(|operation| operation.group = group);
+        for operation in &mut operations {
+            operation.group = group;
+            operation.allow_skipping();
+        }
         table.append(&mut operations);
     }
     table

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, PAGE};
-use super::schema::SchemaOf;
+use super::bounded::{self, MORE, Rest};
+use super::schema::{self, SchemaOf};
 use super::{Call, Failure, FailureKind, Group, Object, Outcome};
 
 /// What an operation may do to the world.
@@ -36,9 +37,13 @@ pub struct Operation {
     /// The world refuses other roles in any case. This keeps it off their list of tools.
     pub is_for_owner: bool,
     pub need: Option<Need>,
+    /// It is among the few tools that a model is shown by default.
+    pub is_everyday: bool,
     pub arguments: Arguments,
     reply: SchemaOf,
     shape: Shape,
+    /// Its `offset` is applied to the whole reply here, and is no part of its request.
+    skips: bool,
     handler: Handler,
 }
 
@@ -115,6 +120,8 @@ impl Operation {
             access,
             is_for_owner: false,
             need: None,
+            is_everyday: false,
+            skips: false,
             arguments: Arguments::of(request),
             reply,
             shape: Shape::Whole,
@@ -143,19 +150,61 @@ impl Operation {
         Self { is_for_owner: true, ..self }
     }
 
+    pub fn everyday(self) -> Self {
+        Self { is_everyday: true, ..self }
+    }
+
+    /// Gives an `offset` to a read whose reply holds lists, so that a long one can be had in parts.
+    pub(super) fn allow_skipping(&mut self) {
+        if self.access != Access::Reads || self.arguments.takes("offset") {
+            return;
+        }
+        let reply = schema::of_reply(&|generator| self.reply_schema(generator));
+        let mut fields = reply.get("properties").and_then(Value::as_object).into_iter().flatten();
+        self.skips = fields.any(|(_, it)| it["type"] == "array" && it["items"]["type"] != "string");
+        if self.skips {
+            self.arguments.add_offset();
+        }
+    }
+
     pub fn needing(self, need: Need) -> Self {
         Self { need: Some(need), ..self }
     }
 
     pub fn run(&self, call: &mut Call, arguments: Object) -> Outcome<Value> {
-        let reply = (self.handler)(call, &self.arguments, self.arguments.translate(arguments)?)?;
-        Ok(match self.shape {
-            Shape::Under(name) => Object::from_iter([(name.to_owned(), reply)]).into(),
-            Shape::Whole | Shape::Page(_) => reply,
-        })
+        let mut fields = self.arguments.translate(arguments)?;
+        let given = fields.get("offset").cloned().filter(|_| self.arguments.takes("offset"));
+        let Page { offset, .. } = self.arguments.read(json!({ "offset": given }))?;
+        if self.skips {
+            fields.shift_remove("offset");
+        }
+        let mut reply = match (self.shape, (self.handler)(call, &self.arguments, fields)?) {
+            (Shape::Under(name), reply) => Object::from_iter([(name.to_owned(), reply)]),
+            (_, Value::Object(reply)) => reply,
+            (_, other) => return Ok(other),
+        };
+        let offset = offset.unwrap_or(0);
+        let rest = match reply.get("total").and_then(Value::as_u64) {
+            _ if self.skips => Rest::Skipping(offset),
+            Some(total) if self.arguments.takes("offset") => {
+                Rest::Paged { offset, total: total as usize }
+            }
+            _ => Rest::Unavailable,
+        };
+        bounded::bound(&mut reply, rest, call.caller.longest_reply);
+        Ok(reply.into())
     }
 
     pub fn reply_schema(&self, generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = self.unbounded_schema(generator);
+        if let Some(Value::Object(fields)) = schema.get_mut("properties") {
+            let description = "What was left out, and how to get it.";
+            fields.insert(MORE.to_owned(), json!({ "description": description, "type": "string" }));
+        }
+        schema
+    }
+
+    fn unbounded_schema(&self, generator: &mut SchemaGenerator) -> Schema {
         let reply = (self.reply)(generator);
         let total = json!({
             "description": "How many there are, on all pages.", "type": "integer", "minimum": 0,
@@ -176,8 +225,8 @@ impl Operation {
     /// The reply without the object that [`Self::under`] put around it.
     pub fn unwrapped<'a>(&self, reply: &'a Value) -> &'a Value {
         match self.shape {
-            Shape::Under(name) => &reply[name],
-            Shape::Whole | Shape::Page(_) => reply,
+            Shape::Under(name) if reply.get(MORE).is_none() => &reply[name],
+            _ => reply,
         }
     }
 }

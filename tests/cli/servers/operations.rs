@@ -130,7 +130,7 @@ fn bad_arguments_are_named() {
     let mut mcp = Mcp::start(&Sandbox::new(), "");
     let cases = [
         ("get_facts", json!({ "subjcet_id": "a" }), "did you mean \"subject_id\"?"),
-        ("get_facts", json!({ "subject_id": 5 }), "subject_id: invalid type: integer `5`"),
+        ("get_facts", json!({ "subject_id": [5] }), "subject_id: invalid type: sequence"),
         (
             "get_facts",
             json!({ "subject_id": "a", "subject": "b" }),
@@ -171,7 +171,7 @@ fn the_tools_the_openapi_document_and_the_manual_list_the_same_operations() {
     // Listing the operations asks the model nothing.
     let model = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/v1", model.local_addr().unwrap());
-    let flags = &format!("--as owner --workspace home --llm small --llm-url {url}");
+    let flags = &format!("--only all --as owner --workspace home --llm small --llm-url {url}");
     let tools = Mcp::start(&sandbox, flags).tools();
     let document = Http::start(&sandbox, flags).request("GET /openapi.json", &[], "").body;
     for tool in &tools {

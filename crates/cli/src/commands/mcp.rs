@@ -9,9 +9,11 @@ use crate::servers::{Service, ServiceOptions, mcp};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld -w world.db mcp
+  lifeworld -w world.db mcp --only everyday,graph
   lifeworld -w world.db mcp --only memory
 
-The role is agent, unless --as gives another.")]
+The role is agent, unless --as gives another. Without --only, the everyday tools
+are listed, and the others can be called too.")]
 pub struct Args {
     #[command(flatten)]
     service: ServiceOptions,

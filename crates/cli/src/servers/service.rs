@@ -10,7 +10,8 @@ use lifeworld_agency::Handle;
 use lifeworld_core::Name;
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_operations::{
-    self as operations, Access, Call, FailureKind, Group, Need, Object, Operation, Outcome,
+    self as operations, Access, Call, Caller, FailureKind, Group, Need, Object, Operation, Outcome,
+    User,
 };
 use serde_json::{Value, json};
 
@@ -23,6 +24,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// A model gets 120 seconds by default.
 const TIME_LIMIT_WITH_MODEL: Duration = Duration::from_secs(150);
 const MAX_BODY: NonZeroUsize = NonZeroUsize::new(1 << 20).unwrap();
+/// About 10,000 tokens.
+const LONGEST_TOOL_REPLY: usize = 40_000;
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
@@ -30,9 +33,9 @@ pub struct ServiceOptions {
     /// A folder with goals.yaml, actions.yaml and domains.yaml
     #[arg(long, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
-    /// Offer only these groups of operations [default: all]
-    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = groups())]
-    only: Vec<Group>,
+    /// Offer only these: groups, single operations, `everyday` or `all`
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = offer)]
+    only: Vec<String>,
     /// Offer no operation that writes
     #[arg(long)]
     pub read_only: bool,
@@ -42,21 +45,44 @@ pub struct ServiceOptions {
     /// Refuse a larger request
     #[arg(long, value_name = "BYTES", default_value_t = MAX_BODY)]
     max_body: NonZeroUsize,
+    /// Give a longer reply in parts [default: 40000 over MCP, and no limit over HTTP]
+    #[arg(long, value_name = "BYTES")]
+    max_reply: Option<NonZeroUsize>,
 }
 
 impl ServiceOptions {
     /// For a server that is only a way to reach a loop.
     pub fn for_loop_alone() -> Self {
-        let only = vec![Group::Live];
-        Self { workspace: None, only, read_only: false, timeout: None, max_body: MAX_BODY }
+        let only = vec![Group::Live.name().to_owned()];
+        Self {
+            workspace: None,
+            only,
+            read_only: false,
+            timeout: None,
+            max_body: MAX_BODY,
+            max_reply: None,
+        }
     }
 }
 
-fn groups() -> impl clap::builder::TypedValueParser<Value = Group> {
-    use clap::builder::{PossibleValuesParser, TypedValueParser};
-    PossibleValuesParser::new(Group::ALL.iter().map(|group| group.0)).try_map(|name| {
-        Group::ALL.iter().find(|group| group.0 == name).map(|group| group.1).ok_or("no such group")
-    })
+/// Whether a name of `--only` takes the operation in.
+fn is_named(name: &str, operation: &Operation) -> bool {
+    match name {
+        "all" => true,
+        "everyday" => operation.is_everyday || operation.need.is_some(),
+        _ => name == operation.name || name == operation.group.name(),
+    }
+}
+
+fn offer(name: &str) -> std::result::Result<String, String> {
+    let (name, table) = (name.trim(), operations::table());
+    if table.iter().any(|operation| is_named(name, operation)) {
+        return Ok(name.to_owned());
+    }
+    let groups = Vec::from_iter(Group::ALL.iter().map(|group| group.0));
+    let names = table.iter().map(|it| it.name).chain(groups.iter().copied());
+    let (hint, groups) = (did_you_mean(name, names.chain(["all", "everyday"])), groups.join(", "));
+    Err(format!("it is not all, everyday, an operation or a group ({groups}){hint}"))
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
@@ -137,11 +163,20 @@ impl Service {
         self.table.iter().map(Arc::as_ref).filter(|it| self.why_not_offered(it).is_none())
     }
 
+    /// The tools that a model is shown. Each takes room in its context, so by default they are few.
+    pub(super) fn listed(&self, role: &str) -> impl Iterator<Item = &Operation> {
+        let (is_chosen, is_owner) = (!self.options.only.is_empty(), role == OWNER);
+        let usable = self.offered().filter(move |it| is_owner || !it.is_for_owner);
+        usable.filter(move |it| is_chosen || is_named("everyday", it))
+    }
+
     /// How the server was started, if that rules the operation out.
     fn why_not_offered(&self, operation: &Operation) -> Option<&'static str> {
         let ServiceOptions { workspace, only, read_only, .. } = &self.options;
         match operation.need {
-            _ if !only.is_empty() && !only.contains(&operation.group) => Some("with --only"),
+            _ if !only.is_empty() && !only.iter().any(|name| is_named(name, operation)) => {
+                Some("with --only")
+            }
             _ if *read_only && operation.access != Access::Reads => Some("with --read-only"),
             Some(Need::Workspace) if workspace.is_none() => Some("without --workspace"),
             Some(Need::Loop) if self.live.is_none() => Some("without a live loop"),
@@ -168,6 +203,39 @@ impl Service {
         operation: &Arc<Operation>,
         arguments: Object,
     ) -> Outcome<Value> {
+        let longest_reply = self.options.max_reply.map(NonZeroUsize::get);
+        self.call_for(Caller { longest_reply, ..Caller::default() }, role, operation, arguments)
+            .await
+    }
+
+    /// For a model, whose context is small and whose host may be able to ask the user.
+    pub(super) async fn call_tool(
+        &self,
+        user: User,
+        role: &str,
+        operation: &Arc<Operation>,
+        arguments: Object,
+    ) -> Outcome<Value> {
+        let longest_reply =
+            Some(self.options.max_reply.map_or(LONGEST_TOOL_REPLY, NonZeroUsize::get));
+        self.call_for(
+            Caller { user, longest_reply, ..Caller::default() },
+            role,
+            operation,
+            arguments,
+        )
+        .await
+    }
+
+    async fn call_for(
+        &self,
+        mut caller: Caller,
+        role: &str,
+        operation: &Arc<Operation>,
+        arguments: Object,
+    ) -> Outcome<Value> {
+        let lacking = self.table.iter().filter(|it| self.why_not_offered(it).is_some());
+        caller.lacks = lacking.map(|it| it.name).collect();
         if operation.is_for_owner && role != OWNER {
             let (name, role) = (operation.name, quoted(role));
             let message = format!("only the owner may call {name}, and this is the role {role}");
@@ -180,7 +248,7 @@ impl Service {
             if let Some(live) = &live {
                 world.set_state(live.status().state)?;
             }
-            let mut call = Call { world, time_limit, live: live.as_ref(), announced: Vec::new() };
+            let mut call = Call { live: live.as_ref(), caller, ..Call::new(world, time_limit) };
             let reply = operation.run(&mut call, arguments)?;
             let (role, now) = (call.world.role(), call.world.now());
             for (topic, payload) in call.announced {

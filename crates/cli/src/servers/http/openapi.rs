@@ -47,7 +47,7 @@ pub fn document(service: &Service, needs_token: bool) -> Value {
 
 fn describe(operation: &Operation, mut reply: Schema) -> Value {
     schema::tidy(&mut reply);
-    let request = &operation.arguments.schema;
+    let request = operation.arguments.plain_schema();
     let only_for = if operation.is_for_owner { " Only for the owner." } else { "" };
     json!({
         "operationId": operation.name,
@@ -56,7 +56,7 @@ fn describe(operation: &Operation, mut reply: Schema) -> Value {
         "x-read-only": operation.access == Access::Reads,
         "requestBody": {
             "required": request.contains_key("required"),
-            "content": content(request.clone()),
+            "content": content(request),
         },
         "responses": {
             "200": { "description": "The reply.", "content": content(reply) },
