@@ -1,9 +1,11 @@
 //! What a topic tells the kernel about itself.
 
-use lifeworld_core::{Claim, Entry, Name, Zone};
+use lifeworld_core::{Claim, Entry, EntryKind, Name, Zone};
 use lifeworld_rules::RuleFile;
 
 use crate::feeds::Feed;
+use crate::index::Index;
+use crate::mask::EventMark;
 use crate::setup::Setup;
 use crate::{Result, Session};
 
@@ -12,6 +14,7 @@ pub struct Topic {
     /// Its kinds of entry that need more than the default [`Kind`].
     pub kinds: &'static [Kind],
     pub feeds: &'static [Feed],
+    pub indexes: &'static [Index],
     /// Adds its own rule files to those in force.
     pub rules: Option<AddRules>,
 }
@@ -20,7 +23,7 @@ type AddRules = fn(&Session, Vec<RuleFile>, &Zone) -> Result<Vec<RuleFile>>;
 type ImpliedClaims = fn(&Setup, &[Entry]) -> Result<Vec<Claim>>;
 
 impl Topic {
-    pub const EMPTY: Self = Self { kinds: &[], feeds: &[], rules: None };
+    pub const EMPTY: Self = Self { kinds: &[], feeds: &[], indexes: &[], rules: None };
 }
 
 /// A kind of entry: who may write and see it, and what follows from it.
@@ -30,6 +33,8 @@ pub struct Kind {
     pub only_owner_writes: bool,
     /// No consent shows it to another role.
     pub only_owner_reads: bool,
+    /// No consent shows it to a role that did not write it.
+    pub only_writer_reads: bool,
     /// The predicates of what an entry states. It is hidden as claims under them would be.
     pub stated_predicates: Option<fn(&Entry) -> Vec<Name>>,
     /// The claims that entries of this kind bring with them.
@@ -43,6 +48,7 @@ impl Kind {
             name,
             only_owner_writes: false,
             only_owner_reads: false,
+            only_writer_reads: false,
             stated_predicates: None,
             implied_claims: None,
         }
@@ -58,25 +64,37 @@ impl Kind {
         Self { only_owner_reads: true, ..Self::open(name) }
     }
 
+    /// Any role may write it, and only that role and the owner see it.
+    pub const fn writers(name: &'static str) -> Self {
+        Self { only_writer_reads: true, ..Self::open(name) }
+    }
+
     /// Only the owner writes and sees it.
     pub const fn owners(name: &'static str) -> Self {
         Self { only_owner_writes: true, ..Self::private(name) }
     }
 }
 
-/// The topics of a session, and the kernel's own part as one more.
+/// The topics of a session, and the kernel's own parts.
 #[derive(Clone, Copy)]
 pub struct Topics(pub &'static [Topic]);
 
-const OWN: Topic = Topic { kinds: crate::setup::KINDS, feeds: crate::feeds::FEEDS, rules: None };
+const OWN: &[Topic] = &[
+    Topic { kinds: crate::setup::KINDS, feeds: crate::feeds::FEEDS, ..Topic::EMPTY },
+    Topic { kinds: &[Kind::private(EventMark::KIND)], ..Topic::EMPTY },
+];
 
 impl Topics {
     pub fn iter(self) -> impl Iterator<Item = &'static Topic> {
-        [&OWN].into_iter().chain(self.0)
+        OWN.iter().chain(self.0)
     }
 
     pub fn feeds(self) -> impl Iterator<Item = &'static Feed> {
         self.iter().flat_map(|topic| topic.feeds)
+    }
+
+    pub fn indexes(self) -> impl Iterator<Item = &'static Index> {
+        self.iter().flat_map(|topic| topic.indexes)
     }
 
     pub fn kinds(self) -> impl Iterator<Item = &'static Kind> {

@@ -2,14 +2,16 @@
 //!
 //! Whatever a view hides never enters a derivation, so nothing derived can leak it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lifeworld_core::{EntryKind, Name, Recorded, RecordedClaim, RecordedEntry, Time};
+use lifeworld_core::{EntryKind, Identity, Name, Recorded, RecordedClaim, RecordedEntry, Time};
 use lifeworld_rules::Deadline;
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
 use crate::mask::Mask;
+use crate::memo::Memo;
 use crate::setup::Setup;
 use crate::{Error, ErrorKind, Result, Session, policy};
 
@@ -25,8 +27,12 @@ pub struct View<'w> {
     pub mask: Mask,
     /// For everything that is evaluated over this view.
     pub deadline: Option<Deadline>,
+    pub(crate) memo: Memo,
     ledger: Transaction<'w>,
 }
+
+/// Attached to a session, it has every view derive what it could have read. Tests hold the two equal.
+pub struct IgnoreStored;
 
 impl Session {
     /// One consistent moment of the world. During a write, it includes what was written so far.
@@ -41,6 +47,7 @@ impl Session {
             up_to_write: None,
             mask: Mask::owner(),
             deadline: None,
+            memo: Memo::default(),
             ledger,
         };
         view.masked_for(self.viewing_role().as_ref())
@@ -60,7 +67,7 @@ impl Session {
 impl<'w> View<'w> {
     /// Everything, whatever the role: only for keeping the owner's stored results current.
     pub fn unmasked(self) -> Self {
-        Self { mask: Mask::owner(), ..self }
+        Self { mask: Mask::owner(), memo: Memo::default(), ..self }
     }
 
     /// Starts the clock on all that is evaluated from here on, beliefs included.
@@ -76,12 +83,12 @@ impl<'w> View<'w> {
     fn masked_for(self, role: Option<&Name>) -> Result<Self> {
         let Some(role) = role else { return Ok(self.unmasked()) };
         let consents = policy::consents_in_force(&self.ledger, self.now, |it| self.knows(it))?;
-        Ok(Self { mask: Mask::new(role, consents), ..self })
+        Ok(Self { mask: Mask::new(role, consents), memo: Memo::default(), ..self })
     }
 
     fn with_vetoes_of_then(self) -> Result<Self> {
         let vetoed = policy::vetoed(&self.ledger, &self.setup.ontology, |it| self.knows(it))?;
-        Ok(Self { setup: self.setup.with_vetoes(vetoed), ..self })
+        Ok(Self { setup: self.setup.with_vetoes(vetoed), memo: Memo::default(), ..self })
     }
 
     /// Past the mask: only for masking, policy and erasure, which each answer for what they show.
@@ -91,8 +98,17 @@ impl<'w> View<'w> {
 
     /// The stored results, if this view hides nothing that went into them.
     pub fn stored(&self) -> Option<&Transaction<'w>> {
-        (self.mask.hides_nothing() && self.known_at.is_none() && self.up_to_write.is_none())
+        self.shared().filter(|_| self.mask.hides_nothing())
+    }
+
+    /// The stored results, of which this view may use only those that nothing hidden went into.
+    pub fn shared(&self) -> Option<&Transaction<'w>> {
+        (self.known_at.is_none() && self.up_to_write.is_none() && !self.ignores_stored())
             .then_some(&self.ledger)
+    }
+
+    pub fn ignores_stored(&self) -> bool {
+        self.session.attachments.contains::<IgnoreStored>()
     }
 
     /// A request's `at`, which is now unless it says otherwise.
@@ -133,21 +149,40 @@ impl<'w> View<'w> {
         mut visit: impl FnMut(RecordedEntry) -> Result<()>,
     ) -> Result<()> {
         self.ledger.for_each_entry(filter, |stored| {
-            if self.knows(&stored.recorded)
-                && self.mask.admits_entry(&stored, &self.ledger, &self.setup)?
-            {
-                visit(stored)
-            } else {
-                Ok(())
-            }
+            if self.shows_entry(&stored)? { visit(stored) } else { Ok(()) }
         })
+    }
+
+    pub fn shows_entry(&self, stored: &RecordedEntry) -> Result<bool> {
+        Ok(self.knows(&stored.recorded)
+            && self.mask.admits_entry(stored, &self.ledger, &self.setup)?)
     }
 
     /// The entries of one kind, in the order of arrival: all of them, or those under one key.
     pub fn entries<T: EntryKind>(&self, key: Option<&str>) -> Result<Vec<RecordedEntry<T>>> {
-        let filter =
-            key.map_or(EntryFilter::Kind(T::KIND), |key| EntryFilter::Key { kind: T::KIND, key });
-        collect(|keep| self.for_each_entry(filter, |stored| keep(decode(stored)?)))
+        self.entries_in(
+            key.map_or(EntryFilter::Kind(T::KIND), |key| EntryFilter::Key { kind: T::KIND, key }),
+        )
+    }
+
+    /// Those of one kind that are dated from `from` to `to`, both included, in the order of arrival.
+    pub fn entries_during<T: EntryKind>(
+        &self,
+        from: Time,
+        to: Time,
+    ) -> Result<Vec<RecordedEntry<T>>> {
+        self.entries_in(EntryFilter::During { kind: T::KIND, from, to })
+    }
+
+    fn entries_in<T: EntryKind>(&self, filter: EntryFilter) -> Result<Vec<RecordedEntry<T>>> {
+        // A role's copy of an entry that was hidden from it is stored too, and counts once.
+        let mut seen = HashSet::new();
+        collect(|keep| {
+            self.for_each_entry(filter, |stored| {
+                let is_new = T::IDENTITY == Identity::Latest || seen.insert(stored.entry.hash());
+                if is_new { keep(decode(stored)?) } else { Ok(()) }
+            })
+        })
     }
 }
 

@@ -73,12 +73,14 @@ impl<'w> Writer<'w> {
 
     fn refresh(&mut self) -> Result<()> {
         self.add_implied_claims()?;
+        // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
+        let _without_them = self.masked.is_some().then(|| self.session.apply_rules(&[]));
+        let view = self.session.view()?.unmasked();
+        crate::index::refresh(&view)?;
         if self.masked.is_some() && self.touched.keys.is_empty() {
             return Ok(());
         }
-        // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
-        let _without_them = self.masked.is_some().then(|| self.session.apply_rules(&[]));
-        refresh(&self.session.view()?.unmasked(), &self.ledger, std::mem::take(&mut self.touched))
+        refresh(&view, &self.ledger, std::mem::take(&mut self.touched))
     }
 
     fn add_implied_claims(&mut self) -> Result<()> {
@@ -101,8 +103,9 @@ impl<'w> Writer<'w> {
     pub fn add_claims<'c>(&mut self, claims: impl IntoIterator<Item = &'c Claim>) -> Result<usize> {
         let claims: Vec<_> = claims.into_iter().collect();
         claims.iter().try_for_each(|claim| self.check(claim))?;
-        let claims = in_ledger_order(&claims);
-        let Some(view) = &self.masked else { return self.append_claims(&claims) };
+        let Some(view) = &self.masked else { return self.append_claims(&in_ledger_order(&claims)) };
+        let signed = Vec::from_iter(claims.into_iter().map(|claim| view.signed(claim.clone())));
+        let claims = in_ledger_order(&Vec::from_iter(&signed));
         let (mut shown, mut hidden) = (Vec::new(), Vec::new());
         for keyed in claims {
             let is_shown = view.mask.admits_twin_of(keyed.1, &self.ledger, &view.setup)?;

@@ -29,6 +29,8 @@ pub static CLAIM: Schema = Schema {
         Column::optional(&["source_percept_ids"]),
         Column::optional(&["flags"]),
         Column::optional(&["value_safety_flags"]),
+        Column::optional(&["sensitive"]),
+        Column::optional(&["life_area"]),
     ],
 };
 
@@ -46,7 +48,7 @@ pub fn add(
     #[rustfmt::skip]
     let [
         subject, predicate, object, from, to, interval, observed_at, confidence, source,
-        negated, confirmed, event, events, flags, safety_flags,
+        negated, confirmed, event, events, flags, safety_flags, sensitive, life_area,
     ] = row.fields();
     let mut draft = ClaimDraft::new(
         reader.name(subject)?,
@@ -74,6 +76,13 @@ pub fn add(
     draft.confirmed = confirmed.boolean()?.unwrap_or(false);
     draft.flags = reader.names(flags)?;
     draft.flags.append(&mut reader.names(safety_flags)?);
+    if sensitive.boolean()? == Some(true) {
+        draft.flags.push(Name::trusted("is_sensitive_domain"));
+    }
+    // As for every other kind of row, an area alone hides nothing.
+    if let Some(area) = reader.optional_name(life_area)?.filter(|_| !draft.flags.is_empty()) {
+        draft.flags.push(Name::trusted(format!("life_area:{area}")));
+    }
     let mut other_events: Vec<Name> = reader.names(events)?;
     other_events.sort();
     other_events.dedup();

@@ -3,24 +3,18 @@
 //! What a role wrote itself is not hidden by others' hidden things. Otherwise it could find them by
 //! citing an id, and seeing whether its own entry vanished.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 
-use lifeworld_core::{
-    Basis, Claim, EntityUpdate, EntryKind, Event, FOLLOWS_EVENT, Name, Recorded, RecordedClaim,
-    RecordedEntry,
-};
+use lifeworld_core::{Basis, Claim, FOLLOWS_EVENT, Name, Recorded, RecordedClaim, RecordedEntry};
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
-use super::Mask;
+use super::{Mask, entry_areas};
 use crate::Result;
 use crate::setup::Setup;
 use crate::view::collect;
 
 pub(super) type EventCache = RefCell<HashMap<Name, Secrets>>;
-
-/// The hidden updates of entities, by the event that they came with.
-pub(super) type UpdateCache = OnceCell<HashMap<Name, Secrets>>;
 
 /// Who wrote the hidden things that an event is, or is the evidence for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,14 +36,15 @@ impl Mask {
         self.admits(&stored.claim, self.wrote(&stored.recorded), ledger, setup)
     }
 
-    /// Whether the role could see a claim with this content, if another had written it already.
+    /// Whether the role could see a signed claim, if the ledger had it already.
     pub fn admits_twin_of(
         &self,
         claim: &Claim,
         ledger: &Transaction,
         setup: &Setup,
     ) -> Result<bool> {
-        self.admits(claim, false, ledger, setup)
+        let is_signed = claim.flags.iter().any(|flag| super::own::is_signature(flag));
+        self.admits(claim, is_signed, ledger, setup)
     }
 
     fn admits(
@@ -61,7 +56,7 @@ impl Mask {
     ) -> Result<bool> {
         let followed =
             claim.event.as_ref().filter(|_| claim.flags.iter().any(|flag| *flag == FOLLOWS_EVENT));
-        Ok(self.shows_claim(claim, &setup.ontology)
+        Ok(self.shows_claim(claim, is_own, &setup.ontology)
             && followed
                 .map_or(Ok(true), |event| self.admits_event(event, is_own, ledger, setup))?)
     }
@@ -75,7 +70,7 @@ impl Mask {
         if self.hides_nothing() {
             return Ok(true);
         }
-        if !self.shows_entry(&stored.entry, setup) {
+        if !self.shows_entry(&stored.entry, self.wrote(&stored.recorded), setup) {
             return Ok(false);
         }
         let envelope = &stored.entry.envelope;
@@ -132,48 +127,22 @@ impl Mask {
         Ok(!if for_own { secrets.this_role } else { secrets.anyone })
     }
 
+    /// Of all that cites the event or came with it, the event's own entry included.
     fn secrets(&self, event: &Name, ledger: &Transaction, setup: &Setup) -> Result<Secrets> {
-        let mut secrets =
-            self.hidden_updates(ledger, setup)?.get(event).copied().unwrap_or_default();
-        let mut note = |is_shown: bool, recorded: &Recorded| {
-            secrets.anyone |= !is_shown;
-            secrets.this_role |= !is_shown && self.wrote(recorded);
+        let mut secrets = Secrets::default();
+        let mut note = |areas: super::Areas, recorded: &Recorded| {
+            let is_hidden = !self.shows(areas, self.wrote(recorded));
+            secrets.anyone |= is_hidden;
+            secrets.this_role |= is_hidden && self.wrote(recorded);
             Result::<()>::Ok(())
         };
         ledger.for_each_claim(ClaimFilter::Event(event), |it| {
-            note(self.shows_claim(&it.claim, &setup.ontology), &it.recorded)
+            note(super::claim_areas(&it.claim, &setup.ontology), &it.recorded)
         })?;
-        ledger.for_each_entry(EntryFilter::Key { kind: Event::KIND, key: event }, |it| {
-            note(self.shows_entry(&it.entry, setup), &it.recorded)
+        ledger.for_each_entry(EntryFilter::Event(event), |it| {
+            note(entry_areas(&it.entry, setup), &it.recorded)
         })?;
         self.events.borrow_mut().insert(event.clone(), secrets);
         Ok(secrets)
-    }
-
-    /// Read once, since updates are stored by entity and not by event.
-    fn hidden_updates(
-        &self,
-        ledger: &Transaction,
-        setup: &Setup,
-    ) -> Result<&HashMap<Name, Secrets>> {
-        if let Some(known) = self.updates.get() {
-            return Ok(known);
-        }
-        let mut found: HashMap<Name, Secrets> = HashMap::new();
-        ledger.for_each_entry(EntryFilter::Kind(EntityUpdate::KIND), |it| {
-            if let Some(event) = &it.entry.envelope.event
-                && !self.shows_entry(&it.entry, setup)
-            {
-                let secrets = found.entry(event.clone()).or_default();
-                secrets.anyone = true;
-                secrets.this_role |= self.wrote(&it.recorded);
-            }
-            Result::<()>::Ok(())
-        })?;
-        Ok(self.updates.get_or_init(|| found))
-    }
-
-    pub(super) fn wrote(&self, recorded: &Recorded) -> bool {
-        recorded.role == self.role
     }
 }

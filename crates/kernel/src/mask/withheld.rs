@@ -58,7 +58,14 @@ impl View<'_> {
             }
         })?;
         self.unmasked_ledger().for_each_entry(EntryFilter::All, |it| {
-            count(1, entry_areas(&it.entry, &self.setup), &it.recorded)
+            // No consent would show the others.
+            let kind = self.setup.topics.kind(&it.entry.kind);
+            let counts = !kind.only_owner_reads && !kind.only_writer_reads;
+            if counts {
+                count(1, entry_areas(&it.entry, &self.setup), &it.recorded)
+            } else {
+                Ok(())
+            }
         })?;
         let row = |(area, [claims, entries]): (Name, [usize; 2])| Withheld {
             life_area: area.to_string(),

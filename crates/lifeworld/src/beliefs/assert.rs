@@ -71,7 +71,9 @@ impl NewClaim {
         let row =
             serde_json::to_value(Self { observed_at, ..self.clone() }).map_err(Error::input)?;
         let options = Options::new(view.setup.zone.clone(), view.now);
-        lifeworld_formats::read_claims(&row, &options).map_err(|bad| Error::input(bad.reason()))
+        let claims = lifeworld_formats::read_claims(&row, &options)
+            .map_err(|bad| Error::input(bad.reason()))?;
+        Ok(claims.into_iter().map(|claim| view.signed(claim)).collect())
     }
 }
 

@@ -160,7 +160,9 @@ fn end(
             "only a statement that is affirmed, and not retracted, can be given an end",
         ));
     }
-    let ontology = &writer.view()?.setup.ontology;
+    let view = writer.view()?;
+    denials.values_mut().for_each(|denial| *denial = view.signed(denial.clone()));
+    let ontology = &view.setup.ontology;
     if let Some((_, predicate, _)) = denials.keys().find(|key| !is_dated(ontology, key.1)) {
         return Err(Error::input(format!(
             "{predicate} holds for all time or not at all, so retract it without --from"

@@ -141,7 +141,7 @@ impl World {
             if selection.is_empty() {
                 return Ok(Erased { erasure, ..Erased::default() });
             }
-            selection.delete(&writer.ledger)?;
+            selection.delete(&view)?;
             writer.ledger.erase_live_state()?;
             writer
                 .add(&ErasureRecord { number: view.entries::<ErasureRecord>(None)?.len() + 1 })?;

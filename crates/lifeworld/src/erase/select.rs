@@ -8,7 +8,7 @@ use lifeworld_core::{
 };
 use lifeworld_formats::quoted;
 use lifeworld_kernel::view::{self, View};
-use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
+use lifeworld_storage::{ClaimFilter, EntryFilter};
 
 use super::mentions::Mentions;
 use super::{Erase, Erasure};
@@ -295,7 +295,10 @@ impl Selection {
         })
     }
 
-    pub fn delete(&self, ledger: &Transaction) -> Result<()> {
+    /// Only inside a write.
+    pub fn delete(&self, view: &View) -> Result<()> {
+        view.keep_events_hidden(self.claims.values(), self.entries.values())?;
+        let ledger = view.unmasked_ledger();
         self.reasons.iter().try_for_each(|claim| ledger.delete_retraction_reason(claim))?;
         self.claims.values().try_for_each(|claim| ledger.delete_claim(claim))?;
         Ok(self.entries.keys().try_for_each(|&sequence| ledger.delete_entry(sequence))?)

@@ -135,10 +135,6 @@ fn load_openings(view: &View, run: &mut Run) -> Result<()> {
     for opening in view.entries::<Opening>(None)?.iter().map(|stored| &stored.entry) {
         let Opening { id, description, at, entities, statements, evidence, .. } = opening;
         let Opening { life_area, sensitive, source, proposed, .. } = opening;
-        // A predicate may have been marked sensitive since.
-        if !statements.iter().all(|it| view.mask.shows_predicate(&it.1, &view.setup.ontology)) {
-            continue;
-        }
         let area = life_area.as_deref().unwrap_or_default();
         run.insert(
             "hypothesis_by_hand",

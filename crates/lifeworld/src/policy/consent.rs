@@ -5,6 +5,7 @@ use lifeworld_core::{Name, Time};
 use lifeworld_kernel::feeds::Demand;
 use lifeworld_kernel::policy::consents_in_force;
 use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
 use lifeworld_rules::Run;
 use lifeworld_storage::Current;
 use schemars::JsonSchema;
@@ -120,6 +121,7 @@ impl World {
         self.require_owner("change consent")?;
         self.write(|writer| {
             let consent = request.resolve(&writer.view()?)?;
+            end_earlier_grants(writer, &consent)?;
             writer.add(&consent)?;
             let mut stored = super::current::<Consent>(&writer.ledger, |_| true)?.into_iter();
             let stored = stored
@@ -139,6 +141,26 @@ impl World {
         });
         Ok(consents.into_iter().map(|it| record(&view, it)).collect())
     }
+}
+
+/// Revoking or denying `all` ends all that the role was granted before. Each such grant expires, so
+/// that the word on `all` stands for its subject from then on.
+fn end_earlier_grants(writer: &mut Writer, word: &Consent) -> Result<()> {
+    let takes_back = matches!(word.value, ConsentValue::Denied | ConsentValue::Revoked);
+    if !takes_back || word.subject != Consent::ALL_AREAS {
+        return Ok(());
+    }
+    let now = writer.recorded.at;
+    for earlier in consents_in_force(&writer.ledger, now, |_| true)? {
+        let is_covered = word.scope == ConsentScope::Global
+            || (earlier.scope, &earlier.only_for) == (word.scope, &word.only_for);
+        let grants = matches!(earlier.value, ConsentValue::Granted | ConsentValue::Limited);
+        if earlier.role == word.role && is_covered && grants && earlier.id() != word.id() {
+            let (value, expires_at) = (ConsentValue::Revoked, Some(now));
+            writer.add(&Consent { value, level: None, expires_at, ..earlier })?;
+        }
+    }
+    Ok(())
 }
 
 fn record(

@@ -1,1 +1,17 @@
 -- Indexes of entries, and of what is hidden from roles.
+
+CREATE INDEX entries_by_event ON entries (event) WHERE event IS NOT NULL;
+CREATE INDEX entries_by_date ON entries (kind, at);
+
+-- The indexes that topics keep over entries. Derived, and filled by the next write.
+CREATE TABLE entry_labels (
+    name     TEXT NOT NULL,
+    label    TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    sequence INTEGER NOT NULL,
+    PRIMARY KEY (name, label, at, sequence)
+) WITHOUT ROWID;
+CREATE INDEX entry_labels_by_entry ON entry_labels (sequence);
+CREATE TRIGGER erase_labels AFTER DELETE ON entries BEGIN
+    DELETE FROM entry_labels WHERE sequence = old.sequence;
+END;

@@ -1,8 +1,10 @@
 //! The ledger's other entries.
 
+mod labels;
+
 use lifeworld_core::{Entry, Envelope, Identity, Recorded, RecordedEntry, Time};
 use rusqlite::types::{FromSqlError, ValueRef};
-use rusqlite::{OptionalExtension, Row, params, params_from_iter};
+use rusqlite::{OptionalExtension, Row, ToSql, params};
 
 use crate::columns::{self, Reader, boolean, optional_text, text, time};
 use crate::{Error, Result, Transaction, bulk};
@@ -13,7 +15,23 @@ const WRITTEN: &str = "kind, key, hash, identity, at, source, event, entities, s
 pub enum EntryFilter<'a> {
     All,
     Kind(&'a str),
-    Key { kind: &'a str, key: &'a str },
+    Key {
+        kind: &'a str,
+        key: &'a str,
+    },
+    /// The event itself, and all that came with it.
+    Event(&'a str),
+    /// Those that arrived after the entry with this number.
+    After {
+        kind: &'a str,
+        sequence: i64,
+    },
+    /// Those dated from one time to another, both included.
+    During {
+        kind: &'a str,
+        from: Time,
+        to: Time,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +52,8 @@ impl Transaction<'_> {
         Ok(outcome)
     }
 
-    /// Answers as if the ledger held only the entries that the writer may see. What it holds
-    /// already is still not stored twice, but a key may come to name a second content.
+    /// Answers as if the ledger held only the entries that the writer may see. So a key may
+    /// come to name a second content, and a role may store its own copy of a hidden entry.
     pub fn append_entry_unaware<E: From<Error>>(
         &self,
         entry: &Entry,
@@ -43,7 +61,7 @@ impl Transaction<'_> {
         mut may_see: impl FnMut(&RecordedEntry) -> Result<bool, E>,
     ) -> Result<Appended, E> {
         let hash = entry.hash();
-        let mut seen = Vec::new();
+        let (mut seen, mut is_own) = (Vec::new(), false);
         let same_hash =
             if entry.identity == Identity::Content { "AND hash = ?3" } else { "AND ?3 NOTNULL" };
         let sql = format!(
@@ -52,6 +70,7 @@ impl Transaction<'_> {
         let parameters = params![entry.kind.as_str(), entry.envelope.key, hash];
         columns::for_each(self.connection, &sql, parameters, read_entry, |stored| {
             seen.extend(may_see(&stored)?.then(|| stored.entry.hash()));
+            is_own |= stored.recorded.role == recorded.role && stored.entry.hash() == hash;
             Ok::<_, E>(())
         })?;
         let outcome = match entry.identity {
@@ -60,7 +79,8 @@ impl Transaction<'_> {
             Identity::Key if !seen.is_empty() => Appended::KeyTaken,
             _ => Appended::New,
         };
-        if outcome == Appended::New && self.compare_with_ledger(entry, hash)? != Appended::Duplicate
+        if outcome == Appended::New
+            && !(is_own && self.compare_with_ledger(entry, hash)? == Appended::Duplicate)
         {
             self.insert_entry(entry, hash, recorded)?;
         }
@@ -130,15 +150,35 @@ impl Transaction<'_> {
         filter: EntryFilter,
         visit: impl FnMut(RecordedEntry) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (condition, parameters): (_, &[&str]) = match filter {
+        let (condition, parameters): (_, &[&dyn ToSql]) = match &filter {
             EntryFilter::All => ("", &[]),
             EntryFilter::Kind(kind) => {
                 ("WHERE sequence IN (SELECT sequence FROM entries WHERE kind = ?)", &[kind])
             }
             EntryFilter::Key { kind, key } => ("WHERE kind = ? AND key = ?", &[kind, key]),
+            EntryFilter::Event(event) => ("INDEXED BY entries_by_event WHERE event = ?", &[event]),
+            EntryFilter::After { kind, sequence } => {
+                ("NOT INDEXED WHERE sequence > ? AND kind = ?", &[sequence, kind])
+            }
+            EntryFilter::During { kind, from, to } => (
+                "INDEXED BY entries_by_date WHERE kind = ? AND at BETWEEN ? AND ?",
+                &[kind, &from.micros(), &to.micros()],
+            ),
         };
         let sql = format!("SELECT sequence, {WRITTEN} FROM entries {condition} ORDER BY sequence");
-        columns::for_each(self.connection, &sql, params_from_iter(parameters), read_entry, visit)
+        columns::for_each(self.connection, &sql, parameters, read_entry, visit)
+    }
+
+    pub fn entry(&self, sequence: i64) -> Result<Option<RecordedEntry>> {
+        let sql = format!("SELECT sequence, {WRITTEN} FROM entries WHERE sequence = ?");
+        let read = |row: &Row| read_entry(&mut Reader::default(), row);
+        Ok(self.connection.prepare_cached(&sql)?.query_row([sequence], read).optional()?)
+    }
+
+    /// The number of the last entry that arrived, even if it was erased since. 0 before the first.
+    pub fn last_entry(&self) -> Result<i64> {
+        let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'entries'";
+        Ok(self.connection.prepare_cached(sql)?.query_row([], |row| row.get(0))?)
     }
 }
 
