@@ -22,6 +22,7 @@ mod hypotheses;
 mod live;
 mod main_job;
 mod manual;
+mod ordinary;
 mod planning;
 mod policy;
 mod provenance;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use lifeworld_core::Zone;
-use lifeworld_kernel::setup::{Setup, ZoneSetting};
+use lifeworld_kernel::setup::ZoneSetting;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,14 +38,6 @@ impl World {
         self.write(|writer| {
             if let Some(name) = &request.timezone {
                 let timezone = Zone::named(name).map_err(Error::input)?.name().to_owned();
-                let old = Setup::zone(&writer.ledger)?;
-                if old.name() != timezone.as_str() && writer.ledger.claim_count()? > 0 {
-                    warnings.push(format!(
-                        "the claims so far were read in {} and keep their instants, so loading \
-                         their files again may add them anew, retracted ones too",
-                        old.name()
-                    ));
-                }
                 writer.add(&ZoneSetting { timezone })?;
             }
             if let Some(path) = &request.ontology {

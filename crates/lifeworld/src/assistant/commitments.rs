@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AssistantView;
 use super::{loops, optional_name};
-use crate::{Error, Ingested, NewClaim, Result, World};
+use crate::{Error, Ingested, NewClaim, OpenLoop, Result, World};
 
 /// By [`CommitmentKind`].
 const PREDICATES: [&str; 3] = ["committed_to", "follows_up", "decided"];
@@ -46,7 +46,7 @@ impl CommitmentKind {
 pub struct NewCommitment {
     /// Who takes it on: a user, or the agent by its own name.
     pub owner: String,
-    /// It is also the commitment's id, so the same words again mean the same one.
+    /// The same words again from the same owner mean the same one.
     pub description: String,
     #[serde(default)]
     pub kind: CommitmentKind,
@@ -77,7 +77,7 @@ impl NewCommitment {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CloseCommitment {
-    /// Its description.
+    /// Its description, or its id among the open loops.
     pub id: String,
     /// It was given up, and not done.
     #[serde(default)]
@@ -102,8 +102,11 @@ impl World {
         self.write(|writer| {
             let view = writer.view()?;
             view.optional_time("due", &request.due)?;
+            let results = view.conclude(&["_closed", "_taken_on"])?;
+            let taken = read(&results, "_taken_on", |row| (row.name(1), row.name(2)))?;
+            let what = own_words(&what, &view.user(&owner)?, &taken)?;
             let mut claims = vec![NewClaim::new(&*owner, request.kind.predicate(), &*what)];
-            if read(&view.conclude(&["_closed"])?, "_closed", |row| row.name(0))?.contains(&what) {
+            if read(&results, "_closed", |row| row.name(0))?.contains(&what) {
                 claims.push(NewClaim::new(&*what, "status", "open"));
             }
             let details = [
@@ -124,15 +127,17 @@ impl World {
         })
     }
 
-    /// Ends an open commitment or follow-up, for all who took it on, and records how it ended.
+    /// Ends an open commitment or follow-up, and records how it ended.
     pub fn close_commitment(&self, request: &CloseCommitment) -> Result<Ingested> {
-        let what = view::name("id", &request.id)?;
+        let id = view::name("id", &request.id)?;
         self.write(|writer| {
             let view = writer.view()?;
             let open =
                 loops::listed(&view.conclude(&["open_commitment"])?, "open_commitment", None)?;
+            let meant = meant(&id, &open)?;
+            let what = Name::trusted(&*meant[0].description);
             let mut claims = Vec::new();
-            for it in open.iter().filter(|it| it.id == *what) {
+            for it in &meant {
                 let kind = match it.kind.as_str() {
                     "follow_up" => CommitmentKind::FollowUp,
                     _ => CommitmentKind::Commitment,
@@ -140,12 +145,9 @@ impl World {
                 let owner = it.owner.clone().unwrap_or_default();
                 claims.push(NewClaim::new(owner, kind.predicate(), &*what).negated(true));
             }
-            if claims.is_empty() {
-                let hint = did_you_mean(&what, open.iter().map(|it| it.id.as_str()));
-                return Err(Error::not_found(format!(
-                    "no open commitment is {}{hint}",
-                    quoted(&what)
-                )));
+            // A file can give several people one task, which is not done until all have closed it.
+            if open.iter().any(|it| it.description == *what && !meant.contains(&it)) {
+                return writer.restate(&view, &claims, Vec::new());
             }
             // Or they would come back with it, if it were taken on again.
             for predicate in ["due_on", "promised_to"] {
@@ -161,6 +163,35 @@ impl World {
             claims.push(NewClaim::new(&*what, "status", status));
             writer.restate(&view, &claims, Vec::new())
         })
+    }
+}
+
+/// The description is the subject of the due date and the status, so whoever takes on the same words
+/// as another gets their name added to them. `taken` has each description with its owner.
+fn own_words(what: &Name, owner: &Name, taken: &[(Name, Name)]) -> Result<Name> {
+    let own = view::name("description", &format!("{what} ({owner})"))?;
+    let has = |words: &Name| taken.iter().any(|it| (&it.0, &it.1) == (words, owner));
+    let is_anothers = !has(what) && taken.iter().any(|it| it.0 == *what);
+    Ok(if has(&own) || is_anothers { own } else { what.clone() })
+}
+
+/// At least one, and all of one owner.
+fn meant<'o>(id: &str, open: &'o [OpenLoop]) -> Result<Vec<&'o OpenLoop>> {
+    let signed = |words: &str, it: &OpenLoop| format!("{words} ({})", it.owner.as_deref().unwrap_or(""));
+    let fits = |it: &&OpenLoop| {
+        it.description == id || it.description == signed(id, it) || signed(&it.description, it) == id
+    };
+    let meant = Vec::from_iter(open.iter().filter(fits));
+    match meant.first() {
+        None => {
+            let hint = did_you_mean(id, open.iter().map(|it| it.id.as_str()));
+            Err(Error::not_found(format!("no open commitment is {}{hint}", quoted(id))))
+        }
+        Some(first) if meant.iter().any(|it| it.owner != first.owner) => {
+            let ids = Vec::from_iter(meant.iter().map(|it| quoted(&it.id).to_string())).join(" or ");
+            Err(Error::input(format!("several people have taken that on; close {ids}")))
+        }
+        Some(_) => Ok(meant),
     }
 }
 

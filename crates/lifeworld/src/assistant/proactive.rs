@@ -117,9 +117,10 @@ impl ProactiveMessage {
             };
             texts.iter().map(one).collect::<Result<Vec<_>>>()
         };
-        let mut scores = self.relationship.clone();
-        for (name, &value) in &scores {
+        let mut scores = BTreeMap::new();
+        for (name, &value) in &self.relationship {
             within(&format!("relationship.{name}"), value, 0.0..=1.0)?;
+            scores.insert(name.to_lowercase(), value);
         }
         scores.extend(self.max_initiative.map(|most| ("max_initiative".to_owned(), most.into())));
         let goal = optional_name("goal_id", &self.goal_id)?;
@@ -175,10 +176,29 @@ impl World {
 
 #[ext]
 impl View<'_> {
+    /// Until when the user is in distress, by feelings that may be hidden from the role.
+    fn unseen_distress(&self, proposal: &Proposal) -> Result<Option<Time>> {
+        let Some(user) = proposal.contact.as_ref().filter(|_| !self.mask.hides_nothing()) else {
+            return Ok(None);
+        };
+        let whole = self.session.view()?.unmasked();
+        let user = whole.user(user)?;
+        let results = whole.conclude_with(self.now, &["distressed"], |run| {
+            Ok(run.insert("proactive_request", [[(&user).into(), "".into()]])?)
+        })?;
+        let all = read(&results, "distressed", |row| row.time(1).filter(|_| row.name(0) == user))?;
+        Ok(all.into_iter().flatten().max())
+    }
+
     /// What the rules for speaking first say, each with when it lapses.
     fn says_on(&self, proposal: &Proposal) -> Result<Vec<(Reason, Option<Time>)>> {
-        let results =
-            self.conclude_with(self.now, &["proactive_effect"], |run| load(run, proposal))?;
+        let unseen = self.unseen_distress(proposal)?;
+        let results = self.conclude_with(self.now, &["proactive_effect"], |run| {
+            let user = proposal.contact.iter();
+            let rows = user.zip(unseen).map(|(user, until)| [user.into(), until.into()]);
+            run.insert("_distressed_unseen", rows)?;
+            load(run, proposal)
+        })?;
         let says = read(&results, "proactive_effect", |row| {
             let effect = row.text(1).parse().map_err(|cause| {
                 let word = row.text(1);

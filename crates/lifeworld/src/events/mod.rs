@@ -1,5 +1,6 @@
 //! Events as rules see them, and the claims that rules read into them.
 
+mod habits;
 mod perceive;
 
 use std::collections::{BTreeMap, HashSet};
@@ -14,6 +15,7 @@ use lifeworld_kernel::topic::{Kind, Topic};
 use lifeworld_kernel::view::View;
 use lifeworld_rules::Run;
 
+pub(crate) use self::habits::separate_habits;
 pub use self::perceive::Perceived;
 use crate::{Error, ErrorKind, Result};
 

@@ -1,6 +1,7 @@
 //! Files into the ledger.
 
 mod first_load;
+mod former_zones;
 mod sorter;
 
 use std::fmt::Write;
@@ -146,7 +147,9 @@ impl<'a, 'w> Loader<'a, 'w> {
     }
 
     pub fn load(&mut self, file: &str, batch: Batch) -> Result<()> {
-        let batch = crate::time::reconcile_calendars(self.writer, batch)?;
+        let mut batch = crate::time::reconcile_calendars(self.writer, batch)?;
+        former_zones::recognise(self.writer, &mut batch)?;
+        crate::events::separate_habits(self.writer, &mut batch)?;
         let Batch { claims, entries, bad_rows, warnings, .. } = batch;
         self.reply.warnings.extend(warnings.iter().map(ToString::to_string));
 

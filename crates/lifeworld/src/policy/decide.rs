@@ -7,6 +7,7 @@ use lifeworld_core::policy::{
     Autonomy, Effect, PolicyRule, PolicyScope, RuleType, ValueProfile, hours_of_day, period_length,
 };
 use lifeworld_core::{Cell, EntryKind, Envelope, Identity, Name, Time};
+use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
 use lifeworld_rules::Run;
@@ -194,6 +195,13 @@ impl View<'_> {
         let results = self.evaluate_given(&RESULTS, |run| {
             load_rules(run, &rules)?;
             self.load_circumstances(run, &rules)?;
+            let names_entities = rules.iter().any(|rule| !rule.condition.entity.is_empty());
+            let is_named = |it: &Proposal| {
+                it.contact.is_some() || (names_entities && !it.entities.is_empty())
+            };
+            if proposals.iter().any(is_named) {
+                self.session.view()?.unmasked().load_aliases(run)?;
+            }
             proposals.iter().zip(0_i64..).try_for_each(|(proposal, id)| {
                 let rows = says.iter().map(|Reason { rule, effect, message }| {
                     [id.into(), rule.into(), effect.as_str().into(), message.into()]
@@ -255,6 +263,16 @@ impl View<'_> {
             "proposal_score",
             proposal.scores.iter().map(|(name, &score)| [id.into(), name.into(), score.into()]),
         )?)
+    }
+
+    fn load_aliases(&self, run: &mut Run) -> Result<()> {
+        let merges = self.merges()?;
+        run.insert("_policy_alias", merges.iter().map(|(name, into)| [name.into(), into.into()]))?;
+        // One that several entities share merges nothing, and may mean any of them.
+        let shared = read(&self.conclude(&["ambiguous_name"])?, "ambiguous_name", |row| {
+            (row.name(0), row.name(1))
+        })?;
+        Ok(run.insert("_policy_alias", shared.iter().map(|(name, it)| [name.into(), it.into()]))?)
     }
 
     /// The time of day, the active profile, and the uses that rate limits have had.

@@ -1,6 +1,6 @@
 //! What was done, and what calendars intend.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use easy_ext::ext;
@@ -137,6 +137,8 @@ pub(crate) impl View<'_> {
     fn planned(&self, window: Range<Time>) -> Result<Vec<(Name, Occurrence)>> {
         let (entries, mut all) = (self.calendar_entries()?, Vec::new());
         let merges = if entries.is_empty() { BTreeMap::new() } else { self.merges()? };
+        // A meeting can be in two calendars of one name.
+        let mut listed = BTreeSet::new();
         for entry in entries {
             let found = entry.occurrences(window.clone(), &self.setup.zone).ok();
             let Some(found) = found.filter(|found| all.len() + found.len() <= MOST_PLANNED) else {
@@ -146,7 +148,8 @@ pub(crate) impl View<'_> {
                 )));
             };
             let name = merges.get(&entry.subject).unwrap_or(&entry.subject);
-            all.extend(found.into_iter().map(|occurrence| (name.clone(), occurrence)));
+            let is_new = |it: &Occurrence| listed.insert((name.clone(), entry.uid.clone(), it.clone()));
+            all.extend(found.into_iter().filter(is_new).map(|occurrence| (name.clone(), occurrence)));
         }
         Ok(all)
     }

@@ -1,0 +1,109 @@
+//! Ordinary use in which two things could be taken for one, or one thing could get past its guard.
+
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn two_people_keep_their_own_commitments() {
+    let sandbox = Sandbox::new();
+    for (who, due) in [("Ada", "07-01"), ("Bram", "07-09"), ("Bram", "07-15")] {
+        sandbox.ok(&format!("agency commit {who} 'pay rent' --due 2026-{due}"));
+    }
+    let open = || sandbox.rows("agency loops", &["id", "due"]);
+    let brams = "pay rent (Bram) 2026-07-15T00:00:00Z";
+    assert_eq!(open(), ["pay rent (Ada) 2026-07-01T00:00:00Z", brams]);
+    assert!(sandbox.refused("agency close 'pay rent'").contains("\"pay rent (Ada)\" or"));
+    sandbox.ok("agency close 'pay rent (Ada)'");
+    assert_eq!(open(), [brams]);
+    sandbox.ok("agency close 'pay rent'");
+    assert_eq!(open(), [""; 0]);
+}
+
+#[test]
+fn two_people_keep_their_own_habits() {
+    let sandbox = Sandbox::new();
+    for (who, day) in [("Ada", 2), ("Bram", 7), ("Bram", 8)] {
+        let start = format!("2026-03-0{day}T08:00:00Z");
+        let event = json!({"percept_id": start, "timestamp": start, "summary_text": "Morning run",
+            "actors": [who], "time_window": {"start": start, "rrule": "FREQ=WEEKLY"}});
+        sandbox.write(&format!("{day}.json"), event.to_string());
+        sandbox.ok(&format!("ingest {day}.json"));
+    }
+    assert_eq!(sandbox.json("ingest 8.json 7.json 2.json")["added"], 0);
+    assert_eq!(
+        sandbox.rows("facts --predicate has_schedule_pattern", &["subject", "object"]),
+        ["morning_run Mon at 08:00", "morning_run_bram Sun at 08:00"]
+    );
+}
+
+#[test]
+fn a_meeting_in_two_calendars_of_one_name_is_listed_once() {
+    let sandbox = Sandbox::new();
+    for id in ["home", "work"] {
+        let event = "BEGIN:VEVENT\nUID:1\nSUMMARY:Lunch\nDTSTART:20260602T120000Z\nEND:VEVENT";
+        let head = format!("X-WR-CALNAME:Calendar\nX-WR-RELCALID:{id}");
+        sandbox.write(id, format!("BEGIN:VCALENDAR\n{head}\n{event}\nEND:VCALENDAR\n"));
+        sandbox.ok(&format!("ingest {id}"));
+    }
+    assert_eq!(sandbox.rows("activities", &["activity"]), ["Lunch"]);
+}
+
+#[test]
+fn hidden_distress_holds_a_role_back_and_is_not_told() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("agency turn Ada 'I feel overwhelmed'");
+    let held = sandbox.run("--as agent agency message Ada 'Your budget?'");
+    assert!(held.status == 1 && held.stdout.contains("not a good time"), "{held:?}");
+}
+
+#[test]
+fn a_policy_rule_holds_under_every_name() {
+    let sandbox = Sandbox::new();
+    let rule = "{id: no_way, type: hard_rule, condition: {entity: Robert}, action: {effect: block}}";
+    sandbox.write("policy.yaml", format!("rules: [{rule}]"));
+    sandbox.ok("policy add policy.yaml");
+    sandbox.ok("entity set Robert --alias Bob --alias Rob");
+    sandbox.ok("entity set Robin --alias Rob");
+    sandbox.ok("assert Bert same_as Robert --flag private");
+    let status = |name| sandbox.run(&format!("--as agent policy check plan x --entity {name}")).status;
+    assert_eq!(["Bob", "robert", "Rob", "Bert", "Robin"].map(status), [1, 1, 1, 1, 0]);
+}
+
+#[test]
+fn a_change_of_zone_makes_no_row_new() {
+    let sandbox = Sandbox::new();
+    let claim = |object, from| json!({"subject": "Ada", "predicate": "lives_in", "object": object, "valid_from": from});
+    let rows = [
+        claim("Leeds", "2014"),
+        claim("Ghent", "2023-08"),
+        json!({"person": "Ada", "activity": "run", "start": "2026-05-30T07:00"}),
+        json!({"percept_id": "e", "timestamp": "2012-03-01", "summary_text": "A move",
+            "claims": [claim("Bath", "2012")]}),
+    ];
+    sandbox.write("rows.jsonl", rows.map(|row| format!("{row}\n")).concat());
+    sandbox.ok("ingest rows.jsonl");
+    sandbox.ok("retract Ada lives_in Ghent");
+    for zone in ["Europe/Brussels", "America/Lima"] {
+        sandbox.ok(&format!("init --timezone {zone}"));
+        assert_eq!(sandbox.json("ingest rows.jsonl")["added"], 0, "{zone}");
+    }
+    assert_eq!(sandbox.rows("facts", &["object"]), ["Leeds"]);
+}
+
+/// Files cannot grow at all, as on a disk with no block left.
+#[test]
+#[cfg(unix)]
+fn a_full_disk_can_still_be_read() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("assert Ada likes tea --from 2020");
+    let run = |line: &str| {
+        let (own, mut shell) = (sandbox.command(line), std::process::Command::new("sh"));
+        shell.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh"]).arg(own.get_program());
+        let done = shell.args(own.get_args()).current_dir(sandbox.path("")).output().unwrap();
+        String::from_utf8([done.stdout, done.stderr].concat()).unwrap()
+    };
+    let (read, refusal) = (run("-w world.db facts"), run("-w world.db assert Ada likes jam"));
+    assert!(read.contains("tea") && refusal.contains("free some space"), "{read}{refusal}");
+    sandbox.ok("assert Ada likes jam");
+}
