@@ -60,13 +60,15 @@ fn hidden_distress_holds_a_role_back_and_is_not_told() {
 #[test]
 fn a_policy_rule_holds_under_every_name() {
     let sandbox = Sandbox::new();
-    let rule = "{id: no_way, type: hard_rule, condition: {entity: Robert}, action: {effect: block}}";
+    let rule =
+        "{id: no_way, type: hard_rule, condition: {entity: Robert}, action: {effect: block}}";
     sandbox.write("policy.yaml", format!("rules: [{rule}]"));
     sandbox.ok("policy add policy.yaml");
     sandbox.ok("entity set Robert --alias Bob --alias Rob");
     sandbox.ok("entity set Robin --alias Rob");
     sandbox.ok("assert Bert same_as Robert --flag private");
-    let status = |name| sandbox.run(&format!("--as agent policy check plan x --entity {name}")).status;
+    let status =
+        |name| sandbox.run(&format!("--as agent policy check plan x --entity {name}")).status;
     assert_eq!(["Bob", "robert", "Rob", "Bert", "Robin"].map(status), [1, 1, 1, 1, 0]);
 }
 
@@ -106,4 +108,16 @@ fn a_full_disk_can_still_be_read() {
     let (read, refusal) = (run("-w world.db facts"), run("-w world.db assert Ada likes jam"));
     assert!(read.contains("tea") && refusal.contains("free some space"), "{read}{refusal}");
     sandbox.ok("assert Ada likes jam");
+}
+
+#[test]
+fn an_installed_guard_sees_what_the_role_cannot() {
+    let sandbox = Sandbox::new();
+    let body = r#"proposal(p, "message", _), holds("Ada", "diagnosed_with", what)"#;
+    sandbox.write("ill.dl", format!(r#"policy_effect(p, what, "block", what) :- {body}."#));
+    sandbox.ok("rules install ill.dl");
+    sandbox.ok("--as agent policy check message hello");
+    sandbox.ok("assert Ada diagnosed_with zebrapox");
+    let held = sandbox.run("--as agent policy check message hello");
+    assert!(held.status == 1 && !held.stdout.contains("zebra"), "{held:?}");
 }

@@ -23,6 +23,8 @@ use crate::{Error, Event, Handle, Result};
 
 /// How soon it notices a time-out, or a write by another process.
 const LONGEST_NAP: Duration = Duration::from_millis(200);
+/// So that the world file alone is the whole world, even if the loop is killed.
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(1);
 /// How long the webhook may delay a stop.
 const LAST_CALL: Duration = Duration::from_secs(2);
 
@@ -31,6 +33,8 @@ pub struct Live {
     pub(crate) world: World,
     pub(crate) workspace: Arc<Workspace>,
     clock: Box<dyn Fn() -> Time + Send>,
+    /// False once the user has chosen the time.
+    is_system_clock: bool,
     /// The clock, read at the start of a turn and after long work.
     pub(crate) now: Time,
     /// During a step, time stands still.
@@ -81,11 +85,12 @@ impl Live {
         let zone = Zone::named(&world.timezone()?).unwrap_or(Zone::UTC);
         let (sender, inbox) = channel();
         let now = world.now();
-        // Less than this is the time between the two readings.
-        let offset = Some(now.micros().saturating_sub(system_time().micros()))
-            .filter(|offset| offset.unsigned_abs() > Time::SECOND.unsigned_abs());
+        let is_system_clock = !world.has_set_clock();
+        let offset = now.micros().saturating_sub(system_time().micros());
+        let offset = if is_system_clock { 0 } else { offset };
         let mut live = Self {
-            clock: Box::new(move || system_time().plus(offset.unwrap_or(0))),
+            clock: Box::new(move || system_time().plus(offset)),
+            is_system_clock,
             now,
             is_running: false,
             sleep: SleepWindow { zone, minutes: workspace.settings.sleep_window },
@@ -134,7 +139,7 @@ impl Live {
 
     /// Takes the time from `clock`, for the loop and for its world.
     pub fn set_clock(&mut self, clock: impl Fn() -> Time + Send + 'static) {
-        self.clock = Box::new(clock);
+        (self.clock, self.is_system_clock) = (Box::new(clock), false);
     }
 
     pub fn handle(&self) -> Handle {
@@ -169,12 +174,17 @@ impl Live {
     /// It fails only if the world file does. Any other trouble is an event.
     pub fn run(mut self, limit: Option<Duration>) -> Result<()> {
         let (started, mut messages) = (Instant::now(), Vec::new());
+        let mut checkpointed = started;
         self.is_running = true;
         loop {
             self.turn(self.read_clock(), messages)?;
             let left = limit.map_or(Duration::MAX, |limit| limit.saturating_sub(started.elapsed()));
             if left.is_zero() || self.handle.is_stopping() {
                 return self.wind_down();
+            }
+            if checkpointed.elapsed() >= BETWEEN_CHECKPOINTS {
+                self.world.checkpoint()?;
+                checkpointed = Instant::now();
             }
             let until_due = between(self.read_clock(), self.scheduler.next_due());
             let nap = if self.has_work() { Duration::ZERO } else { until_due.min(LONGEST_NAP) };
@@ -190,7 +200,14 @@ impl Live {
     pub(crate) fn catch_up(&mut self) {
         if self.is_running {
             self.now = self.read_clock();
-            self.world.set_now(Some(self.now));
+            self.tell_world_the_time();
+        }
+    }
+
+    fn tell_world_the_time(&mut self) {
+        match self.is_system_clock {
+            true => self.world.hold_clock(self.now),
+            false => self.world.set_now(Some(self.now)),
         }
     }
 
@@ -200,7 +217,7 @@ impl Live {
 
     fn turn(&mut self, now: Time, messages: Vec<Message>) -> Result<()> {
         let is_set_back = now < std::mem::replace(&mut self.now, now);
-        self.world.set_now(Some(now));
+        self.tell_world_the_time();
         if is_set_back || self.ledger_version.is_none() {
             self.limit_waits();
             (self.needs_review, self.jobs.look_for_tasks_at) = (true, now);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use lifeworld_core::{Name, Time};
-use lifeworld_storage::Store;
+use lifeworld_storage::{Store, Transaction};
 
 use crate::setup::Setup;
 use crate::topic::{Topic, Topics};
@@ -15,6 +15,9 @@ use crate::{Error, Progress, Result, RuleSource};
 
 /// The role that the owner's prompts, model and proactive messages are held to.
 pub const AGENT: &str = "agent";
+
+/// The key of the time of the last write that went by the system's clock.
+const LAST_READING: &str = "last_clock_reading";
 
 type ProgressListener = Box<dyn Fn(Progress) + Send>;
 
@@ -25,6 +28,8 @@ pub struct Session {
     /// None for the owner.
     pub role: Option<Name>,
     pub fixed_now: Option<Time>,
+    /// `fixed_now` was read from the system's clock, and is not a time that the user chose.
+    pub is_fixed_by_system: bool,
     pub topics: Topics,
     /// What topics keep with an open world and never store, such as a workspace. One of each type.
     pub attachments: anymap3::Map<dyn Any + Send>,
@@ -44,6 +49,7 @@ impl Session {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             role: None,
             fixed_now: None,
+            is_fixed_by_system: false,
             topics: Topics(topics),
             attachments: anymap3::Map::new(),
             listener: None,
@@ -70,11 +76,30 @@ impl Session {
         self.role.clone().or_else(|| self.is_reading_as_agent.get().then(|| Name::trusted(AGENT)))
     }
 
+    /// A system clock that was set back does not take the world back past its last write, or a
+    /// correction would be older than what it corrects.
     pub fn now(&self) -> Time {
-        self.fixed_now.unwrap_or_else(|| {
+        let reading = self.fixed_now.unwrap_or_else(|| {
             let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
             Time::from_micros(since_1970.as_micros() as i64)
-        })
+        });
+        // If the file cannot be read, whatever asked for the time will say so.
+        let last =
+            self.follows_system().then(|| self.store.read().ok()?.meta(LAST_READING).ok()?);
+        let last = last.flatten().and_then(|micros| micros.parse().ok()).map(Time::from_micros);
+        last.filter(|&last| reading < last).map_or(reading, |last| last.plus(1))
+    }
+
+    /// Call it in each write that changes the ledger.
+    pub(crate) fn note_time(&self, ledger: &Transaction, now: Time) -> Result<()> {
+        if self.follows_system() {
+            ledger.set_meta(LAST_READING, &now.micros().to_string())?;
+        }
+        Ok(())
+    }
+
+    fn follows_system(&self) -> bool {
+        self.fixed_now.is_none() || self.is_fixed_by_system
     }
 
     pub fn report(&self, stage: &str, fraction: f64) {

@@ -34,6 +34,7 @@ impl Session {
         writer.refresh()?;
         if writer.changed_ledger {
             writer.ledger.set_last_write(writer.recorded.write)?;
+            self.note_time(&writer.ledger, writer.recorded.at)?;
         }
         if writer.changed_policy || !writer.ledger.policy_tables_are_filled()? {
             policy::project(&writer.ledger)?;

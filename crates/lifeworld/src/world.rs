@@ -66,7 +66,19 @@ impl World {
 
     /// Stops the clock at `now`, or with `None` follows the system's again.
     pub fn set_now(&mut self, now: Option<Time>) {
-        self.session.fixed_now = now;
+        (self.session.fixed_now, self.session.is_fixed_by_system) = (now, false);
+    }
+
+    /// Stops the clock at a reading of the system's. Unlike a time that was chosen, it cannot take
+    /// the world back past its last write.
+    #[doc(hidden)]
+    pub fn hold_clock(&mut self, reading: Time) {
+        (self.session.fixed_now, self.session.is_fixed_by_system) = (Some(reading), true);
+    }
+
+    #[doc(hidden)]
+    pub fn has_set_clock(&self) -> bool {
+        self.session.fixed_now.is_some()
     }
 
     pub fn now(&self) -> Time {
@@ -107,5 +119,29 @@ impl std::fmt::Debug for World {
             .field("name", &self.session.name)
             .field("role", &self.role())
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{FactsQuery, NewClaim};
+
+    #[test]
+    fn a_clock_that_is_set_back_loses_no_correction() {
+        let mut world = World::in_memory().unwrap();
+        for (reading, home) in [("2026-06-02", "Leeds"), ("2026-06-01", "Ghent")] {
+            world.hold_clock(reading.parse().unwrap());
+            world.assert(&NewClaim::new("Ada", "lives_in", home)).unwrap();
+        }
+        let homes = |query: FactsQuery| {
+            Vec::from_iter(world.facts(&query).unwrap().into_iter().map(|fact| fact.object))
+        };
+        assert_eq!(homes(FactsQuery::default()), ["Ghent"]);
+        assert_eq!(homes(FactsQuery::default().known_at("2026-06-02")), ["Leeds"]);
+
+        let chosen = "2020".parse().ok();
+        world.set_now(chosen);
+        assert_eq!(Some(world.now()), chosen);
     }
 }

@@ -102,22 +102,22 @@ fn a_mistake_in_the_tokens_is_placed_and_never_quoted() {
 }
 
 #[test]
-fn letting_other_machines_in_needs_a_token() {
+#[cfg(unix)]
+fn by_default_each_role_gets_a_private_token_that_lasts() {
+    use std::os::unix::fs::PermissionsExt;
     let sandbox = Sandbox::new();
-    for flags in ["--host 0.0.0.0", "--allow-host world.test"] {
-        // The workspace is missing, so the command ends even if this check is lost.
-        let mut command = sandbox.command(&format!("serve --port 0 --workspace none {flags}"));
-        let error = command.env_remove("LIFEWORLD_TOKEN").output().unwrap().stderr;
-        assert!(String::from_utf8(error).unwrap().contains("needs a token"), "{flags}");
-    }
-}
+    let (mut http, file) = (Http::start(&sandbox, ""), sandbox.path("world.db-agent.token"));
+    let token = http.token.take().unwrap();
+    assert!(http.said.contains("Authorization: Bearer") && !http.said.contains(token));
+    assert_eq!(http.post("get_facts", json!({})).status, 401);
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(Http::start(&sandbox, "").token, Some(token));
 
-#[test]
-fn being_the_owner_for_the_asking_gets_a_warning() {
-    let sandbox = with_tokens();
-    for (flags, is_warned) in [("--as owner", true), ("--as owner --tokens tokens", false)] {
-        assert_eq!(Http::start(&sandbox, flags).said.contains("call as the owner"), is_warned);
-    }
+    let mut owners = Http::start(&sandbox, "--as owner");
+    owners.token = Some(token);
+    assert_eq!(owners.post("get_facts", json!({})).status, 401);
+    std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o644)).unwrap();
+    assert!(sandbox.refused("serve --port 0").contains("other users have access to it"));
 }
 
 #[test]

@@ -116,6 +116,7 @@ impl Http {
     }
 
     pub fn of(command: &mut Command) -> Self {
+        let folder = command.get_current_dir().unwrap().to_owned();
         let command = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut process = Process(command.spawn().unwrap());
         let mut stderr = BufReader::new(process.0.stderr.take().unwrap()).lines();
@@ -127,7 +128,10 @@ impl Http {
                 None => said += &line,
             }
         };
-        Self { process, address, token: None, said, _stderr: stderr }
+        let made = said.split_once("needs the token in ").and_then(|it| it.1.split_once(", as in"));
+        let made = made.map(|it| std::fs::read_to_string(folder.join(it.0)).unwrap());
+        let token = made.map(|token| token.leak().trim());
+        Self { process, address, token, said, _stderr: stderr }
     }
 
     /// Sends the head of a request in HTTP/1.0, so that the reply is not in chunks. `Host` and

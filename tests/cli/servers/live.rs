@@ -65,10 +65,6 @@ fn the_owners_loop_is_closed_to_other_roles() {
 #[test]
 fn run_takes_replies_on_a_port_from_those_with_a_token() {
     let sandbox = cold_room();
-    let mut bare = sandbox.command("run --workspace home --for 0 --port 0");
-    let error = bare.env_remove("LIFEWORLD_TOKEN").output().unwrap().stderr;
-    assert!(String::from_utf8(error).unwrap().contains("needs a token"));
-
     let mut command = sandbox.command("run --workspace home --for 120 --port 0");
     let mut http = Http::of(command.env("LIFEWORLD_TOKEN", OWNER));
     http.token = Some(OWNER);

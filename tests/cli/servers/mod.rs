@@ -8,3 +8,4 @@ mod limits;
 mod live;
 mod memory;
 mod operations;
+mod worlds;

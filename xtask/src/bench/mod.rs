@@ -5,6 +5,7 @@ mod engine;
 mod inputs;
 mod many_worlds;
 mod one_world;
+mod serve;
 mod sheet;
 
 use std::path::{Path, PathBuf};
@@ -16,8 +17,17 @@ use self::sheet::Sheet;
 use crate::Result;
 use crate::shell::Binary;
 
-const FIGURES: [&str; 8] =
-    ["main-job", "floor", "one-key", "write-read", "small-change", "nightly", "derive", "engine"];
+const FIGURES: [&str; 9] = [
+    "main-job",
+    "floor",
+    "one-key",
+    "write-read",
+    "small-change",
+    "nightly",
+    "derive",
+    "serve",
+    "engine",
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -79,6 +89,7 @@ pub fn run(args: &Args) -> Result {
         "small-change" => one_world.small_change(&mut sheet),
         "nightly" => many_worlds::nightly(&bench, &mut sheet),
         "derive" => many_worlds::derive(&bench, &mut sheet),
+        "serve" => serve::run(&bench, &mut sheet),
         _ => Ok(()),
     });
     // What was measured before a failure took long enough to be worth showing.

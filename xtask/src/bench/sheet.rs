@@ -5,6 +5,8 @@ use super::cost::Cost;
 #[derive(Default)]
 pub struct Sheet {
     costs: Vec<(String, Cost)>,
+    /// The seconds of each call, in order of size.
+    latencies: Vec<(String, Vec<f64>)>,
     ratios: Vec<(String, f64, Option<f64>)>,
 }
 
@@ -12,6 +14,11 @@ impl Sheet {
     pub fn cost(&mut self, what: String, cost: Cost) {
         eprintln!("{what}: {:.3} s, {:.0} MiB", cost.seconds, cost.mebibytes);
         self.costs.push((what, cost));
+    }
+
+    pub fn latency(&mut self, what: String, mut seconds: Vec<f64>) {
+        seconds.sort_by(f64::total_cmp);
+        self.latencies.push((what, seconds));
     }
 
     pub fn ratio(&mut self, what: String, ratio: f64, at_most: Option<f64>) {
@@ -25,6 +32,14 @@ impl Sheet {
         for (what, Cost { seconds, cpu_seconds, mebibytes }) in &self.costs {
             let digits = if *seconds < 1.0 { 3 } else { 2 };
             println!("| {what} | {seconds:.digits$} | {cpu_seconds:.digits$} | {mebibytes:.0} |");
+        }
+        if !self.latencies.is_empty() {
+            println!("\n| call | median ms | 95% | 99% |\n|---|--:|--:|--:|");
+        }
+        for (what, seconds) in &self.latencies {
+            let [median, high, highest] =
+                [50, 95, 99].map(|it| 1e3 * seconds[seconds.len() * it / 100]);
+            println!("| {what} | {median:.1} | {high:.1} | {highest:.1} |");
         }
         if !self.ratios.is_empty() {
             println!("\n| ratio | measured | target |\n|---|--:|---|");

@@ -6,11 +6,10 @@ use std::time::Duration;
 
 use lifeworld::World;
 use lifeworld_agency::{Event, Handle, Live};
-use lifeworld_core::Name;
 
 use crate::context::{Answer, Context, Result};
 use crate::output::notice;
-use crate::servers::http::{HttpOptions, Listening};
+use crate::servers::http::{Audience, HttpOptions, Listening};
 use crate::servers::{OWNER, Service, ServiceOptions};
 
 const LONGEST_REPLY: usize = 1 << 20;
@@ -20,7 +19,7 @@ const LONGEST_REPLY: usize = 1 << 20;
 /// Events go to standard output and replies come from standard input, one JSON object a line.
 #[derive(clap::Args)]
 #[command(mut_args(|arg| match arg.get_id().as_str() {
-    "host" | "tokens" | "allow_host" | "allow_origin" => arg.requires("port"),
+    "host" | "max_connections" | "tokens" | "allow_host" | "allow_origin" => arg.requires("port"),
     _ => arg,
 }))]
 #[command(after_help = "\
@@ -36,7 +35,7 @@ pub struct Args {
     /// Stop after this long, without waiting for replies
     #[arg(long = "for", value_name = "SECONDS", value_parser = seconds)]
     limit: Option<Duration>,
-    /// Also take replies and give events over HTTP, on this port; the owner's loop needs a token
+    /// Also take replies and give events over HTTP, on this port
     #[arg(long)]
     port: Option<u16>,
     #[command(flatten)]
@@ -53,7 +52,8 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 impl Args {
     pub fn run(self, context: &Context) -> Result {
         let model = self.model.client()?;
-        let listening = self.port.map(|port| self.bind(context, port)).transpose()?;
+        let bind = |port| self.http.bind(context, port, Audience::OneWorld(OWNER));
+        let listening = self.port.map(bind).transpose()?;
         // A wrong workspace must leave no new world behind.
         if !context.options.world.exists() {
             let mut trial = World::in_memory()?;
@@ -87,17 +87,6 @@ impl Args {
             }
             _ => Ok(Answer::Done),
         }
-    }
-
-    /// Callers get the loop's role, and no program on the machine should be the owner for the asking.
-    fn bind(&self, context: &Context, port: u16) -> Result<Listening> {
-        let listening = self.http.bind(context, port)?;
-        let role = context.options.role.as_deref().map(Name::new).transpose()?;
-        if role.is_none_or(|role| role == OWNER) && !listening.needs_token() {
-            let how = "set LIFEWORLD_TOKEN, or give --tokens FILE or --as ROLE";
-            return Err(format!("--port opens the owner's loop, so it needs a token: {how}").into());
-        }
-        Ok(listening)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use lifeworld::{Time, World};
-use lifeworld_operations::{FailureKind, Outcome};
+use lifeworld_operations::{Access, FailureKind, Outcome};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
@@ -199,7 +199,7 @@ impl Service {
         let start = move |world: &mut World| {
             Ok((follows.then(|| world.bookmark()).transpose()?, world.erasure_times()?))
         };
-        let (bookmark, erasures) = self.work_as(role, start).await?;
+        let (bookmark, erasures) = self.work_as(role, Access::Reads, start).await?;
 
         let mut exchange = lock(&self.events.0);
         if exchange.channels_of(role).map(Sender::receiver_count).sum::<usize>() >= LISTENERS_A_ROLE
@@ -235,7 +235,7 @@ impl Service {
                     events.extend(events_of(HYPOTHESES, now, &hypotheses));
                     Ok((moved, events, began.elapsed()))
                 };
-                match service.work_as(&audience.role, look).await {
+                match service.work_as(&audience.role, Access::Reads, look).await {
                     Ok((moved, events, took)) => {
                         // So that a stream of writes cannot keep a worker looking all the time.
                         (bookmark, is_lost, rest) = (moved, false, took.max(BETWEEN_LOOKS));

@@ -3,6 +3,7 @@
 mod events;
 pub mod http;
 pub mod mcp;
+mod pool;
 mod service;
 mod workers;
 

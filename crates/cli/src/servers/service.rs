@@ -1,11 +1,11 @@
 //! What both servers share: the operations on offer, and the way that a role calls one.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use lifeworld::{LanguageModel, World};
+use lifeworld::{Batch, ErrorKind, LanguageModel, World};
 use lifeworld_agency::Handle;
 use lifeworld_core::Name;
 use lifeworld_formats::{did_you_mean, quoted};
@@ -16,9 +16,10 @@ use lifeworld_operations::{
 use serde_json::{Value, json};
 
 use super::events::{Event, Events};
+use super::pool::Pool;
 use super::workers::Workers;
 use super::{OWNER, may_hear};
-use crate::context::{Context, Result};
+use crate::context::{Context, GlobalOptions, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// A model gets 120 seconds by default.
@@ -51,6 +52,21 @@ pub struct ServiceOptions {
 }
 
 impl ServiceOptions {
+    /// Gives a world the workspace and the model. Returns the workspace's warnings.
+    fn equip(
+        &self,
+        world: &mut World,
+        model: Option<&Arc<dyn LanguageModel>>,
+    ) -> lifeworld::Result<Vec<String>> {
+        world.on_progress(|_| {});
+        model.into_iter().for_each(|model| world.set_language_model(model.clone()));
+        let Some(folder) = &self.workspace else { return Ok(Vec::new()) };
+        let warnings = world.load_workspace(folder)?;
+        // A mistake in its Datalog shows only now, and would fail every call.
+        world.goals()?;
+        Ok(warnings)
+    }
+
     /// For a server that is only a way to reach a loop.
     pub fn for_loop_alone() -> Self {
         let only = vec![Group::Live.name().to_owned()];
@@ -90,12 +106,17 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("it must be from 0.001 to 86400 seconds")
 }
 
+/// One world's. Those of a server of many share the workers and the pool, and nothing else.
+#[derive(Clone)]
 pub struct Service {
     /// That of a caller who has shown no other.
     pub role: String,
-    pub(super) workers: Workers,
+    pub(super) workers: Arc<Workers>,
+    pool: Arc<Pool>,
+    /// Its name in the pool.
+    world: Arc<str>,
     pub(super) events: Events,
-    table: Vec<Arc<Operation>>,
+    table: Arc<[Arc<Operation>]>,
     options: ServiceOptions,
     live: Option<Handle>,
     has_model: bool,
@@ -109,33 +130,74 @@ impl Service {
         model: Option<&Arc<dyn LanguageModel>>,
         workers: NonZeroUsize,
     ) -> Result<Self> {
-        let role = context.options.role.as_deref().unwrap_or("agent");
-        let role = Name::new(role).map_err(|cause| format!("--as {}: {cause}", quoted(role)))?;
-        let mut warnings = Vec::new();
         // A wrong workspace must leave no new world behind.
-        if let Some(folder) = options.workspace.as_ref().filter(|_| !context.options.world.exists())
-        {
-            let mut trial = World::in_memory()?;
-            trial.load_workspace(folder)?;
-            trial.goals()?;
+        if !context.options.world.exists() {
+            options.equip(&mut World::in_memory()?, None)?;
         }
-        let usual = if model.is_some() { TIME_LIMIT_WITH_MODEL } else { TIME_LIMIT };
-        let workers = Workers::new(workers, options.timeout.unwrap_or(usual), &mut || {
+        let (mut worlds, mut warnings) = (Vec::new(), Vec::new());
+        for _ in 0..workers.get() {
             let mut world =
                 if options.read_only { context.open()? } else { context.open_or_create()? };
-            world.on_progress(|_| {});
-            if let Some(folder) = &options.workspace {
-                warnings = world.load_workspace(folder)?;
-                // A mistake in its Datalog shows only now, and would fail every call.
-                world.goals()?;
-            }
-            model.into_iter().for_each(|model| world.set_language_model(model.clone()));
-            Ok(world)
-        })?;
+            warnings = options.equip(&mut world, model)?;
+            worlds.push(world);
+        }
         context.warn(warnings);
+        Self::new(context, options, model, workers, Pool::of(worlds)?)
+    }
+
+    /// For the worlds in `folder`, each reached through [`Self::of_world`]. At most `most_open` stay
+    /// open between calls.
+    pub fn open_many(
+        context: &Context,
+        options: &ServiceOptions,
+        model: Option<&Arc<dyn LanguageModel>>,
+        workers: NonZeroUsize,
+        (folder, most_open): (&Path, usize),
+    ) -> Result<Self> {
+        context.warn(options.equip(&mut World::in_memory()?, None)?);
+        let global = GlobalOptions { threads: None, ..context.options.clone() };
+        let (folder, own, own_model) = (folder.to_owned(), options.clone(), model.cloned());
+        let open = move |name: &str, may_write: bool| {
+            let path = Batch::world_file(&folder, name);
+            let opened = if may_write { World::open_or_create(path) } else { World::open(path) };
+            let (world, is_kept) = match opened {
+                Err(error) if error.kind() == ErrorKind::NotFound => (World::in_memory()?, false),
+                opened => (opened?, true),
+            };
+            let prepared = Context::new(global.clone()).and_then(|it| it.prepare(world));
+            let mut world = prepared.map_err(|cause| FailureKind::Storage.because(cause))?;
+            own.equip(&mut world, own_model.as_ref())?;
+            Ok((world, is_kept))
+        };
+        Self::new(context, options, model, workers, Pool::new(most_open, Some(Box::new(open)))?)
+    }
+
+    pub(super) fn of_world(&self, name: &str) -> Self {
+        Self { world: name.into(), events: Events::default(), ..self.clone() }
+    }
+
+    /// Takes no more calls, and closes the worlds.
+    pub(super) async fn close(&self) {
+        self.workers.close().await;
+        self.pool.close();
+    }
+
+    fn new(
+        context: &Context,
+        options: &ServiceOptions,
+        model: Option<&Arc<dyn LanguageModel>>,
+        workers: NonZeroUsize,
+        pool: Arc<Pool>,
+    ) -> Result<Self> {
+        let role = context.options.role.as_deref().unwrap_or("agent");
+        let role = Name::new(role).map_err(|cause| format!("--as {}: {cause}", quoted(role)))?;
+        let usual = if model.is_some() { TIME_LIMIT_WITH_MODEL } else { TIME_LIMIT };
+        let workers = Arc::new(Workers::new(workers, options.timeout.unwrap_or(usual))?);
         Ok(Self {
             role: role.to_string(),
             workers,
+            pool,
+            world: "".into(),
             events: Events::default(),
             table: operations::table().into_iter().map(Arc::new).collect(),
             options: options.clone(),
@@ -243,7 +305,7 @@ impl Service {
         }
         let (operation, time_limit) = (operation.clone(), self.workers.time_limit);
         let live = self.live.clone().filter(|live| may_hear(role, live.role()));
-        let events = self.events.clone();
+        let (events, access) = (self.events.clone(), operation.access);
         let work = move |world: &mut World| {
             if let Some(live) = &live {
                 world.set_state(live.status().state)?;
@@ -260,13 +322,14 @@ impl Service {
             }
             Ok(reply)
         };
-        self.work_as(role, work).await
+        self.work_as(role, access, work).await
     }
 
     /// The only way to a world: nothing of the previous caller's is left on it.
     pub(super) async fn work_as<T: Send + 'static>(
         &self,
         role: &str,
+        access: Access,
         work: impl FnOnce(&mut World) -> Outcome<T> + Send + 'static,
     ) -> Outcome<T> {
         let role = role.to_owned();
@@ -275,6 +338,8 @@ impl Service {
             world.set_state(json!({}))?;
             work(world)
         };
-        self.workers.run(Box::new(prepared)).await
+        let (pool, name) = (self.pool.clone(), self.world.clone());
+        let may_write = access != Access::Reads;
+        self.workers.run(Box::new(move || pool.with(&name, may_write, prepared))).await
     }
 }

@@ -1,4 +1,4 @@
-//! Where calls are run: a few open worlds, each with threads of its own.
+//! Where calls are run: a few workers, each with threads of its own.
 //!
 //! A worker's threads run one call at a time and nothing else. So stopping whatever rules they are
 //! evaluating stops that call, wherever it has got to, and no other.
@@ -8,7 +8,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use lifeworld::World;
 use lifeworld_datalog::engine::Supervisor;
 use lifeworld_operations::{FailureKind, Outcome};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -21,7 +20,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// How long a call that was told to stop may take to say how it ended.
 const GRACE: Duration = Duration::from_secs(2);
 
-type Work<T> = Box<dyn FnOnce(&mut World) -> Outcome<T> + Send>;
+type Work<T> = Box<dyn FnOnce() -> Outcome<T> + Send>;
 
 pub struct Workers {
     idle: Arc<Mutex<Vec<Arc<Worker>>>>,
@@ -32,7 +31,6 @@ pub struct Workers {
 }
 
 struct Worker {
-    world: Mutex<World>,
     threads: rayon::ThreadPool,
     supervisor: Supervisor,
 }
@@ -62,11 +60,7 @@ impl Drop for Caller {
 }
 
 impl Workers {
-    pub fn new(
-        count: NonZeroUsize,
-        time_limit: Duration,
-        open: &mut dyn FnMut() -> Result<World>,
-    ) -> Result<Self> {
+    pub fn new(count: NonZeroUsize, time_limit: Duration) -> Result<Self> {
         let mut idle = Vec::new();
         for _ in 0..count.get() {
             let supervisor = Supervisor::one_of(count);
@@ -76,7 +70,7 @@ impl Workers {
                 .stack_size(STACK_BYTES)
                 .start_handler(move |_| adopter.adopt_thread())
                 .build()?;
-            idle.push(Arc::new(Worker { world: Mutex::new(open()?), threads, supervisor }));
+            idle.push(Arc::new(Worker { threads, supervisor }));
         }
         let turns = Arc::new(Semaphore::new(count.get()));
         Ok(Self { idle: Arc::new(Mutex::new(idle)), turns, count, time_limit })
@@ -87,8 +81,8 @@ impl Workers {
         let caller = Caller(self.lease().await?);
         let (lease, (sender, mut receiver)) = (caller.0.clone(), oneshot::channel());
         caller.0.worker.threads.spawn(move || {
-            let mut world = lock(&lease.worker.world);
-            if let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| work(&mut world))) {
+            let _in_use = lease;
+            if let Ok(outcome) = catch_unwind(AssertUnwindSafe(work)) {
                 drop(sender.send(outcome));
             }
         });
@@ -118,7 +112,7 @@ impl Workers {
         Ok(Arc::new(Lease { worker, idle: self.idle.clone(), _turn: turn }))
     }
 
-    /// Takes no more calls, and closes the worlds, so that the file is left whole without its log.
+    /// Waits a little for the calls in progress, and takes no more.
     pub async fn close(&self) {
         let all = u32::try_from(self.count.get()).unwrap_or(u32::MAX);
         let _idle = timeout(GRACE, self.turns.acquire_many(all)).await;

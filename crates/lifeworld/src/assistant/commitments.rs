@@ -177,9 +177,12 @@ fn own_words(what: &Name, owner: &Name, taken: &[(Name, Name)]) -> Result<Name> 
 
 /// At least one, and all of one owner.
 fn meant<'o>(id: &str, open: &'o [OpenLoop]) -> Result<Vec<&'o OpenLoop>> {
-    let signed = |words: &str, it: &OpenLoop| format!("{words} ({})", it.owner.as_deref().unwrap_or(""));
+    let signed =
+        |words: &str, it: &OpenLoop| format!("{words} ({})", it.owner.as_deref().unwrap_or(""));
     let fits = |it: &&OpenLoop| {
-        it.description == id || it.description == signed(id, it) || signed(&it.description, it) == id
+        it.description == id
+            || it.description == signed(id, it)
+            || signed(&it.description, it) == id
     };
     let meant = Vec::from_iter(open.iter().filter(fits));
     match meant.first() {
@@ -188,7 +191,8 @@ fn meant<'o>(id: &str, open: &'o [OpenLoop]) -> Result<Vec<&'o OpenLoop>> {
             Err(Error::not_found(format!("no open commitment is {}{hint}", quoted(id))))
         }
         Some(first) if meant.iter().any(|it| it.owner != first.owner) => {
-            let ids = Vec::from_iter(meant.iter().map(|it| quoted(&it.id).to_string())).join(" or ");
+            let ids =
+                Vec::from_iter(meant.iter().map(|it| quoted(&it.id).to_string())).join(" or ");
             Err(Error::input(format!("several people have taken that on; close {ids}")))
         }
         Some(_) => Ok(meant),

@@ -15,6 +15,11 @@ use crate::history::Publication;
 use crate::{Consolidated, Error, Ingested, Input, Result, World};
 
 impl Batch {
+    /// Where a folder of worlds keeps one. Any name gives a file in that folder, and never a path.
+    pub fn world_file(folder: &Path, world: &str) -> PathBuf {
+        file(folder, world)
+    }
+
     /// Adds each row to its world in the folder `worlds`, consolidates every world there, and
     /// writes them all as one snapshot. A world that fails is reported and left out.
     ///

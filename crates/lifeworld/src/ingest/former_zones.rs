@@ -52,7 +52,8 @@ impl Zones {
     }
 
     fn recognise_claims(&self, view: &View, batch: &mut Batch) -> Result<()> {
-        let keys = batch.claims.iter().map(|it| (it.value.subject.clone(), it.value.predicate.clone()));
+        let keys =
+            batch.claims.iter().map(|it| (it.value.subject.clone(), it.value.predicate.clone()));
         let mut stored = BTreeMap::new();
         for (subject, predicate) in &BTreeSet::from_iter(keys) {
             view.for_each_claim(ClaimFilter::Key { subject, predicate }, |old| {
@@ -86,17 +87,21 @@ impl Zones {
                 let Some(then) = self.of(&old.recorded) else { return Ok(()) };
                 let at = old.entry.envelope.at;
                 for at in at.map_or([None; 2], |at| self.readings(then, at).map(Some)) {
-                    stored.entry(place(&old.entry, at)).or_default().push((then, old.entry.clone()));
+                    stored
+                        .entry(place(&old.entry, at))
+                        .or_default()
+                        .push((then, old.entry.clone()));
                 }
                 Ok(())
             })?;
         }
         for read in &mut batch.entries {
             let near = stored.get(&place(&read.value, read.value.envelope.at));
-            let is_same = |(then, old): &&(&Zone, Entry)| match (old.body.parse(), read.value.body.parse()) {
-                (Ok(old), Ok(new)) => self.is_reread(then, &old, &new),
-                _ => false,
-            };
+            let is_same =
+                |(then, old): &&(&Zone, Entry)| match (old.body.parse(), read.value.body.parse()) {
+                    (Ok(old), Ok(new)) => self.is_reread(then, &old, &new),
+                    _ => false,
+                };
             if let Some((_, old)) = near.into_iter().flatten().find(is_same) {
                 read.value.clone_from(old);
             }
@@ -107,17 +112,22 @@ impl Zones {
     fn is_reread(&self, then: &Zone, old: &Value, new: &Value) -> bool {
         match (old, new) {
             (Value::String(old), Value::String(new)) if old != new => {
-                let instant = |text: &str| text.parse::<Time>().ok().filter(|_| text.ends_with('Z'));
-                instant(old).zip(instant(new)).is_some_and(|it| self.readings(then, it.0)[1] == it.1)
+                let instant =
+                    |text: &str| text.parse::<Time>().ok().filter(|_| text.ends_with('Z'));
+                instant(old)
+                    .zip(instant(new))
+                    .is_some_and(|it| self.readings(then, it.0)[1] == it.1)
             }
             (Value::Array(old), Value::Array(new)) => {
-                old.len() == new.len() && old.iter().zip(new).all(|it| self.is_reread(then, it.0, it.1))
+                old.len() == new.len()
+                    && old.iter().zip(new).all(|it| self.is_reread(then, it.0, it.1))
             }
             (Value::Object(old), Value::Object(new)) => {
                 // An event's digest of its claims, and its schedule in words, change with their times.
                 let is_derived = |name: &str| matches!(name, "nested" | "schedule");
                 let is_same = |(name, old): (&String, &Value)| {
-                    new.get(name).is_some_and(|new| is_derived(name) || self.is_reread(then, old, new))
+                    new.get(name)
+                        .is_some_and(|new| is_derived(name) || self.is_reread(then, old, new))
                 };
                 old.len() == new.len() && old.iter().all(is_same)
             }

@@ -10,7 +10,7 @@ use lifeworld_core::{Cell, EntryKind, Envelope, Identity, Name, Time};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
-use lifeworld_rules::Run;
+use lifeworld_rules::{RuleFile, Run};
 use lifeworld_storage::EntryFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,7 +59,8 @@ impl Proposal {
 
     /// Its rows of `proposal_detail`, spelt as conditions are.
     fn details(&self, view: &View) -> Result<Vec<(&'static str, Name)>> {
-        let asking = view.mask.role().map_or("owner", Name::as_str);
+        let asking = view.session.viewing_role();
+        let asking = asking.as_deref().unwrap_or("owner");
         let role = view::name("role", self.role.as_deref().unwrap_or(asking))?;
         if role != asking {
             view.session.require_owner("ask policy about another role")?;
@@ -105,7 +106,7 @@ pub struct Decision {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reason {
-    /// A rule's id, `consent` or `autonomy_level`.
+    /// A rule's id, `consent`, `autonomy_level`, or `hidden` for a rule that rests on hidden facts.
     pub rule: String,
     pub effect: Effect,
     pub message: String,
@@ -190,15 +191,36 @@ pub(crate) impl View<'_> {
 
 #[ext]
 impl View<'_> {
+    /// The owner's installed rules may guard on facts that are hidden from the role. They then have
+    /// their effect, and the role is not told why.
     fn decide_given(&self, proposals: &[Proposal], says: &[Reason]) -> Result<Vec<Decision>> {
+        let mut decisions = self.decide_as_seen(proposals, says)?;
+        let has_a_say = |file: &RuleFile| file.text.contains("policy_effect");
+        if self.mask.hides_nothing() || !self.setup.installed.iter().any(has_a_say) {
+            return Ok(decisions);
+        }
+        // Rules that the role brings must never see what is hidden.
+        let _without_them = self.session.apply_rules(&[]);
+        let whole = self.session.view()?.unmasked().decide_as_seen(proposals, says)?;
+        for (seen, Decision { effect, .. }) in decisions.iter_mut().zip(whole) {
+            if effect > seen.effect {
+                let (rule, message) =
+                    ("hidden".to_owned(), "a rule of the owner's applies".to_owned());
+                seen.reasons.insert(0, Reason { rule, effect, message });
+                seen.effect = effect;
+            }
+        }
+        Ok(decisions)
+    }
+
+    fn decide_as_seen(&self, proposals: &[Proposal], says: &[Reason]) -> Result<Vec<Decision>> {
         let rules = current_values::<PolicyRule>(self.unmasked_ledger())?;
         let results = self.evaluate_given(&RESULTS, |run| {
             load_rules(run, &rules)?;
             self.load_circumstances(run, &rules)?;
             let names_entities = rules.iter().any(|rule| !rule.condition.entity.is_empty());
-            let is_named = |it: &Proposal| {
-                it.contact.is_some() || (names_entities && !it.entities.is_empty())
-            };
+            let is_named =
+                |it: &Proposal| it.contact.is_some() || (names_entities && !it.entities.is_empty());
             if proposals.iter().any(is_named) {
                 self.session.view()?.unmasked().load_aliases(run)?;
             }

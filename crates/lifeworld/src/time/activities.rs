@@ -148,8 +148,11 @@ pub(crate) impl View<'_> {
                 )));
             };
             let name = merges.get(&entry.subject).unwrap_or(&entry.subject);
-            let is_new = |it: &Occurrence| listed.insert((name.clone(), entry.uid.clone(), it.clone()));
-            all.extend(found.into_iter().filter(is_new).map(|occurrence| (name.clone(), occurrence)));
+            let is_new =
+                |it: &Occurrence| listed.insert((name.clone(), entry.uid.clone(), it.clone()));
+            all.extend(
+                found.into_iter().filter(is_new).map(|occurrence| (name.clone(), occurrence)),
+            );
         }
         Ok(all)
     }

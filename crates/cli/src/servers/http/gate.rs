@@ -1,31 +1,38 @@
-//! Who may call, and as which role.
+//! Who may call.
 //!
 //! A page in the user's browser can reach loopback. Its `Origin` gives it away; and if it has made
 //! a name of its own resolve to this machine, so does `Host`.
 
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use lifeworld_core::Name;
-use lifeworld_formats::{Input, Problem, quoted};
+use lifeworld_formats::quoted;
 use lifeworld_operations::{FailureKind, Outcome};
-use subtle::ConstantTimeEq;
 
+use super::tokens::{self, Grant, Tokens};
 use crate::context::{Context, Result};
 
 const VARIABLE: &str = "LIFEWORLD_TOKEN";
-const SHORTEST_TOKEN: usize = 16;
+
+/// Whom a server is for.
+#[derive(Clone, Copy)]
+pub enum Audience {
+    /// One world, where callers have this role unless `--as` or their token gives another.
+    OneWorld(&'static str),
+    ManyWorlds,
+}
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
 pub struct GateOptions {
-    /// A file with a role and its token on each line. LIFEWORLD_TOKEN gives one for the command's own role
+    /// A file with a role and its token on each line [default: LIFEWORLD_TOKEN, or one that is made beside the world]
     #[arg(long, value_name = "FILE")]
     tokens: Option<PathBuf>,
-    /// A name by which callers reach this server; needs a token, and may be repeated
+    /// A name by which callers reach this server; may be repeated
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     allow_host: Vec<String>,
     /// A site whose pages may call, such as http://localhost:5173; may be repeated
@@ -48,44 +55,43 @@ fn origin(text: &str) -> std::result::Result<String, &'static str> {
 pub struct Gate {
     is_loopback: bool,
     options: GateOptions,
-    /// With any, every request needs one.
-    tokens: Vec<Token>,
-}
-
-struct Token {
-    secret: String,
-    /// None for the server's own.
-    role: Option<String>,
+    pub tokens: Tokens,
+    /// The file of the token that was made for this server, if none was given.
+    pub own_token: Option<PathBuf>,
 }
 
 impl Gate {
-    pub fn new(context: &Context, options: &GateOptions, address: IpAddr) -> Result<Self> {
-        let mut tokens = Vec::new();
-        if let Some(secret) = std::env::var_os(VARIABLE) {
-            add(&mut tokens, None, &secret.to_string_lossy())
-                .map_err(|cause| format!("{VARIABLE}: {cause}"))?;
-        }
+    pub fn new(
+        context: &Context,
+        options: &GateOptions,
+        address: IpAddr,
+        audience: Audience,
+    ) -> Result<Self> {
+        let (mut tokens, mut own_token) = (Tokens::default(), None);
         if let Some(path) = &options.tokens {
-            read_tokens(path, &mut tokens)?;
-            context.warn(is_exposed(path).then(|| {
-                format!("other users can read {}; run `chmod 600` on it", path.display())
+            tokens.read(path, matches!(audience, Audience::ManyWorlds))?;
+            context.warn(tokens::is_exposed(path).then(|| {
+                format!("other users have access to {}; run `chmod 600` on it", path.display())
             }));
         }
-        let is_loopback = address.is_loopback();
-        if tokens.is_empty() && !(is_loopback && options.allow_host.is_empty()) {
-            let flag =
-                if is_loopback { "--allow-host".into() } else { format!("--host {address}") };
-            let how = format!("give --tokens FILE or set {VARIABLE}");
-            return Err(format!("{flag} lets other machines in, so it needs a token: {how}").into());
+        if let Audience::OneWorld(usual) = audience {
+            let grant = Grant { world: None, role: None };
+            if let Some(secret) = std::env::var_os(VARIABLE) {
+                let added = tokens.add(&secret.to_string_lossy(), grant);
+                added.map_err(|cause| format!("{VARIABLE}: {cause}"))?;
+            } else if options.tokens.is_none() {
+                let role = Name::new(context.options.role.as_deref().unwrap_or(usual));
+                let role = role.map_err(|cause| format!("--as: {cause}"))?;
+                let (path, secret) = tokens::own(&context.options.world, &role)?;
+                tokens.add(&secret, grant).map_err(|it| format!("{}: {it}", path.display()))?;
+                own_token = Some(path);
+            }
         }
+        let is_loopback = address.is_loopback();
         context.warn((!is_loopback).then_some(
             "tokens and answers cross the network unencrypted, unless a proxy or a tunnel adds TLS",
         ));
-        Ok(Self { is_loopback, options: options.clone(), tokens })
-    }
-
-    pub fn needs_token(&self) -> bool {
-        !self.tokens.is_empty()
+        Ok(Self { is_loopback, options: options.clone(), tokens, own_token })
     }
 
     pub fn check_host(&self, headers: &HeaderMap) -> Outcome<()> {
@@ -115,21 +121,14 @@ impl Gate {
         }
     }
 
-    /// The role that the request's token carries. None for the server's own.
-    pub fn role(&self, headers: &HeaderMap) -> Outcome<Option<&str>> {
+    /// The place of the request's token among the grants.
+    pub fn check_token(&self, headers: &HeaderMap) -> Outcome<usize> {
         let refusal = |message| FailureKind::Unauthenticated.because(message);
         let credentials = single(headers, AUTHORIZATION)?.and_then(|it| text(it).split_once(' '));
         let secret =
             credentials.filter(|it| it.0.eq_ignore_ascii_case("bearer")).map(|it| it.1.trim());
-        match secret {
-            None if self.needs_token() => Err(refusal("send `Authorization: Bearer TOKEN`")),
-            None => Ok(None),
-            Some(secret) => {
-                let fits = |token: &&Token| token.secret.as_bytes().ct_eq(secret.as_bytes()).into();
-                let token = self.tokens.iter().find(fits);
-                token.map(|it| it.role.as_deref()).ok_or_else(|| refusal("the token is not known"))
-            }
-        }
+        let secret = secret.ok_or_else(|| refusal("send `Authorization: Bearer TOKEN`"))?;
+        self.tokens.find(secret).ok_or_else(|| refusal("the token is not known"))
     }
 }
 
@@ -146,53 +145,4 @@ fn text(value: &HeaderValue) -> &str {
 
 fn has(list: &[String], text: &str) -> bool {
     list.iter().any(|known| known.eq_ignore_ascii_case(text))
-}
-
-/// Its errors quote nothing of the file, since any word of it may be a secret.
-fn read_tokens(path: &Path, tokens: &mut Vec<Token>) -> std::result::Result<(), Problem> {
-    let (input, before) = (Input::open(path)?, tokens.len());
-    for (number, line) in (1..).zip(input.text(None)?.lines()) {
-        let added = match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [] => Ok(()),
-            [first, ..] if first.starts_with('#') => Ok(()),
-            [role, secret] => match Name::new(role) {
-                Ok(role) => add(tokens, Some(role.to_string()), secret),
-                Err(cause) => Err(format!("the role: {cause}")),
-            },
-            _ => Err("a line is a role, a space and a token".to_owned()),
-        };
-        added.map_err(|cause| Problem::new(input.name(), cause).on_line(number))?;
-    }
-    (tokens.len() > before)
-        .then_some(())
-        .ok_or_else(|| Problem::new(input.name(), "it has no token"))
-}
-
-fn add(
-    tokens: &mut Vec<Token>,
-    role: Option<String>,
-    secret: &str,
-) -> std::result::Result<(), String> {
-    if secret.len() < SHORTEST_TOKEN || !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(format!(
-            "a token is at least {SHORTEST_TOKEN} ASCII characters with no space; \
-             `openssl rand -hex 32` makes one"
-        ));
-    }
-    if tokens.iter().any(|token| token.secret == secret) {
-        return Err("this token was given already, and can carry only one role".to_owned());
-    }
-    tokens.push(Token { secret: secret.to_owned(), role });
-    Ok(())
-}
-
-#[cfg(unix)]
-fn is_exposed(path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    path.metadata().is_ok_and(|metadata| metadata.mode() & 0o044 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_exposed(_: &Path) -> bool {
-    false
 }

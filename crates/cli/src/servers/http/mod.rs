@@ -1,9 +1,12 @@
-//! The operations over HTTP: `POST /v1/NAME`, an event stream, and an OpenAPI document.
+//! The operations over HTTP: `POST /v1/NAME`, an event stream, MCP, and an OpenAPI document.
 
 mod gate;
+mod holder;
 mod openapi;
 mod routes;
+mod tokens;
 
+use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -18,15 +21,16 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
+pub use self::gate::Audience;
 use self::gate::{Gate, GateOptions};
+use self::holder::Holder;
 use super::Service;
 use crate::context::{Context, Result};
 use crate::output;
 
 /// How many calls run at once.
 pub const WORKERS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
-/// Further ones wait to be accepted.
-const CONNECTIONS: usize = 256;
+const CONNECTIONS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 /// For a request's headers, and so for an idle connection too.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// For calls in progress, when the server stops.
@@ -35,9 +39,12 @@ const LAST_ORDERS: Duration = Duration::from_secs(5);
 #[derive(Clone, clap::Args)]
 #[group(skip)]
 pub struct HttpOptions {
-    /// The address to listen on; any but loopback needs a token
+    /// The address to listen on
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = address)]
     host: IpAddr,
+    /// How many connections to have at once; further ones wait
+    #[arg(long, value_name = "N", default_value_t = CONNECTIONS)]
+    max_connections: NonZeroUsize,
     #[command(flatten)]
     gate: GateOptions,
 }
@@ -51,6 +58,7 @@ fn address(text: &str) -> std::result::Result<IpAddr, &'static str> {
 pub struct Listening {
     listener: std::net::TcpListener,
     gate: Gate,
+    connections: usize,
 }
 
 /// A server on a thread of its own. Dropping it lets calls in progress end, and stops it.
@@ -60,31 +68,47 @@ pub struct Serving {
 }
 
 impl HttpOptions {
-    pub fn bind(&self, context: &Context, port: u16) -> Result<Listening> {
-        let (gate, address) =
-            (Gate::new(context, &self.gate, self.host)?, SocketAddr::new(self.host, port));
+    pub fn bind(&self, context: &Context, port: u16, audience: Audience) -> Result<Listening> {
+        let (gate, address) = (
+            Gate::new(context, &self.gate, self.host, audience)?,
+            SocketAddr::new(self.host, port),
+        );
         let listener = std::net::TcpListener::bind(address)
             .map_err(|cause| format!("cannot listen on {address}: {cause}"))?;
         listener.set_nonblocking(true)?;
-        Ok(Listening { listener, gate })
+        Ok(Listening { listener, gate, connections: self.max_connections.get() })
     }
 }
 
 impl Listening {
-    pub fn needs_token(&self) -> bool {
-        self.gate.needs_token()
-    }
-
     pub fn serve(self, service: Service) -> Result<Serving> {
-        let (runtime, service) = (super::runtime()?, Arc::new(service));
-        let address = self.listener.local_addr()?;
-        let listener = runtime.block_on(async { TcpListener::from_std(self.listener) })?;
-        let (router, stop) =
-            (routes::router(service.clone(), self.gate), watch::Sender::new(false));
-        let stopping = stop.subscribe();
+        let Self { listener, gate, connections } = self;
+        let (runtime, address) = (super::runtime()?, listener.local_addr()?);
+        let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
+        let mut services = HashMap::new();
+        let holders = Vec::from_iter(gate.tokens.grants().iter().map(|grant| {
+            let own = || grant.world.as_ref().map_or(service.clone(), |it| service.of_world(it));
+            let own = services.entry(grant.world.clone()).or_insert_with(|| Arc::new(own()));
+            Holder::new(own.clone(), grant.role.as_deref().unwrap_or(&service.role))
+        }));
+        if let Some(path) = gate.own_token.as_ref().map(|path| path.display()) {
+            let header = format!("-H \"Authorization: Bearer $(cat '{path}')\"");
+            output::notice("note", &format!("every request needs the token in {path}, as in"));
+            output::notice("note", &format!("  curl {header} http://{address}/openapi.json"));
+        }
+
+        let stop = watch::Sender::new(false);
+        let (router, stopping) =
+            (routes::router(holders, gate, stop.subscribe()), stop.subscribe());
+        let serving = async move {
+            let open = accept(listener, router, connections, stopping).await;
+            services.values().for_each(|service| service.events.close());
+            drop(tokio::time::timeout(LAST_ORDERS, open.join_all()).await);
+            service.close().await;
+        };
         let thread = std::thread::Builder::new()
             .name("http".to_owned())
-            .spawn(move || runtime.block_on(accept(listener, router, &service, stopping)))?;
+            .spawn(move || runtime.block_on(serving))?;
         output::notice("note", &format!("listening on http://{address}"));
         Ok(Serving { stop, thread: Some(thread) })
     }
@@ -98,18 +122,19 @@ impl Drop for Serving {
 }
 
 /// In place of `axum::serve`, which bounds neither the connections nor the wait for headers.
+/// Returns the connections that are still open when the server stops.
 async fn accept(
     listener: TcpListener,
     router: Router,
-    service: &Service,
+    most: usize,
     mut stopping: watch::Receiver<bool>,
-) {
+) -> JoinSet<()> {
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
-            _ = stopping.changed() => break,
+            _ = stopping.changed() => return connections,
             Some(_) = connections.join_next() => {}
-            accepted = listener.accept(), if connections.len() < CONNECTIONS => match accepted {
+            accepted = listener.accept(), if connections.len() < most => match accepted {
                 Ok((stream, _)) => {
                     connections.spawn(converse(stream, router.clone(), stopping.clone()));
                 }
@@ -118,10 +143,6 @@ async fn accept(
             },
         }
     }
-    drop(listener);
-    service.events.close();
-    drop(tokio::time::timeout(LAST_ORDERS, connections.join_all()).await);
-    service.workers.close().await;
 }
 
 async fn converse(stream: TcpStream, router: Router, mut stopping: watch::Receiver<bool>) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::servers::Service;
 
-pub fn document(service: &Service, needs_token: bool) -> Value {
+pub fn document(service: &Service) -> Value {
     let settings = SchemaSettings::draft2020_12().for_serialize();
     let mut generator =
         settings.with(|it| it.definitions_path = "/components/schemas".into()).into_generator();
@@ -41,7 +41,7 @@ pub fn document(service: &Service, needs_token: bool) -> Value {
             },
             "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
         },
-        "security": Vec::from_iter(needs_token.then(|| json!({ "token": [] }))),
+        "security": [{ "token": [] }],
     })
 }
 

@@ -9,14 +9,16 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use futures_util::StreamExt;
 use lifeworld_formats::quoted;
 use lifeworld_operations::{Failure, FailureKind, Object, Outcome};
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use super::gate::Gate;
+use super::holder::Holder;
 use super::openapi;
 use crate::servers::Service;
 use crate::servers::events::{Event, Topics};
@@ -24,18 +26,20 @@ use crate::servers::events::{Event, Topics};
 const JSON: &str = "application/json";
 
 struct Server {
-    service: Arc<Service>,
+    /// One for each of the gate's tokens.
+    holders: Vec<Arc<Holder>>,
     gate: Gate,
+    stopping: watch::Receiver<bool>,
 }
 
 type Shared = State<Arc<Server>>;
+type Admitted = Extension<Arc<Holder>>;
 
-#[derive(Clone)]
-struct Role(String);
-
-pub fn router(service: Arc<Service>, gate: Gate) -> Router {
-    let server = Arc::new(Server { service, gate });
+pub fn router(holders: Vec<Holder>, gate: Gate, stopping: watch::Receiver<bool>) -> Router {
+    let holders = holders.into_iter().map(Arc::new).collect();
+    let server = Arc::new(Server { holders, gate, stopping });
     let routes = Router::new()
+        .route("/mcp", any(mcp))
         .route("/openapi.json", get(document))
         .route("/v1/events", get(events))
         .route("/v1/{operation}", post(call))
@@ -52,20 +56,21 @@ async fn admit(State(server): Shared, mut request: Request, next: Next) -> Respo
         Ok(origin) => origin,
         Err(failure) => return Refusal(failure).into_response(),
     };
-    let mut response = match gate.role(headers) {
+    let mut response = match gate.check_token(headers) {
         // A browser asks first, and without the token.
         _ if origin.is_some() && request.method() == Method::OPTIONS => {
             let allowed = [
-                (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
+                (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"),
                 (
                     header::ACCESS_CONTROL_ALLOW_HEADERS,
-                    "authorization, content-type, last-event-id",
+                    "authorization, content-type, last-event-id, mcp-method, mcp-name, \
+                     mcp-protocol-version, mcp-session-id",
                 ),
             ];
             (StatusCode::NO_CONTENT, allowed).into_response()
         }
-        Ok(role) => {
-            request.extensions_mut().insert(Role(role.unwrap_or(&server.service.role).to_owned()));
+        Ok(place) => {
+            request.extensions_mut().insert(server.holders[place].clone());
             next.run(request).await
         }
         Err(failure) => Refusal(failure).into_response(),
@@ -73,33 +78,51 @@ async fn admit(State(server): Shared, mut request: Request, next: Next) -> Respo
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    if let Some(origin) = origin {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+        let exposed = HeaderValue::from_static("mcp-session-id");
+        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, exposed);
+    }
     response
 }
 
-async fn call(
-    State(server): Shared,
-    Extension(Role(role)): Extension<Role>,
-    request: Request,
-) -> Result<Response, Refusal> {
-    let service = &server.service;
+async fn mcp(State(server): Shared, Extension(holder): Admitted, request: Request) -> Response {
+    let (head, body) = request.into_parts();
+    match read_in_time(body, &holder.service).await {
+        Ok(body) => {
+            holder.mcp(Request::from_parts(head, body.into()), server.stopping.clone()).await
+        }
+        Err(refusal) => refusal.into_response(),
+    }
+}
+
+async fn call(Extension(holder): Admitted, request: Request) -> Result<Response, Refusal> {
+    let Holder { service, role, .. } = &*holder;
     let operation = service.find(request.uri().path().trim_start_matches("/v1/"))?;
     let media_type = request.headers().get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
     let media_type = media_type.and_then(|it| it.split(';').next());
     let is_json = media_type.is_some_and(|it| it.trim().eq_ignore_ascii_case(JSON));
 
-    let limit = service.workers.time_limit;
-    let reading = tokio::time::timeout(limit, read(request.into_body(), service.max_body()));
-    let Ok(body) = reading.await else {
-        let failure = FailureKind::Timeout.because(format!("the body took over {limit:?} to come"));
-        return Ok((StatusCode::REQUEST_TIMEOUT, Refusal(failure)).into_response());
+    let body = match read_in_time(request.into_body(), service).await {
+        Ok(body) => body,
+        Err(refusal) => return Ok(refusal.into_response()),
     };
-    let body = body?;
     if !is_json && !body.is_empty() {
         let failure = FailureKind::Input.because("send `Content-Type: application/json`");
         return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, Refusal(failure)).into_response());
     }
-    Ok(json_response(&service.call(&role, operation, arguments(&body)?).await?))
+    Ok(json_response(&service.call(role, operation, arguments(&body)?).await?))
+}
+
+async fn read_in_time(body: Body, service: &Service) -> Result<Vec<u8>, (StatusCode, Refusal)> {
+    let limit = service.workers.time_limit;
+    match tokio::time::timeout(limit, read(body, service.max_body())).await {
+        Ok(read) => read.map_err(|failure| (status(failure.kind), failure.into())),
+        Err(_) => {
+            let message = format!("the body took over {limit:?} to come");
+            Err((StatusCode::REQUEST_TIMEOUT, FailureKind::Timeout.because(message).into()))
+        }
+    }
 }
 
 async fn read(body: Body, most: usize) -> Outcome<Vec<u8>> {
@@ -128,11 +151,7 @@ fn arguments(body: &[u8]) -> Outcome<Object> {
     }
 }
 
-async fn events(
-    State(server): Shared,
-    Extension(Role(role)): Extension<Role>,
-    request: Request,
-) -> Result<Response, Refusal> {
+async fn events(Extension(holder): Admitted, request: Request) -> Result<Response, Refusal> {
     let id = |text: &str| {
         let wrong = |_| FailureKind::Input.because(format!("{} is no event's id", quoted(text)));
         text.parse::<u64>().map_err(wrong)
@@ -154,7 +173,7 @@ async fn events(
         after = Some(id(last.to_str().unwrap_or_default())?);
     }
 
-    let listener = server.service.listen(&role, topics, after).await?;
+    let listener = holder.service.listen(&holder.role, topics, after).await?;
     let stream = futures_util::stream::unfold(listener, |mut listener| async move {
         let event = listener.next().await?;
         Some((Ok::<_, Infallible>(framed(&event)), listener))
@@ -168,8 +187,8 @@ fn framed(event: &Event) -> sse::Event {
     frame.data(serde_json::to_string(event).unwrap_or_default())
 }
 
-async fn document(State(server): Shared) -> Response {
-    json_response(&openapi::document(&server.service, server.gate.needs_token()))
+async fn document(Extension(holder): Admitted) -> Response {
+    json_response(&openapi::document(&holder.service))
 }
 
 async fn nowhere() -> Refusal {
@@ -198,22 +217,26 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let Self(failure) = self;
         let mut response = json_response(&json!({ "error": failure }));
-        *response.status_mut() = match failure.kind {
-            FailureKind::Input => StatusCode::BAD_REQUEST,
-            FailureKind::Unauthenticated => StatusCode::UNAUTHORIZED,
-            FailureKind::Denied => StatusCode::FORBIDDEN,
-            FailureKind::NotFound => StatusCode::NOT_FOUND,
-            FailureKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            FailureKind::Rules => StatusCode::UNPROCESSABLE_ENTITY,
-            FailureKind::Storage | FailureKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-            FailureKind::Model => StatusCode::BAD_GATEWAY,
-            FailureKind::Busy => StatusCode::SERVICE_UNAVAILABLE,
-            FailureKind::Timeout => StatusCode::GATEWAY_TIMEOUT,
-        };
+        *response.status_mut() = status(failure.kind);
         if failure.kind == FailureKind::Unauthenticated {
             let scheme = HeaderValue::from_static("Bearer");
             response.headers_mut().insert(header::WWW_AUTHENTICATE, scheme);
         }
         response
+    }
+}
+
+fn status(kind: FailureKind) -> StatusCode {
+    match kind {
+        FailureKind::Input => StatusCode::BAD_REQUEST,
+        FailureKind::Unauthenticated => StatusCode::UNAUTHORIZED,
+        FailureKind::Denied => StatusCode::FORBIDDEN,
+        FailureKind::NotFound => StatusCode::NOT_FOUND,
+        FailureKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        FailureKind::Rules => StatusCode::UNPROCESSABLE_ENTITY,
+        FailureKind::Storage | FailureKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        FailureKind::Model => StatusCode::BAD_GATEWAY,
+        FailureKind::Busy => StatusCode::SERVICE_UNAVAILABLE,
+        FailureKind::Timeout => StatusCode::GATEWAY_TIMEOUT,
     }
 }

@@ -23,7 +23,7 @@ pub fn serve(service: Service) -> Result<()> {
             () = stop.notified() => Ok(()),
         }
     });
-    runtime.block_on(service.workers.close());
+    runtime.block_on(service.close());
     // A read of standard input cannot be cancelled.
     runtime.shutdown_background();
     outcome
