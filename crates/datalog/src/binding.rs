@@ -1,5 +1,6 @@
 //! Which variables a literal needs, and which it gives.
 
+use crate::functor::Functor;
 use crate::program::{Atom, Comparator, Expr, Literal, Term, VariableId};
 use crate::value::Word;
 
@@ -56,6 +57,18 @@ impl Expr {
 impl Literal {
     pub fn positive(&self) -> Option<&Atom> {
         if let Self::Positive(atom) = self { Some(atom) } else { None }
+    }
+
+    /// The variable that stands for a record, if this only builds that or takes it apart.
+    pub fn record_part(&self, is_named: impl Fn(VariableId) -> bool) -> Option<VariableId> {
+        let Self::Comparison(one) = self else { return None };
+        match (&one.left, &one.right) {
+            (Expr::Call(Functor::Field(..), _, whole), _) => whole.first()?.variables().pop(),
+            (&Expr::Variable(whole), Expr::Call(Functor::Pack(_), ..)) => {
+                (one.comparator == Comparator::Equal && !is_named(whole)).then_some(whole)
+            }
+            _ => None,
+        }
     }
 
     /// With repeats, and without those local to an aggregate. All are bound once it has run.

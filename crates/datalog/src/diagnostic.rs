@@ -69,6 +69,7 @@ codes! {
     Shadowed = "W06",
     MergedRows = "W07",
     BadPattern = "W08",
+    BareNumeral = "W09",
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

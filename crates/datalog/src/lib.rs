@@ -10,7 +10,7 @@
 //! |---|---|
 //! | text to syntax trees | [`syntax`] |
 //! | trees to a program, or to errors | [`compile`], [`diagnostic`], [`limits`], [`lint`] |
-//! | what values, functors and operators mean | [`value`], [`functor`], [`meaning`], [`operator`] |
+//! | what values, functors and operators mean | [`value`], [`record`], [`functor`], [`meaning`], [`operator`] |
 //! | a program cut down to a question | [`dependency`], [`demand`] |
 //! | evaluation | [`naive`], [`engine`] |
 //! | afterwards | [`explain`], [`cost`] |
@@ -31,6 +31,7 @@ pub mod meaning;
 pub mod naive;
 pub mod operator;
 pub mod program;
+pub mod record;
 pub mod rows;
 pub mod symbols;
 pub mod syntax;

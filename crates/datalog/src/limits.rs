@@ -19,3 +19,5 @@ pub const ERRORS: usize = 200;
 pub const RELATED_TYPES: usize = 1024;
 /// The source that the instances of components may copy, in all.
 pub const EXPANDED_BYTES: usize = 4 << 20;
+/// The text of one record, beyond which it is cut short.
+pub const RECORD_TEXT_BYTES: usize = 64 << 20;

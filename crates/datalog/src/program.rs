@@ -7,6 +7,7 @@
 use crate::compile::Scope;
 use crate::functor::Functor;
 use crate::operator::Operator;
+use crate::record::RecordType;
 use crate::value::{Type, Word};
 
 /// An index into [`Program::relations`].
@@ -151,6 +152,8 @@ pub struct Column {
     pub ty: Type,
     /// The type as declared, or `Time` or `Duration` for any subtype of those.
     pub type_name: String,
+    /// Its values are then symbols to the engine, and their text is that of the record.
+    pub record: Option<RecordType>,
 }
 
 #[derive(Clone, Debug)]
@@ -172,6 +175,8 @@ pub struct IoDirective {
     pub headers: bool,
     /// Fields are quoted as in RFC 4180.
     pub quoted: bool,
+    /// Written with gzip.
+    pub compressed: bool,
     pub span: Span,
 }
 

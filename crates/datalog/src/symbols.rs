@@ -1,15 +1,16 @@
 //! The symbol table: text to dense ids and back.
 //!
 //! It only grows, and a text never moves once stored. So reading a text takes no lock, and adding
-//! one locks only a shard of the dictionary.
+//! one locks only a shard of the dictionary. [Records](crate::record) take their ids from it too.
 
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use crate::record::{self, Quotes, Record, Shape};
 use crate::value::Word;
 
 const SHARDS: usize = 32;
@@ -21,6 +22,13 @@ const OVERHEAD_BYTES: usize = 80;
 pub struct Symbols {
     shards: [Mutex<Dictionary>; SHARDS],
     texts: Texts,
+    records: OnceLock<Box<Records>>,
+}
+
+#[derive(Debug, Default)]
+struct Records {
+    shards: [Mutex<Dictionary>; SHARDS],
+    cells: Cells<Record>,
 }
 
 /// Each symbol's hash and id.
@@ -56,7 +64,42 @@ impl Symbols {
     /// Empty for an id that this table never gave out.
     #[inline]
     pub fn text(&self, id: Word) -> &str {
-        self.texts.get(id).unwrap_or_default()
+        self.texts.get(id).unwrap_or_else(|| self.record_text(id))
+    }
+
+    #[cold]
+    fn record_text(&self, id: Word) -> &str {
+        if self.record(id).is_none() {
+            return "";
+        }
+        self.texts.cells.cell(id).get_or_init(|| {
+            let text = record::write(id, self, Quotes::Always);
+            self.texts.bytes.fetch_add(text.len(), Relaxed);
+            text.into()
+        })
+    }
+
+    /// The id of the record with this shape and these fields.
+    pub(crate) fn pack(&self, shape: &Arc<Shape>, fields: &[Word]) -> Word {
+        let Records { shards, cells } = &**self.records.get_or_init(Box::default);
+        let hash = FxBuildHasher.hash_one((&shape.form, fields));
+        let mut dictionary = shards[shard_of(hash)].lock().unwrap_or_else(PoisonError::into_inner);
+        let is_same = |it: &Record| *it.fields == *fields && it.shape == *shape;
+        let same = |&(other, id): &(u64, Word)| other == hash && cells.get(id).is_some_and(is_same);
+        if let Some(&(_, id)) = dictionary.find(hash, same) {
+            return id;
+        }
+        let id = self.texts.len.fetch_add(1, Relaxed);
+        cells.cell(id).get_or_init(|| Record { shape: shape.clone(), fields: fields.into() });
+        self.texts.bytes.fetch_add(size_of_val(fields) + OVERHEAD_BYTES, Relaxed);
+        dictionary.insert_unique(hash, (hash, id), |&(hash, _)| hash);
+        id
+    }
+
+    /// `None` for a plain symbol.
+    #[inline]
+    pub(crate) fn record(&self, id: Word) -> Option<&Record> {
+        self.records.get()?.cells.get(id)
     }
 
     pub fn len(&self) -> usize {
@@ -86,17 +129,17 @@ fn shard_of(hash: u64) -> usize {
     (hash >> 32) as usize % SHARDS
 }
 
-/// Texts by id, in segments that double in size and are allocated on first use.
-#[derive(Debug, Default)]
-struct Texts {
-    segments: [OnceLock<Segment>; 32],
-    len: AtomicU64,
-    bytes: AtomicUsize,
+/// Values by id, in segments that double in size and are allocated on first use.
+#[derive(Debug)]
+struct Cells<T>([OnceLock<Box<[OnceLock<T>]>>; 32]);
+
+impl<T> Default for Cells<T> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
 }
 
-type Segment = Box<[OnceLock<Box<str>>]>;
-
-impl Texts {
+impl<T> Cells<T> {
     const FIRST_SEGMENT: u64 = 64;
 
     /// The segment of an id, and its place there.
@@ -108,9 +151,29 @@ impl Texts {
     }
 
     #[inline]
-    fn get(&self, id: Word) -> Option<&str> {
+    fn get(&self, id: Word) -> Option<&T> {
         let (segment, place) = Self::locate(id);
-        Some(self.segments.get(segment)?.get()?[place].get()?)
+        self.0.get(segment)?.get()?[place].get()
+    }
+
+    fn cell(&self, id: Word) -> &OnceLock<T> {
+        let (segment, place) = Self::locate(id);
+        let empty = || (0..Self::FIRST_SEGMENT << segment).map(|_| OnceLock::new()).collect();
+        &self.0[segment].get_or_init(empty)[place]
+    }
+}
+
+#[derive(Debug, Default)]
+struct Texts {
+    cells: Cells<Box<str>>,
+    len: AtomicU64,
+    bytes: AtomicUsize,
+}
+
+impl Texts {
+    #[inline]
+    fn get(&self, id: Word) -> Option<&str> {
+        Some(self.cells.get(id)?)
     }
 
     #[inline]
@@ -124,10 +187,7 @@ impl Texts {
             return id;
         }
         let id = self.len.fetch_add(1, Relaxed);
-        let (segment, place) = Self::locate(id);
-        let cells = self.segments[segment]
-            .get_or_init(|| (0..Self::FIRST_SEGMENT << segment).map(|_| OnceLock::new()).collect());
-        cells[place].get_or_init(|| text.into());
+        self.cells.cell(id).get_or_init(|| text.into());
         self.bytes.fetch_add(text.len() + OVERHEAD_BYTES, Relaxed);
         dictionary.insert_unique(hash, (hash, id), |&(hash, _)| hash);
         id

@@ -43,7 +43,7 @@ impl Column {
 
 impl Expr {
     /// Given the unit of each variable and constant.
-    fn unit(&self, units: &[Unit], constants: Constants<'_>) -> Unit {
+    pub(crate) fn unit(&self, units: &[Unit], constants: Constants<'_>) -> Unit {
         let (functor, args) = match self {
             Self::Variable(variable) => return units[*variable],
             Self::Constant(word) => return constants(*word),

@@ -80,6 +80,9 @@ pub(crate) struct TypeSet(u8);
 
 impl TypeSet {
     pub const ANY: Self = Self::of(&Type::ALL);
+    /// Records and algebraic data types, which are symbols only to the engine.
+    pub const RECORD: Self = Self(1 << Type::ALL.len());
+    pub const ANY_OR_RECORD: Self = Self(Self::ANY.0 | Self::RECORD.0);
     pub const NUMERIC: Self = Self::of(&[Type::Number, Type::Unsigned, Type::Float]);
     pub const SIGNED: Self = Self::of(&[Type::Number, Type::Float]);
     pub const WHOLE: Self = Self::of(&[Type::Number, Type::Unsigned]);

@@ -100,6 +100,7 @@ pub fn plain_relation(name: &str, types: impl Iterator<Item = Type>) -> Relation
         name: format!("c{index}"),
         ty,
         type_name: ty.name().to_owned(),
+        record: None,
     };
     Relation::new(name.to_owned(), types.enumerate().map(column).collect(), Span::default())
 }

@@ -210,24 +210,30 @@ fn names_in<'a>(roots: impl IntoIterator<Item = &'a ast::Expr>) -> Names<'a> {
     names
 }
 
+/// The names that get a value when `expr` is matched against one.
+pub(super) fn matched_names(expr: &ast::Expr) -> Vec<&str> {
+    match &expr.kind {
+        ExprKind::Variable(name) => vec![name],
+        ExprKind::Call(call) if call.name.text != "as" => Vec::new(),
+        ExprKind::Call(_) | ExprKind::Record(_) => expr.operands().iter().flat_map(matched_names).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// Adds to `bound` the names that `premises` bind, taking every aggregate to have a value.
 pub(super) fn bind_names<'a>(premises: &[Premise<'a>], bound: &mut Names<'a>) {
-    let lone = |expr: &'a ast::Expr| match &expr.kind {
-        ExprKind::Call(call) if call.name.text == "as" => call.args.first()?.variable(),
-        _ => expr.variable(),
-    };
     // Each pass but the last binds a name.
     loop {
         let before = bound.len();
         for premise in premises {
             match premise.test {
                 Test::Atom(call) if !premise.negated => {
-                    bound.extend(call.args.iter().filter_map(lone))
+                    bound.extend(call.args.iter().flat_map(matched_names))
                 }
                 Test::Compare(Comparator::Equal, left, right) if !premise.negated => {
                     for (side, value) in [(left, right), (right, left)] {
                         if names_in([value]).is_subset(bound) {
-                            bound.extend(lone(side));
+                            bound.extend(matched_names(side));
                         }
                     }
                 }

@@ -63,13 +63,21 @@ impl Expansion {
     ) -> Expanded<Vec<Item>> {
         let mut items = Vec::new();
         self.collect(of, sight, arguments, &[], &mut items)?;
-        let declared = |item: &Item| match item {
-            Item::Type(one) => Some((Namespace::Type, one.name.text.clone())),
-            Item::Relation(one) => Some((Namespace::Relation, one.name.text.clone())),
-            Item::Unreadable(name) => Some((Namespace::Relation, name.text.clone())),
-            _ => None,
-        };
-        let own: FxHashSet<_> = items.iter().filter_map(declared).collect();
+        let mut own = FxHashSet::default();
+        for item in &items {
+            let (namespace, name) = match item {
+                Item::Type(one) => (Namespace::Type, &one.name),
+                Item::RecordType(one) => {
+                    let branches = one.variants.iter().filter_map(|variant| variant.0.as_ref());
+                    own.extend(branches.map(|name| (Namespace::Branch, name.text.clone())));
+                    (Namespace::Type, &one.name)
+                }
+                Item::Relation(one) => (Namespace::Relation, &one.name),
+                Item::Unreadable(name) => (Namespace::Relation, name),
+                _ => continue,
+            };
+            own.insert((namespace, name.text.clone()));
+        }
         for item in &mut items {
             rename(item, &mut |namespace, text| {
                 if own.contains(&(namespace, text.clone())) && self.spend(name.text.len()) {

@@ -3,6 +3,7 @@
 use super::builder::Builder;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::program::{Column, Relation, RelationKind, Span};
+use crate::record::RecordType;
 use crate::syntax::ast::{Compute, Declaration, Item, Name};
 use crate::{limits, operator};
 
@@ -47,9 +48,11 @@ impl Builder<'_> {
         let types: Vec<_> = columns.iter().map(|(_, ty)| self.named_type(ty)).collect();
         let types: Vec<_> = types.into_iter().collect::<Option<_>>()?;
         let column = |((name, _), &id): (&(Name, Name), &usize)| {
-            let declared = &self.program.scope.types.all[id];
+            let types = &self.program.scope.types;
+            let declared = &types.all[id];
+            let record = declared.record.map(|index| RecordType { definitions: types.records.clone(), index });
             let type_name = declared.unit.unwrap_or(&declared.name).to_owned();
-            Column { name: name.text.clone(), ty: declared.primitive, type_name }
+            Column { name: name.text.clone(), ty: declared.primitive, type_name, record }
         };
         let columns: Vec<Column> = columns.iter().zip(&types).map(column).collect();
         if *equivalence && !matches!(&columns[..], [a, b] if a.ty == b.ty) {

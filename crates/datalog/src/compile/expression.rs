@@ -6,6 +6,7 @@ use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::functor::signature::{NAMED, Slot};
 use crate::functor::{Functor, pattern_error};
 use crate::program::{Expr, Literal, Range, Span, VariableId};
+use crate::record::Field;
 use crate::syntax::ast::{self, Call, Constant, ExprKind, Name};
 use crate::syntax::starts_with_date;
 use crate::value::{Type, TypeSet};
@@ -14,7 +15,7 @@ use crate::value::{Type, TypeSet};
 pub(super) type Receiver = Option<(VariableId, Span)>;
 
 /// Written like functors, but not functions of values.
-const FORMS: [&str; 4] = ["range", "as", "open_start", "open_end"];
+pub(super) const FORMS: [&str; 4] = ["range", "as", "open_start", "open_end"];
 
 impl Lowering<'_, '_> {
     pub fn expression<'a>(
@@ -31,6 +32,7 @@ impl Lowering<'_, '_> {
                 return self.apply(block, functor, args, expr.span);
             }
             ExprKind::Call(call) => return self.call(block, call, receiver),
+            ExprKind::Record(record) => return self.record(block, record, expr.span),
             ExprKind::Aggregate(inner) => return self.aggregate(block, inner, expr, receiver),
         };
         (Expr::Variable(variable), self.variables[variable].node)
@@ -63,7 +65,7 @@ impl Lowering<'_, '_> {
     /// Stands in for an expression that has been reported, and fits anywhere.
     pub fn mistaken(&mut self, span: Span) -> (Expr, Node) {
         self.failed = true;
-        (self.constant(&Constant::Whole(0), span).0, self.types.node(TypeSet::ANY, span))
+        (self.constant(&Constant::Whole(0), span).0, self.types.node(TypeSet::ANY_OR_RECORD, span))
     }
 
     pub fn call<'a>(
@@ -115,7 +117,6 @@ impl Lowering<'_, '_> {
             name.span,
             format!("there is no functor `{text}`"),
         );
-        let hosts = program.scope.hosts.iter().map(|host| host.name.as_str());
         let error = match (self.builder.relations.get(text), text.to_lowercase().as_str()) {
             (Some(&id), _) => {
                 let premise = program.relations[id].with_variables();
@@ -126,7 +127,7 @@ impl Lowering<'_, '_> {
             (_, "avg" | "average") => error.hint(aggregate_hint("mean")),
             (_, lower @ ("count" | "sum" | "mean")) => error.hint(aggregate_hint(lower)),
             (_, "len" | "length") => error.hint("did you mean `strlen`?"),
-            _ => error.suggest(text, NAMED.iter().map(|entry| entry.0).chain(FORMS).chain(hosts)),
+            _ => error.suggest(text, program.scope.functors()),
         };
         self.report(error);
         self.mistaken(name.span)
@@ -207,11 +208,21 @@ impl Lowering<'_, '_> {
             ty.variable().map_or_else(|| self.builder.program.excerpt(ty.span), str::to_owned);
         let name = Name { text, span: ty.span };
         let Some(id) = self.builder.named_type(&name) else { return self.mistaken(call.span) };
-        let primitive = self.builder.program.scope.types.all[id].primitive;
-        let wanted = self.types.node(TypeSet::of(&[primitive]), call.span);
+        let declared = &self.builder.program.scope.types.all[id];
+        let wanted = self.types.declared(declared.primitive, declared.record, call.span);
         let (value, node) = self.expression(block, arg, None);
         self.agree(arg, node, wanted, |_| format!("`{}` is", name.text));
         (value, wanted)
+    }
+
+    /// "a number", "an unsigned".
+    pub fn describe(&self, node: Node) -> String {
+        match (self.types.record(node), self.types.field(node)) {
+            (Some(index), _) => format!("a `{}`", self.builder.program.scope.types.records[index].name),
+            (_, Field::Record) => "a record".to_owned(),
+            (_, Field::Plain(Type::Unsigned)) => "an unsigned".to_owned(),
+            (_, Field::Plain(ty)) => format!("a {}", ty.name()),
+        }
     }
 
     /// Gives `expr` the type `wanted`, or reports "`expr` is a symbol, but {`demand`} a number".
@@ -226,7 +237,7 @@ impl Lowering<'_, '_> {
             return true;
         }
         let text = self.builder.program.excerpt(expr.span);
-        let (is, should) = (self.types.describe(found), self.types.describe(wanted));
+        let (is, should) = (self.describe(found), self.describe(wanted));
         let message = format!("`{text}` is {is}, but {} {should}", demand(self));
         let mut error = Diagnostic::new(Code::TypeMismatch, expr.span, message);
         let cause = self.types.cause(found);
@@ -234,6 +245,7 @@ impl Lowering<'_, '_> {
             error = error.note(cause, format!("{is} because of this"));
         }
         self.report(match (self.types.settle(wanted), &expr.kind) {
+            _ if [found, wanted].iter().any(|&it| self.types.field(it) == Field::Record) => error,
             (Type::Symbol, ExprKind::Constant(_)) => {
                 error.hint(format!("text goes in quotes: \"{text}\""))
             }

@@ -15,7 +15,9 @@ impl Lowering<'_, '_> {
         mut block: Block<'_>,
         given: &[&Atom],
     ) -> Option<(Vec<Literal>, Vec<Variable>)> {
+        self.infer_records();
         self.check_grounding(&block, given);
+        self.warn_of_bare_numerals(&block.body);
         if !self.failed {
             self.settle_body(&mut block.body);
         }
@@ -27,18 +29,23 @@ impl Lowering<'_, '_> {
 
     /// The unit of each variable, while constants still show how they were written.
     pub fn units(&self, body: &[Literal]) -> Vec<Unit> {
-        let constant = |index: Word| match &self.constants[index as usize] {
+        let body = if self.failed { &[] } else { body };
+        units_with(self.builder.program, body, self.variables.len(), &|it| self.constant_unit(it))
+    }
+
+    pub fn constant_unit(&self, index: Word) -> Unit {
+        match &self.constants[index as usize] {
             (Constant::Duration(_), ..) => Unit::Duration,
             (Constant::Time(_), ..) => Unit::Time,
             (Constant::Text(_), node, _) if self.types.settle(*node) == Type::Number => Unit::Time,
             _ => Unit::Plain,
-        };
-        let body = if self.failed { &[] } else { body };
-        units_with(self.builder.program, body, self.variables.len(), &constant)
+        }
     }
 
     fn settle_body(&mut self, body: &mut [Literal]) {
-        body.sort_by_key(|literal| literal.span().start);
+        // Records come first, so that an explanation knows their values when it reaches an atom.
+        let is_named = |id: usize| self.variables[id].name.is_some();
+        body.sort_by_key(|literal| (literal.record_part(is_named).is_none(), literal.span().start));
         for literal in body {
             let span = literal.span();
             match literal {
@@ -75,6 +82,11 @@ impl Lowering<'_, '_> {
             }
             Expr::Call(functor, first, args) => {
                 let types: Vec<Type> = args.iter_mut().map(|arg| self.settle(arg, span)).collect();
+                if let Functor::Pack(shape) | Functor::Field(shape, _) = functor {
+                    self.settle_shape(shape);
+                    *first = Type::Symbol;
+                    return functor.result_type(*first);
+                }
                 *first = types.first().copied().unwrap_or(Type::Number);
                 let result = functor.result_type(*first);
                 if let Some(word) = self.fold(functor, &types, args, span) {

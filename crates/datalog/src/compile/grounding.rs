@@ -66,7 +66,7 @@ fn is_defined(body: &[Literal], variable: VariableId) -> bool {
 
 fn advice(body: &[Literal], variable: VariableId, name: &str) -> String {
     if name == "_" {
-        return "`_` can only stand alone, for a column that does not matter".into();
+        return "`_` stands for a whole column that does not matter, or a field of a record that is matched".into();
     }
     for literal in body {
         match literal {

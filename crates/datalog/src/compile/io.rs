@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::program::{IoDirective, Medium};
 use crate::syntax::ast::{Io, IoKind, Name};
 
-const OPTIONS: [&str; 5] = ["IO", "filename", "delimiter", "headers", "rfc4180"];
+const OPTIONS: [&str; 6] = ["IO", "filename", "delimiter", "headers", "rfc4180", "compress"];
 
 impl Builder<'_> {
     pub fn io(&mut self, io: &Io) {
@@ -25,7 +25,7 @@ impl Builder<'_> {
 
 fn directive(io: &Io) -> Result<IoDirective, Box<Diagnostic>> {
     let (mut medium, mut filename, mut delimiter) = (None, None, None);
-    let (mut headers, mut quoted) = (false, false);
+    let (mut headers, mut quoted, mut compressed) = (false, false, None);
     for (key, value) in &io.options {
         match key.text.as_str() {
             "IO" => medium = Some(named_medium(value)?),
@@ -37,6 +37,7 @@ fn directive(io: &Io) -> Result<IoDirective, Box<Diagnostic>> {
             "delimiter" => delimiter = Some(value.text.replace("\\t", "\t")),
             "headers" => headers = truth(value)?,
             "rfc4180" => quoted = truth(value)?,
+            "compress" => compressed = Some(truth(value)?),
             other => {
                 let message = format!("the option `{other}` is not supported");
                 let error = Diagnostic::new(Code::BadDirective, key.span, message)
@@ -46,12 +47,14 @@ fn directive(io: &Io) -> Result<IoDirective, Box<Diagnostic>> {
         }
     }
     let parquet = filename.as_ref().is_some_and(|name| name.ends_with(".parquet"));
+    let gzip = filename.as_ref().is_some_and(|name| name.ends_with(".gz"));
     Ok(IoDirective {
         medium: medium.unwrap_or(if parquet { Medium::Parquet } else { Medium::Text }),
         filename,
         delimiter: delimiter.unwrap_or_else(|| if quoted { "," } else { "\t" }.to_owned()),
         headers,
         quoted,
+        compressed: compressed.unwrap_or(gzip),
         span: io.relation.span,
     })
 }

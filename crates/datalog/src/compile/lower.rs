@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::alternatives::{Premise, alternatives, too_many_premises};
 use super::builder::Builder;
 use super::infer::{Inference, Node};
+use super::record::Written;
 use super::types::TypeId;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -25,6 +26,7 @@ pub(super) struct Lowering<'b, 'p> {
     pub types: Inference,
     pub variables: Vec<Slot>,
     pub constants: Vec<(Constant, Node, Span)>,
+    pub records: Vec<Written>,
     pub span: Span,
     pub failed: bool,
     pub premises: usize,
@@ -65,7 +67,8 @@ impl Builder<'_> {
             let head = lowering.head(&mut block, head);
             if let (Some((mut body, variables)), Some(head)) = (lowering.finish(block, &[]), head) {
                 // What the head computes comes last.
-                body.sort_by_key(|literal| literal.span().start < head.span.end);
+                let is_named = |id: VariableId| variables[id].name.is_some();
+                body.sort_by_key(|it| it.span().start < head.span.end && it.record_part(is_named).is_none());
                 self.program.rules.push(Rule { head, body, variables, span: rule.span });
             }
             self.drop_repeats(known);
@@ -87,7 +90,7 @@ impl Builder<'_> {
             let mut lowering = Lowering::new(self, *span);
             let mut block = Block::default();
             let args = || dominated.args.iter().chain(&dominating.args);
-            block.bound.extend(args().filter_map(ast::Expr::variable));
+            block.bound.extend(args().flat_map(super::aggregate::matched_names));
             lowering.premises(&mut block, premises, args());
             let sides = [dominated, dominating].map(|side| lowering.atom(&mut block, side));
             let [Some(dominated), Some(dominating)] = sides else { break };
@@ -118,8 +121,8 @@ impl Builder<'_> {
 
 impl<'b, 'p> Lowering<'b, 'p> {
     pub fn new(builder: &'b mut Builder<'p>, span: Span) -> Self {
-        let (types, variables, constants) = Default::default();
-        Self { builder, types, variables, constants, span, failed: false, premises: 0 }
+        let (types, variables, constants, records) = Default::default();
+        Self { builder, types, variables, constants, records, span, failed: false, premises: 0 }
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -128,7 +131,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
     }
 
     pub fn variable(&mut self, name: Option<&str>, span: Span) -> VariableId {
-        let node = self.types.node(TypeSet::ANY, span);
+        let node = self.types.node(TypeSet::ANY_OR_RECORD, span);
         self.variables.push(Slot {
             name: name.map(str::to_owned),
             node,
@@ -270,7 +273,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
         else {
             // Its variables still count as bound, so that the mistake is reported once.
             self.failed = true;
-            let names = call.args.iter().filter_map(ast::Expr::variable);
+            let names = call.args.iter().flat_map(super::aggregate::matched_names);
             let args = names.map(|name| Term::Variable(block.names[name])).collect();
             block.body.push(Literal::Positive(Atom {
                 relation: usize::MAX,
@@ -296,8 +299,9 @@ impl<'b, 'p> Lowering<'b, 'p> {
         if matches!(arg.kind, ExprKind::Wildcard) {
             return Term::Any;
         }
-        let ty = self.builder.program.relations[relation].columns[column].ty;
-        let wanted = self.types.node(TypeSet::of(&[ty]), arg.span);
+        let declared = &self.builder.program.relations[relation].columns[column];
+        let (ty, record) = (declared.ty, declared.record.as_ref().map(|record| record.index));
+        let (wanted, records) = (self.types.declared(ty, record, arg.span), self.records.len());
         let (mut value, node) = self.expression(block, arg, None);
         let agrees = self.agree(arg, node, wanted, |lowering| {
             let relation = &lowering.builder.program.relations[relation];
@@ -312,7 +316,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
             }
             _ if !agrees => Term::Constant(0),
             // With no variable in it, nothing later can change its type.
-            _ if value.all_variables(&mut |_| false) => {
+            _ if value.all_variables(&mut |_| false) && self.records.len() == records => {
                 self.settle(&mut value, arg.span);
                 Term::Constant(if let Expr::Constant(word) = value { word } else { 0 })
             }

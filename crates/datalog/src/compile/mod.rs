@@ -6,6 +6,7 @@
 
 mod aggregate;
 mod alternatives;
+mod bare;
 mod builder;
 mod columns;
 mod component;
@@ -18,6 +19,7 @@ mod io;
 mod load;
 mod lower;
 mod question;
+mod record;
 mod rename;
 mod singleton;
 pub(crate) mod stratify;
@@ -27,7 +29,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::functor::HostFunctor;
-use crate::program::{Program, SourceFile};
+use crate::functor::signature::NAMED;
+use crate::program::{Program, SourceFile, Span};
 use builder::Builder;
 use load::Loader;
 pub use load::included_paths;
@@ -49,6 +52,19 @@ pub struct Scope {
     hosts: Vec<Arc<HostFunctor>>,
     /// The library's files come first in [`Program::files`].
     pub(crate) library_files: usize,
+}
+
+impl Scope {
+    /// The name of each type in sight, with its declaration unless it is built in.
+    pub fn types(&self) -> impl Iterator<Item = (&str, Option<Span>)> {
+        self.types.names.iter().map(|(name, &id)| (name.as_str(), self.types.all[id].span))
+    }
+
+    /// The name of each functor that is written as a call.
+    pub fn functors(&self) -> impl Iterator<Item = &str> {
+        let built_in = NAMED.iter().map(|entry| entry.0).chain(expression::FORMS);
+        built_in.chain(self.hosts.iter().map(|host| host.name.as_str()))
+    }
 }
 
 #[derive(Clone, Default)]

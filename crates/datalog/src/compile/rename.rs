@@ -1,11 +1,13 @@
 //! Visiting the names of relations and types in a statement, to change them.
 
+use crate::record::Form;
 use crate::syntax::ast::{Call, Expr, ExprKind, Formula, Item, Test};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Namespace {
     Relation,
     Type,
+    Branch,
 }
 
 type Change<'c> = &'c mut dyn FnMut(Namespace, &mut String);
@@ -15,6 +17,13 @@ pub(super) fn rename(item: &mut Item, change: Change<'_>) {
         Item::Type(one) => {
             let names = one.of.iter_mut().chain([&mut one.name]);
             names.for_each(|name| change(Namespace::Type, &mut name.text));
+        }
+        Item::RecordType(one) => {
+            change(Namespace::Type, &mut one.name.text);
+            for (branch, fields) in &mut one.variants {
+                branch.iter_mut().for_each(|name| change(Namespace::Branch, &mut name.text));
+                fields.iter_mut().for_each(|(_, ty)| change(Namespace::Type, &mut ty.text));
+            }
         }
         Item::Relation(one) => {
             change(Namespace::Relation, &mut one.name.text);
@@ -71,6 +80,12 @@ fn in_expression(expr: &mut Expr, change: Change<'_>) {
                 change(Namespace::Type, ty);
             }
             call.args.iter_mut().for_each(|arg| in_expression(arg, change));
+        }
+        ExprKind::Record(record) => {
+            if let Form::Branch(name) = &mut record.form {
+                change(Namespace::Branch, name);
+            }
+            record.fields.iter_mut().for_each(|field| in_expression(field, change));
         }
         ExprKind::Aggregate(aggregate) => {
             aggregate.target.iter_mut().for_each(|target| in_expression(target, change));

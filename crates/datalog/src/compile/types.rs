@@ -1,10 +1,14 @@
-//! Declared types: subtypes, aliases and unions of the four primitives.
+//! Declared types: subtypes, aliases and unions of the four primitives, and records.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
+use crate::program::Span;
+use crate::record::Definition;
 use crate::syntax::ast::{Item, Name, TypeDeclaration};
 use crate::value::Type;
 
@@ -20,19 +24,27 @@ pub(super) struct Declared {
     lineage: Vec<TypeId>,
     /// The nearest one above it that the host gives a meaning to.
     pub unit: Option<&'static str>,
+    /// Into [`Types::records`].
+    pub record: Option<usize>,
+    /// Absent for a built-in one.
+    pub span: Option<Span>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Types {
     pub all: Vec<Declared>,
-    names: FxHashMap<String, TypeId>,
+    pub names: FxHashMap<String, TypeId>,
+    pub records: Arc<Vec<Definition>>,
+    /// The definition that each branch belongs to.
+    pub branches: FxHashMap<String, usize>,
 }
 
 const UNITS: [&str; 2] = ["Time", "Duration"];
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { all: Vec::new(), names: FxHashMap::default() };
+        let (all, names, records, branches) = Default::default();
+        let mut types = Self { all, names, records, branches };
         for (id, primitive) in Type::ALL.into_iter().enumerate() {
             let name = primitive.name().to_owned();
             types.add(Declared {
@@ -41,6 +53,8 @@ impl Default for Types {
                 members: vec![id],
                 lineage: vec![id],
                 unit: None,
+                record: None,
+                span: None,
             });
         }
         for unit in UNITS {
@@ -80,7 +94,25 @@ impl Types {
             members: gather(|part| &part.members),
             lineage: gather(|part| &part.lineage),
             unit: first.unit.filter(|_| parts.iter().all(|&id| self.all[id].unit == first.unit)),
+            record: first.record,
+            span: None,
         });
+    }
+
+    /// Gives the index of its definition, which is still empty.
+    fn add_record(&mut self, name: &Name) -> usize {
+        let (id, index) = (self.all.len(), self.records.len());
+        Arc::make_mut(&mut self.records).push(Definition { name: name.text.clone(), variants: Vec::new() });
+        self.add(Declared {
+            name: name.text.clone(),
+            primitive: Type::Symbol,
+            members: vec![id],
+            lineage: vec![id],
+            unit: None,
+            record: Some(index),
+            span: Some(name.span),
+        });
+        index
     }
 
     /// Whether a value can be of both types.
@@ -98,22 +130,37 @@ type Pending<'a> = FxHashMap<&'a str, Option<&'a TypeDeclaration>>;
 impl Builder<'_> {
     pub fn declare_types(&mut self, items: &[Item]) {
         let mut pending = Pending::default();
-        let mut order = Vec::new();
+        let (mut order, mut records) = (Vec::new(), Vec::new());
+        let (mut seen, mut branches) = (FxHashMap::default(), FxHashMap::default());
         for item in items {
-            let Item::Type(declaration) = item else { continue };
-            let name = &declaration.name;
+            let name = match item {
+                Item::Type(declaration) => &declaration.name,
+                Item::RecordType(declaration) => &declaration.name,
+                _ => continue,
+            };
             if Type::ALL.iter().any(|ty| ty.name() == name.text) {
                 let message = format!("`{}` is a built-in type", name.text);
                 self.report(Diagnostic::new(Code::Redeclared, name.span, message));
-            } else if let Some(Some(first)) = pending.get(name.text.as_str()) {
-                self.report(super::declare::redeclared(name, first.name.span));
-            } else {
+            } else if let Some(first) = seen.insert(&name.text, name.span) {
+                self.report(super::declare::redeclared(name, first));
+            } else if let Item::Type(declaration) = item {
                 pending.insert(&name.text, Some(declaration));
                 order.push(name);
+            } else if let Item::RecordType(declaration) = item {
+                records.push((declaration, self.program.scope.types.add_record(name)));
             }
         }
         for name in order {
             self.resolve_type(name, &mut pending, 0);
+        }
+        for (declaration, index) in records {
+            for name in declaration.variants.iter().filter_map(|variant| variant.0.as_ref()) {
+                if let Some(first) = branches.insert(&name.text, name.span) {
+                    self.report(super::declare::redeclared(name, first));
+                }
+                self.program.scope.types.branches.insert(name.text.clone(), index);
+            }
+            self.define_record(declaration, index);
         }
     }
 
@@ -151,6 +198,13 @@ impl Builder<'_> {
     fn add_type(&mut self, declaration: &TypeDeclaration, parts: &[TypeId]) -> Option<TypeId> {
         let types = &mut self.program.scope.types;
         let first = types.all[parts[0]].primitive;
+        if let Some(at) = parts.iter().position(|&part| types.all[part].record.is_some())
+            && (declaration.subtype || parts.len() > 1)
+        {
+            let message = "a record or an algebraic data type can have an alias, but no subtype or union";
+            self.report(Diagnostic::new(Code::TypeMismatch, declaration.of[at].span, message));
+            return None;
+        }
         if let Some(odd) = parts.iter().position(|&part| types.all[part].primitive != first) {
             let (one, other) = (first.name(), types.all[parts[odd]].primitive.name());
             let message = format!("a union cannot mix `{one}` and `{other}` types");
@@ -163,6 +217,7 @@ impl Builder<'_> {
             types.add_union(&declaration.name.text, parts);
         }
         let id = types.all.len() - 1;
+        types.all[id].span = Some(declaration.name.span);
         if types.all[id].lineage.len() > limits::RELATED_TYPES {
             return self.too_intricate(declaration);
         }

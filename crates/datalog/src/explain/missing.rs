@@ -13,7 +13,7 @@ use crate::diagnostic::counted;
 use crate::operator::Operator;
 use crate::program::{Literal, RelationKind, Rule};
 use crate::unit::variable_units;
-use crate::value::Word;
+use crate::value::{Type, Word};
 
 /// How many missing premises deep the question is followed.
 const LEVELS: usize = 4;
@@ -156,6 +156,15 @@ impl Inquiry<'_, '_> {
             let (literal, holds) = (&rule.body[at], attempt.held.contains(&at));
             let kind = if holds { LineKind::Holds } else { LineKind::Fails };
             let line = |text: String| Line::new(depth, kind, text);
+            if let Some(whole) = literal.record_part(|id| rule.variables[id].name.is_some()) {
+                // One line is enough, however many of the record's fields differ.
+                let is_first = attempt.failed.iter().find(|&&it| rule.body[it].span() == literal.span()) == Some(&at);
+                let value = matched.bindings[whole].map(|word| explainer.word_text(Type::Symbol, word, ""));
+                let line = line(explainer.program.excerpt(literal.span()));
+                let remark = value.map(|value| format!("it does not match {value}"));
+                self.out.lines.extend(is_first.then(|| line.remark(remark.unwrap_or_default())));
+                continue;
+            }
             match literal {
                 Literal::Positive(atom) if holds => {
                     let tuple = Tuple { relation: atom.relation, row: matched.rows[at].clone() };

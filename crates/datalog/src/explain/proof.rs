@@ -201,6 +201,7 @@ impl Explainer<'_> {
     ) {
         for (literal, row) in body.iter().zip(&matched.rows) {
             let (text, remark) = match literal {
+                _ if literal.record_part(|id| variables.0[id].name.is_some()).is_some() => continue,
                 Literal::Positive(atom) => {
                     let tuple = Tuple { relation: atom.relation, row: row.clone() };
                     parts.push(Part::Proof(depth, tuple.into()));

@@ -6,7 +6,7 @@ use crate::program::{Column, Comparator, Expr, Literal, Relation, RelationId, Va
 use crate::syntax::ast::{Formula, Test};
 use crate::syntax::{DURATION_UNITS, parse_question};
 use crate::unit::Unit;
-use crate::value::Word;
+use crate::value::{Type, Word};
 
 /// With more columns than this, a tuple is written with their names.
 const UNNAMED_COLUMNS: usize = 4;
@@ -79,7 +79,17 @@ impl Explainer<'_> {
     }
 
     pub(super) fn column_text(&self, column: &Column, word: Word) -> String {
-        self.value_text(&self.read(column, word), &column.type_name)
+        self.word_text(column.ty, word, &column.type_name)
+    }
+
+    pub(super) fn word_text(&self, ty: Type, word: Word, type_name: &str) -> String {
+        let symbols = self.database.symbols();
+        if ty != Type::Symbol || symbols.record(word).is_none() {
+            return self.value_text(&Value::read(ty, word, symbols), type_name);
+        }
+        let mut letters = symbols.text(word).chars().map(|c| if c.is_control() { ' ' } else { c });
+        let start: String = letters.by_ref().take(LONGEST_TEXT).collect();
+        start + if letters.next().is_some() { "…" } else { "" }
     }
 
     pub(super) fn tuple_text(&self, Tuple { relation: id, row }: &Tuple) -> String {
@@ -119,8 +129,7 @@ impl Explainer<'_> {
     ) -> (String, String) {
         let written = self.program.excerpt(literal.span());
         let spell = |id: usize| {
-            let value = Value::read(variables[id].ty, bindings[id]?, self.database.symbols());
-            Some(self.value_text(&value, units[id].name().unwrap_or_default()))
+            Some(self.word_text(variables[id].ty, bindings[id]?, units[id].name().unwrap_or_default()))
         };
         let mut values = Vec::new();
         for id in literal.variables() {

@@ -20,7 +20,7 @@ pub enum Cause {
     #[error("the line is longer than {} MiB, or a quote in it is never closed", super::blocks::LONGEST_LINE >> 20)]
     LongLine,
     #[error("`{column}` must be {expected}, but is {value:?}")]
-    Value { column: String, expected: &'static str, value: String },
+    Value { column: String, expected: String, value: String },
     #[error(
         "`{relation}` has {expected} columns separated by {delimiter:?}, but this line has {found}"
     )]

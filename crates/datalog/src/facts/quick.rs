@@ -1,7 +1,7 @@
 //! Parses ordinary lines eight bytes at a time, and leaves any other line to `record`.
 
 use super::interner::Interner;
-use super::record;
+use crate::functor::read_float;
 use crate::symbols::Symbols;
 use crate::value::{Type, Word};
 
@@ -51,7 +51,7 @@ impl<'a> Quick<'a> {
                     let mut end = self.field_end(bytes, at)?;
                     end -= usize::from(last && end > at && bytes[end - 1] == b'\r');
                     let word = if ty == Type::Float {
-                        record::float(&text[at..end])?
+                        read_float(&text[at..end])?
                     } else {
                         self.interner.request(text, at, end, words.len())
                     };

@@ -29,10 +29,11 @@ pub fn read(
     let blocks = Mutex::new(Blocks::new(source, 8 * options.tuning.chunk, format.quoted));
     let blocks = || blocks.lock().unwrap_or_else(PoisonError::into_inner);
     let types: Vec<_> = parser.relation.columns.iter().map(|column| column.ty).collect();
+    let is_plain = !format.quoted && parser.relation.columns.iter().all(|it| it.record.is_none());
 
     let parsed = tasks::map(true, 0..rayon::current_num_threads(), |_| {
         let mut quick =
-            Quick::new(&format.delimiter, &types, parser.symbols).filter(|_| !format.quoted);
+            Quick::new(&format.delimiter, &types, parser.symbols).filter(|_| is_plain);
         let (mut block, mut words, mut parsed) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             let Some((number, filled)) = blocks().next(&mut block) else { return parsed };
@@ -121,12 +122,12 @@ impl Parser<'_> {
         mut quick: Option<&mut Quick<'_>>,
         words: &mut Vec<Word>,
     ) -> Result<usize, Fault> {
-        let mut at = if has_header { record::split(text, 0, self.format)?.1 } else { 0 };
+        let mut at = if has_header { record::split(text, 0, self.format, &[])?.1 } else { 0 };
         let mut nullary = 0;
         while at < text.len() {
             at = quick.as_mut().map_or(at, |quick| quick.lines(text, at, words));
             if at < text.len() {
-                let (fields, next) = record::split(text, at, self.format)?;
+                let (fields, next) = record::split(text, at, self.format, &self.relation.columns)?;
                 nullary |= usize::from(record::convert(
                     &fields,
                     self.relation,

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use super::Cause;
-use crate::program::{IoDirective, Relation};
+use crate::functor::{read_float, read_whole};
+use crate::program::{Column, IoDirective, Relation};
+use crate::record::extent;
 use crate::symbols::Symbols;
-use crate::value::{Type, Word, from_float, from_number};
+use crate::value::{Type, Word, from_number};
 
 /// A cause, and the offset in the text where it is.
 pub(super) type Fault = (usize, Cause);
@@ -18,6 +20,7 @@ pub(super) fn split<'a>(
     text: &'a str,
     start: usize,
     format: &IoDirective,
+    columns: &[Column],
 ) -> Result<(Vec<Field<'a>>, usize), Fault> {
     let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |end| from + end);
     let (mut fields, mut at, mut end) = (Vec::new(), start, line_end(start));
@@ -31,7 +34,10 @@ pub(super) fn split<'a>(
             None
         };
         let line = text[at..end].strip_suffix('\r').unwrap_or(&text[at..end]);
-        let field = line.split(&format.delimiter).next().unwrap_or(line);
+        // A record may hold the delimiter.
+        let is_record = columns.get(fields.len()).is_some_and(|column| column.record.is_some());
+        let skipped = if is_record && !format.quoted && format.delimiter != "\t" { extent(line) } else { 0 };
+        let field = line[skipped..].find(&format.delimiter).map_or(line, |stop| &line[..skipped + stop]);
         if unquoted.is_some() && !field.is_empty() {
             return Err((at - 1, Cause::StrayQuote));
         }
@@ -74,7 +80,7 @@ pub(super) fn convert(
 ) -> Result<bool, Fault> {
     let columns = &relation.columns[..];
     match (fields, columns) {
-        (_, [only]) if only.ty == Type::Symbol => {}
+        (_, [only]) if only.ty == Type::Symbol && only.record.is_none() => {}
         ([(_, only)], _) if only.trim().is_empty() => return Ok(false),
         ([(_, only)], []) if only == "()" => return Ok(true),
         _ => {}
@@ -97,30 +103,19 @@ pub(super) fn convert(
     for ((offset, field), column) in fields.iter().zip(columns) {
         let text = field.trim();
         let (word, expected) = match column.ty {
-            Type::Symbol => (Some(symbols.intern(field)), "a symbol"),
-            Type::Number => (whole(text).map(from_number), "a whole number of 64 bits"),
-            Type::Unsigned => (whole(text), "an unsigned number of 64 bits"),
-            Type::Float => (float(text), "a float"),
+            Type::Symbol => match &column.record {
+                Some(ty) => (ty.read(text, symbols), ""),
+                None => (Some(symbols.intern(field)), "a symbol"),
+            },
+            Type::Number => (read_whole(text).map(from_number), "a whole number of 64 bits"),
+            Type::Unsigned => (read_whole(text), "an unsigned number of 64 bits"),
+            Type::Float => (read_float(text), "a float"),
         };
         let value = || field.chars().take(60).collect();
         words.push(word.ok_or_else(|| {
+            let expected = column.record.as_ref().map_or(expected.to_owned(), |ty| format!("a `{}`", ty.name()));
             (*offset, Cause::Value { column: column.name.clone(), expected, value: value() })
         })?);
     }
     Ok(true)
-}
-
-fn whole<T: TryFrom<i128>>(text: &str) -> Option<T> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-    let size = match digits.split_at_checked(2) {
-        Some(("0x", digits)) => u64::from_str_radix(digits, 16),
-        Some(("0b", digits)) => u64::from_str_radix(digits, 2),
-        _ => digits.parse(),
-    };
-    T::try_from(sign * i128::from(size.ok()?)).ok()
-}
-
-/// Rules never see a NaN, so none is read.
-pub(super) fn float(text: &str) -> Option<Word> {
-    text.parse().ok().filter(|float: &f64| !float.is_nan()).map(from_float)
 }

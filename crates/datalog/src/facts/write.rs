@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use crate::engine::tasks;
 use crate::program::{IoDirective, Relation};
+use crate::record::{self, Quotes};
 use crate::rows::Rows;
 use crate::symbols::Symbols;
 use crate::value::{Type, Word, to_float, to_number};
@@ -64,6 +65,9 @@ impl Text<'_> {
                 Type::Number => self.push(itoa::Buffer::new().format(to_number(word))),
                 Type::Unsigned => self.push(itoa::Buffer::new().format(word)),
                 Type::Float => self.float(to_float(word))?,
+                Type::Symbol if column.record.is_some() && !self.format.quoted => {
+                    self.push(&record::write(word, self.symbols, Quotes::WhereNeeded));
+                }
                 Type::Symbol => self.symbol(self.symbols.text(word)),
             }
         }

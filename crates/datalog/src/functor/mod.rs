@@ -11,11 +11,13 @@ mod text;
 
 use std::sync::Arc;
 
+use crate::record::Shape;
 use crate::symbols::Symbols;
 use crate::value::{Type, Word, from_float, from_number, to_float, to_number};
 pub use host::{HostFunctor, Value};
 pub use round::round;
 pub use text::pattern_error;
+pub(crate) use text::{read_float, read_whole};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Functor {
@@ -64,6 +66,10 @@ pub enum Functor {
     Match,
     /// `contains(part, text)`, as 1 or 0.
     Contains,
+    /// The record of its arguments.
+    Pack(Arc<Shape>),
+    /// One field of a record, which has no value for a record of another form.
+    Field(Arc<Shape>, u32),
     Host(Arc<HostFunctor>),
 }
 
@@ -73,6 +79,11 @@ impl Functor {
     pub fn apply(&self, ty: Type, args: &[Word], symbols: &Symbols) -> Option<Word> {
         match (self, ty) {
             (Self::Host(host), _) => host.call(args, symbols),
+            (Self::Pack(shape), _) => Some(symbols.pack(shape, args)),
+            (Self::Field(shape, at), _) => {
+                let record = symbols.record(*args.first()?)?;
+                record.fields.get(*at as usize).copied().filter(|_| record.shape == *shape)
+            }
             (Self::Min, _) => args.iter().copied().min_by(|&a, &b| ty.compare(a, b, symbols)),
             (Self::Max, _) => args.iter().copied().max_by(|&a, &b| ty.compare(a, b, symbols)),
             (Self::ToString, _) => Some(text::spell(ty, *args.first()?, symbols)),

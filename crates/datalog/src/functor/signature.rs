@@ -106,18 +106,24 @@ impl Functor {
                 uniform(TypeSet::WHOLE, 2..=2)
             }
             Self::BitNot | Self::Not => uniform(TypeSet::WHOLE, 1..=1),
-            Self::Min | Self::Max => uniform(TypeSet::ANY, 2..=usize::MAX),
+            Self::Min | Self::Max => uniform(TypeSet::ANY_OR_RECORD, 2..=usize::MAX),
             Self::Floor | Self::Ceil | Self::Sqrt | Self::Exp | Self::Log => fixed(&[FLOAT], FLOAT),
             Self::Round => Signature { arity: 1..=2, ..fixed(&[FLOAT, NUMBER], FLOAT) },
-            Self::ToNumber | Self::Ord => fixed(&[Shared], NUMBER),
+            Self::ToNumber => fixed(&[Shared], NUMBER),
+            Self::Ord => Signature { shared: TypeSet::ANY_OR_RECORD, ..fixed(&[Shared], NUMBER) },
             Self::ToUnsigned => fixed(&[Shared], Fixed(Type::Unsigned)),
             Self::ToFloat => fixed(&[Shared], FLOAT),
-            Self::ToString => fixed(&[Shared], SYMBOL),
+            Self::ToString => Signature { shared: TypeSet::ANY_OR_RECORD, ..fixed(&[Shared], SYMBOL) },
             Self::Cat => Signature { arity: 1..=usize::MAX, ..fixed(&[SYMBOL], SYMBOL) },
             Self::Strlen => fixed(&[SYMBOL], NUMBER),
             Self::Substr => fixed(&[SYMBOL, NUMBER, NUMBER], SYMBOL),
             Self::Lower | Self::Upper => fixed(&[SYMBOL], SYMBOL),
             Self::Match | Self::Contains => fixed(&[SYMBOL, SYMBOL], NUMBER),
+            Self::Pack(shape) => {
+                let fields = shape.fields.iter().map(|field| Fixed(field.primitive()));
+                fixed(&Vec::from_iter(fields), SYMBOL)
+            }
+            Self::Field(shape, at) => fixed(&[SYMBOL], Fixed(shape.fields[*at as usize].primitive())),
             Self::Host(host) => {
                 let parameters: Vec<Slot> = host.parameters.iter().copied().map(Fixed).collect();
                 fixed(&parameters, Fixed(host.result))

@@ -36,7 +36,7 @@ pub(super) fn apply(functor: &Functor, args: &[Word], symbols: &Symbols) -> Opti
         (Functor::Contains, &[_, whole]) => Word::from(symbols.text(whole).contains(text)),
         (Functor::Match, &[_, subject]) => Word::from(matches(text, symbols.text(subject))?),
         (Functor::ToNumber, _) => from_number(parse_number(text.trim())?),
-        (Functor::ToUnsigned, _) => text.trim().parse().ok()?,
+        (Functor::ToUnsigned, _) => read_whole(text.trim())?,
         (Functor::ToFloat, _) => from_float(parse_float(text.trim())?),
         _ => return None,
     })
@@ -48,12 +48,34 @@ pub(super) fn spell(ty: Type, word: Word, symbols: &Symbols) -> Word {
         Type::Number => symbols.intern(itoa::Buffer::new().format(to_number(word))),
         Type::Unsigned => symbols.intern(itoa::Buffer::new().format(word)),
         Type::Float => symbols.intern(&format!("{:.6}", to_float(word))),
+        Type::Symbol if symbols.record(word).is_some() => symbols.intern(symbols.text(word)),
         Type::Symbol => word,
     }
 }
 
+/// In decimal, or after `0x` or `0b`.
+pub(crate) fn read_whole<T: TryFrom<i128>>(text: &str) -> Option<T> {
+    let (sign, digits) = match text.split_at_checked(1) {
+        Some(("-", digits)) => (-1, digits),
+        Some(("+", digits)) => (1, digits),
+        _ => (1, text),
+    };
+    let (digits, radix) = match digits.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => (digits, 16),
+        Some(("0b" | "0B", digits)) => (digits, 2),
+        _ => (digits, 10),
+    };
+    let size = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    T::try_from(sign * i128::from(size)).ok()
+}
+
+/// Rules never see a NaN, so none is read.
+pub(crate) fn read_float(text: &str) -> Option<Word> {
+    text.parse().ok().filter(|float: &f64| !float.is_nan()).map(from_float)
+}
+
 fn parse_number(text: &str) -> Option<i64> {
-    text.parse().ok().or_else(|| parse_float(text).map(|float| float as i64))
+    read_whole(text).or_else(|| parse_float(text).map(|float| float as i64))
 }
 
 /// Finite only: "Nan" and "Infinity" are more likely names than numbers.

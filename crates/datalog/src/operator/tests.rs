@@ -18,7 +18,7 @@ fn relation(name: &str, columns: &str) -> Relation {
             _ if name.ends_with("weight") => Type::Float,
             _ => Type::Number,
         };
-        Column { name: name.to_owned(), ty, type_name: String::new() }
+        Column { name: name.to_owned(), ty, type_name: String::new(), record: None }
     };
     Relation {
         name: name.to_owned(),

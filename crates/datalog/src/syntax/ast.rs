@@ -2,6 +2,7 @@
 
 use crate::functor::Functor;
 use crate::program::{AggregateFunction, Comparator, Span};
+use crate::record::Form;
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -13,6 +14,7 @@ pub struct Name {
 pub enum Item {
     Include(Name),
     Type(TypeDeclaration),
+    RecordType(RecordDeclaration),
     Relation(Declaration),
     Io(Io),
     Compute(Compute),
@@ -51,11 +53,21 @@ pub struct TypeDeclaration {
     pub of: Vec<Name>,
 }
 
+/// A record type, or an algebraic data type.
+#[derive(Clone, Debug)]
+pub struct RecordDeclaration {
+    pub name: Name,
+    /// Each branch's name and fields. A record type has one, without a name.
+    pub variants: Vec<(Option<Name>, Fields)>,
+}
+
+/// Each one's name and type.
+pub type Fields = Vec<(Name, Name)>;
+
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: Name,
-    /// Each column's name and type.
-    pub columns: Vec<(Name, Name)>,
+    pub columns: Fields,
     pub equivalence: bool,
     pub doc: String,
 }
@@ -140,6 +152,14 @@ pub enum ExprKind {
     Operation(Functor, Vec<Expr>),
     Call(Box<Call>),
     Aggregate(Box<Aggregate>),
+    Record(Record),
+}
+
+/// `nil`, `[a, b]` or `$Branch(a, b)`.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub form: Form,
+    pub fields: Vec<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -169,6 +189,7 @@ impl Expr {
             // The second argument of `as` is a type.
             ExprKind::Call(call) if call.name.text == "as" => &call.args[..call.args.len().min(1)],
             ExprKind::Call(call) => &call.args,
+            ExprKind::Record(record) => &record.fields,
             _ => &[],
         }
     }

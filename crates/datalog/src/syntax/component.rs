@@ -1,7 +1,7 @@
 //! Parsing components and their instances.
 
 use super::ast::{Component, Item, Name, Reference};
-use super::cursor::{Parsed, Parser};
+use super::cursor::{Parsed, Parser, Role};
 use super::lexer::Kind;
 use crate::program::Span;
 
@@ -13,8 +13,10 @@ impl Parser<'_> {
         self.expect("{")?;
         let (mut items, mut overrides) = (Vec::new(), Vec::new());
         self.nested(|parser| {
-            while !parser.eat("}") {
+            loop {
+                parser.mark(Role::Statement);
                 match (parser.peek().kind, parser.peek().text) {
+                    (_, "}") => return parser.expect("}"),
                     (Kind::End, _) => return Err(parser.expected("`}`")),
                     (_, ".include" | "#include") => {
                         return Err(
@@ -25,7 +27,6 @@ impl Parser<'_> {
                     _ => parser.statement(&mut items),
                 }
             }
-            Ok(())
         })?;
         Ok(Item::Component(Component { header, bases, overrides, items, span: self.since(start) }))
     }

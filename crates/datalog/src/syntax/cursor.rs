@@ -9,10 +9,24 @@ use crate::program::Span;
 /// Boxed, to keep the frames of a deep descent small.
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
+/// What a token turned out to be, where the formatter cannot tell by its text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Other,
+    /// The first of a statement, or the `}` of a component.
+    Statement,
+    Prefix,
+    Infix,
+    /// The function of an aggregate, or its colon.
+    Aggregate,
+}
+
 pub(super) struct Parser<'a> {
     pub source: &'a str,
     file: usize,
-    tokens: Vec<Token<'a>>,
+    pub tokens: Vec<Token<'a>>,
+    /// One for each token.
+    pub roles: Vec<Role>,
     at: usize,
     nesting: usize,
     /// The depth of the deepest expression so far, which an aggregate reads to learn its own.
@@ -22,10 +36,12 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(file: usize, source: &'a str) -> Self {
+        let tokens = tokens(source);
         Self {
             source,
             file,
-            tokens: tokens(source),
+            roles: vec![Role::Other; tokens.len()],
+            tokens,
             at: 0,
             nesting: 0,
             deepest: 0,
@@ -35,6 +51,11 @@ impl<'a> Parser<'a> {
 
     pub fn position(&self) -> usize {
         self.at
+    }
+
+    /// Notes the role of the next token.
+    pub fn mark(&mut self, role: Role) {
+        self.roles[self.at] = role;
     }
 
     pub fn peek(&self) -> Token<'a> {
@@ -143,7 +164,18 @@ impl<'a> Parser<'a> {
         Diagnostic::new(Code::Unsupported, self.here(), message).hint(instead).into()
     }
 
+    /// Fails at `@[…]` or `@![…]`.
+    pub fn refuse_annotation(&self) -> Parsed<()> {
+        if self.at("@") && matches!(self.ahead(1).text, "[" | "!") {
+            return Err(self.unsupported("annotations", "make it a comment"));
+        }
+        Ok(())
+    }
+
     pub fn expected(&self, what: &str) -> Box<Diagnostic> {
+        if let Err(error) = self.refuse_annotation() {
+            return error;
+        }
         let token = self.peek();
         let error = |message: String| Diagnostic::new(Code::Syntax, self.here(), message);
         Box::new(match token.kind {

@@ -1,7 +1,7 @@
 //! Parsing the statements that start with `.` or `#`.
 
-use super::ast::{Compute, Declaration, Io, IoKind, Item, Name, TypeDeclaration};
-use super::cursor::{Parsed, Parser};
+use super::ast::{Compute, Declaration, Fields, Io, IoKind, Item, Name, RecordDeclaration, TypeDeclaration};
+use super::cursor::{Parsed, Parser, Role};
 use super::lexer::{DIRECTIVES, Kind};
 use super::literal::unquote;
 use crate::diagnostic::{Code, Diagnostic};
@@ -69,16 +69,27 @@ impl Parser<'_> {
         self.separated(",", |parser| parser.name("the name of a relation"))
     }
 
-    fn declarations(&mut self, start: Span, items: &mut Vec<Item>) -> Parsed<()> {
-        let names = self.relation_names()?;
-        let columns = self.bracketed(["(", ")"], |parser| {
-            let name = parser.name("the name of a column")?;
+    fn fields(&mut self, brackets: [&str; 2], noun: &str) -> Parsed<Fields> {
+        self.bracketed(brackets, |parser| {
+            let name = parser.name(&format!("the name of a {noun}"))?;
             if !parser.eat(":") {
-                let hint = format!("a column has a type, as in `{}: symbol`", name.text);
+                let hint = format!("a {noun} has a type, as in `{}: symbol`", name.text);
                 return Err(parser.expected("`:`").hint(hint).into());
             }
-            Ok((name, parser.name("a type")?))
-        })?;
+            let ty = parser.name("a type")?;
+            if parser.at("<") {
+                return Err(parser.unsupported("lattices", "keep the best tuple with subsumption (`<=`)"));
+            }
+            Ok((name, ty))
+        })
+    }
+
+    fn declarations(&mut self, start: Span, items: &mut Vec<Item>) -> Parsed<()> {
+        let names = self.relation_names()?;
+        if self.at("=") {
+            return Err(self.unsupported("declarations with `=` (`debug_delta`)", "give the relation its columns"));
+        }
+        let columns = self.fields(["(", ")"], "column")?;
         let mut equivalence = false;
         let mut marks = Vec::new();
         while self.peek().kind == Kind::Word && self.ahead(1).text != "(" {
@@ -117,12 +128,24 @@ impl Parser<'_> {
         } else if !self.eat("=") {
             return Ok(subtype_of(name, "symbol"));
         } else if self.at("[") {
-            return Err(self.records());
+            let variants = vec![(None, self.fields(["[", "]"], "field")?)];
+            return Ok(Item::RecordType(RecordDeclaration { name, variants }));
+        } else if self.ahead(1).text == "{" {
+            let variants = self.separated("|", |parser| {
+                let branch = parser.name("the name of a branch")?;
+                let fields = parser.fields(["{", "}"], "field")?;
+                if parser.at("|") {
+                    parser.mark(Role::Infix);
+                }
+                Ok((Some(branch), fields))
+            })?;
+            return Ok(Item::RecordType(RecordDeclaration { name, variants }));
         } else {
             self.separated("|", |parser| parser.name("a type"))?
         };
         if self.at("{") {
-            return Err(self.algebraic_types());
+            let hint = "every branch has braces, as in `.type T = A {} | B { x: number }`";
+            return Err(self.expected("the next statement").hint(hint).into());
         }
         Ok(Item::Type(TypeDeclaration { name, subtype, of }))
     }

@@ -1,7 +1,7 @@
 //! Parsing expressions, by precedence climbing.
 
-use super::ast::{Aggregate, Constant, Expr, ExprKind, Formula, Test};
-use super::cursor::{Parsed, Parser};
+use super::ast::{Aggregate, Constant, Expr, ExprKind, Formula, Record, Test};
+use super::cursor::{Parsed, Parser, Role};
 use super::lexer::Kind;
 use super::literal;
 use crate::diagnostic::{Code, Diagnostic};
@@ -9,6 +9,7 @@ use crate::functor::Functor;
 use crate::functor::signature::{INFIX, PREFIX, PREFIX_BINDING};
 use crate::limits;
 use crate::program::{AggregateFunction, Span};
+use crate::record::Form;
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
@@ -21,6 +22,7 @@ impl Parser<'_> {
         while let Some((_, functor, binding)) =
             INFIX.iter().find(|entry| self.at(entry.0) && entry.2 > floor)
         {
+            self.mark(Role::Infix);
             self.take();
             let to_the_right = u8::from(*functor == Functor::Power);
             let right = self.nested(|parser| parser.binding_above(binding - to_the_right))?;
@@ -34,6 +36,7 @@ impl Parser<'_> {
         let below = match &kind {
             ExprKind::Operation(_, args) => args.iter().map(|arg| arg.depth).max(),
             ExprKind::Call(call) => call.args.iter().map(|arg| arg.depth).max(),
+            ExprKind::Record(record) => record.fields.iter().map(|field| field.depth).max(),
             ExprKind::Aggregate(_) => Some(self.deepest),
             _ => None,
         };
@@ -50,6 +53,7 @@ impl Parser<'_> {
     fn operand(&mut self) -> Parsed<Expr> {
         let (token, start) = (self.peek(), self.here());
         if let Some((_, functor)) = PREFIX.iter().find(|entry| entry.0 == token.text) {
+            self.mark(Role::Prefix);
             self.take();
             let operand = self.binding_above(PREFIX_BINDING)?;
             return self.node(prefixed(functor, operand), start);
@@ -64,14 +68,19 @@ impl Parser<'_> {
                 self.expect(")")?;
                 return Ok(Expr { span: self.since(start), ..inner });
             }
-            (_, "[" | "nil") => return Err(self.records()),
-            (_, "$") if self.ahead(1).kind == Kind::Word => return Err(self.algebraic_types()),
+            (_, "[" | "nil") => self.record()?,
+            (_, "$") if self.ahead(1).kind == Kind::Word => self.record()?,
+            (_, "__LINE__" | "__FILE__" | "__INCL__") => {
+                let what = format!("macros such as `{}`", token.text);
+                return Err(self.unsupported(&what, "write its value, or expand it first with `cpp -P`"));
+            }
             (_, "$" | "autoinc") => {
                 let instead =
                     "their values depend on the order of evaluation; `count` gives a rank";
                 return Err(self.unsupported("counters (`autoinc`)", instead));
             }
             (_, "@") => {
+                self.refuse_annotation()?;
                 self.take();
                 ExprKind::Call(Box::new(self.atom()?))
             }
@@ -128,9 +137,11 @@ impl Parser<'_> {
     fn aggregate(&mut self, function: AggregateFunction) -> Parsed<Expr> {
         let start = self.here();
         let outside = std::mem::take(&mut self.deepest);
+        self.mark(Role::Aggregate);
         self.take();
         let counts = function == AggregateFunction::Count;
         let target = if counts || self.at(":") { None } else { Some(self.expression()?) };
+        self.mark(Role::Aggregate);
         if counts != target.is_none() || !self.eat(":") {
             let name = function.name();
             let form = format!("{name} {}: {{ relation(x) }}", if counts { "" } else { "x " });
@@ -150,12 +161,17 @@ impl Parser<'_> {
         node
     }
 
-    pub(super) fn records(&self) -> Box<Diagnostic> {
-        self.unsupported("records", "give each field a column of its own")
-    }
-
-    pub(super) fn algebraic_types(&self) -> Box<Diagnostic> {
-        self.unsupported("algebraic data types", "give each branch a relation of its own")
+    fn record(&mut self) -> Parsed<ExprKind> {
+        let (form, fields) = if self.eat("nil") {
+            (Form::Nil, Vec::new())
+        } else if self.eat("$") {
+            let form = Form::Branch(self.name("the name of a branch")?.text);
+            let has_fields = self.at("(");
+            (form, if has_fields { self.bracketed(["(", ")"], Self::expression)? } else { Vec::new() })
+        } else {
+            (Form::Tuple, self.bracketed(["[", "]"], Self::expression)?)
+        };
+        Ok(ExprKind::Record(Record { form, fields }))
     }
 }
 

@@ -113,7 +113,7 @@ fn word_length(rest: &str) -> usize {
     rest.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '?')).unwrap_or(rest.len())
 }
 
-fn text_token(rest: &str) -> (Kind, usize) {
+pub(super) fn text_token(rest: &str) -> (Kind, usize) {
     let mut escaped = false;
     for (at, byte) in rest.bytes().enumerate().skip(1) {
         match byte {

@@ -1,7 +1,7 @@
 //! The values of numerals, durations and quoted text.
 
 use super::ast::Constant;
-use super::lexer::starts_with_date;
+use super::lexer::{Kind, starts_with_date, text_token};
 
 const SECOND: i64 = 1_000_000;
 /// The units of a duration, largest first, in microseconds.
@@ -68,6 +68,12 @@ fn duration(mut text: &str) -> Option<i64> {
 pub fn quote(text: &str) -> String {
     let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
     format!("\"{}\"", escaped.replace('\n', "\\n").replace('\r', "\\r"))
+}
+
+/// The quoted text that `text` starts with, and what follows it.
+pub(crate) fn leading_text(text: &str) -> Option<(String, &str)> {
+    let (kind, length) = text.starts_with('"').then(|| text_token(text))?;
+    (kind == Kind::Text).then(|| (unquote(&text[..length]), &text[length..]))
 }
 
 /// The text between the quotes. An unknown escape keeps its backslash, as a pattern needs.

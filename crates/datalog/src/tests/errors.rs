@@ -39,6 +39,37 @@ fn check(warnings: bool, cases: &[(&str, &str, &str)]) {
 }
 
 #[test]
+fn a_numeral_beside_a_time_needs_a_unit() {
+    let rule = |test| format!(".decl at(t: Time)\n.input at\none(\"a\") :- at(s), at(t), {test}.");
+    for test in ["t - s > 30", "s < t - 30", "30 < t, s < t"] {
+        check(true, &[(&rule(test), "W09 «30»", "`30d`")]);
+    }
+    for test in ["t - s > 30d", "t - s > 0", "s = t + 1", "(t - s) / 1d > 30"] {
+        assert_eq!(diagnosed(&rule(test), true), [""; 0], "{test}");
+    }
+}
+
+#[test]
+fn records_are_typed() {
+    let types = ".type P = [a: number, b: symbol]\n.type Q = [a: number, b: symbol]
+        .type T = A {} | B { p: P }\n.decl p(x: P)\n.decl q(x: Q)\n.decl t(x: T)\n";
+    for (text, start, words) in [
+        ("p([1]).", "E09 «[1]»", "`P` has 2 fields"),
+        ("t($B([1, 2])).", "E10 «2»", "field `b` of `P` is a symbol"),
+        ("q(x) :- p(x).", "E10 «x»", "is a `P`"),
+        ("one(x) :- p(x).", "E10 «x»", "is a `P`"),
+        ("p(\"nil\").", "E10", "is a `P`"),
+        ("t(nil).", "E10 «nil»", "`$Branch(…)`"),
+        ("t($Bee).", "E06 «$Bee»", "no type has a branch"),
+        ("p([1, _]).", "E11 «_»", "a record that is matched"),
+        (".type U = P | Q", "E10 «P»", "no subtype or union"),
+        (".type U = A {}", "E08 «A»", "declared twice"),
+    ] {
+        check(false, &[(&format!("{types}{text}"), start, words)]);
+    }
+}
+
+#[test]
 fn a_mistake_in_naming_columns_is_pointed_at() {
     check(
         false,
@@ -94,8 +125,8 @@ fn what_is_unsupported_is_refused_by_name() {
     check(
         false,
         &[
-            (".type P = [a: number]\n.decl p(x: P)", "E02 «[»", "records"),
-            (".type T = A {} | B {}", "E02 «{»", "algebraic data types"),
+            ("@[note = \"x\"]\n.decl p(x: number)", "E02 «@»", "annotations"),
+            ("size(\"a\", __LINE__).", "E02 «__LINE__»", "macros such as `__LINE__`"),
             (".decl p(x: number) choice-domain x", "E02 «choice»", "choice"),
             ("#define N 3", "E02 «#define»", "macros"),
             ("size(\"a\", autoinc()).", "E02 «autoinc»", "counters"),

@@ -19,6 +19,12 @@ fn check(cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn text_converts_from_every_base_that_a_numeral_has() {
+    let question = r#"a = to_number("0x1F"), b = to_number("-0b101"), c = to_unsigned("0xff")"#;
+    assert_eq!(super::answers(super::program(""), question), "31 -5 255u");
+}
+
+#[test]
 fn operators_bind_as_in_souffle() {
     check(&[
         ("x = 1 + 2 * 3 - 4 / 2", "5"),

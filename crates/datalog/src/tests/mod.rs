@@ -4,8 +4,10 @@ mod columns;
 mod demand;
 mod errors;
 mod explanations;
+mod format;
 mod layers;
 mod meaning;
+mod records;
 
 use std::sync::Arc;
 

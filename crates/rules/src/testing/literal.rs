@@ -175,7 +175,7 @@ mod tests {
             let zone = Zone::named("Europe/Lisbon").unwrap();
             let numbers = ["Time", "Duration", "Flag", "number"].map(|name| (Value::Number(number), name));
             for (value, name) in numbers.into_iter().chain([(Value::Symbol(text.into()), ""), (Value::Float(float), "")]) {
-                let column = Column { name: String::new(), ty: value.ty(), type_name: name.to_owned() };
+                let column = Column { name: String::new(), ty: value.ty(), type_name: name.to_owned(), record: None };
                 let line = format!("{0}, {0} // twice", write(&value, &column, &zone));
                 let tokens = list(without_comment(&line)).unwrap();
                 prop_assert_eq!(tokens.len(), 2);

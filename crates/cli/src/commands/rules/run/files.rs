@@ -1,9 +1,12 @@
 //! Where `.input` and `.output` directives lead.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use flate2::Compression;
+use flate2::bufread::MultiGzDecoder;
+use flate2::write::GzEncoder;
 use lifeworld_datalog::engine::{Database, Options};
 use lifeworld_datalog::facts::{self, ReadError};
 use lifeworld_datalog::program::{IoDirective, Medium, Program, Relation, RelationId};
@@ -11,6 +14,8 @@ use lifeworld_datalog::program::{IoDirective, Medium, Program, Relation, Relatio
 use super::parquet;
 use crate::context::{Context, Result};
 use crate::output::{Format, count, to_stdout};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 fn path(
     folder: &Path,
@@ -42,10 +47,18 @@ pub fn read(
         );
     }
     let path = path(folder, &program.relations[id], directive, "facts");
+    let zipped = path.with_added_extension("gz");
+    let path = if !path.exists() && zipped.exists() { zipped } else { path };
     let name = path.display().to_string();
-    let file = File::open(&path).map_err(|error| ReadError::Io { file: name.clone(), error })?;
+    let failure = |error| ReadError::Io { file: name.clone(), error };
+    let file = File::open(&path).map_err(failure)?;
     if directive.medium == Medium::Parquet {
-        parquet::read(file, &name, (program, id), database, options)
+        return parquet::read(file, &name, (program, id), database, options);
+    }
+    // Soufflé reads compressed files under any name.
+    let mut file = BufReader::new(file);
+    if file.fill_buf().map_err(failure)?.starts_with(&GZIP_MAGIC) {
+        facts::read(MultiGzDecoder::new(file), &name, directive, (program, id), database, options)
     } else {
         facts::read(file, &name, directive, (program, id), database, options)
     }
@@ -64,7 +77,8 @@ impl<'p> Outputs<'p> {
         for (id, relation) in program.relations.iter().enumerate() {
             for directive in &relation.outputs {
                 let shown = directive.medium == Medium::Console || folder == Path::new("-");
-                let path = (!shown).then(|| path(folder, relation, directive, "csv"));
+                let extension = if directive.compressed { "csv.gz" } else { "csv" };
+                let path = (!shown).then(|| path(folder, relation, directive, extension));
                 if let Some(path) = &path {
                     if let Some((other, ..)) =
                         each.iter().find(|o| o.0 != id && o.2.as_ref() == Some(path))
@@ -115,6 +129,10 @@ impl<'p> Outputs<'p> {
                 })?,
                 Some(path) => replace(path, |file| match directive.medium {
                     Medium::Parquet => parquet::write(file, relation, &rows, database.symbols()),
+                    _ if directive.compressed => {
+                        let mut zipped = GzEncoder::new(file, Compression::default());
+                        as_text(&mut zipped).and_then(|()| zipped.try_finish())
+                    }
                     _ => as_text(file),
                 })
                 .map_err(|cause| format!("cannot write {}: {cause}", path.display()))?,

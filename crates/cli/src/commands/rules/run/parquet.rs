@@ -109,7 +109,11 @@ fn values(
     }
     let words: Vec<Option<Word>> = match (column.ty, array.data_type(), whole_numbers(array)) {
         (Type::Symbol, DataType::Utf8, _) => {
-            array.as_string::<i32>().iter().map(|text| Some(symbols.intern(text?))).collect()
+            let word = |text| match &column.record {
+                Some(record) => record.read(text, symbols),
+                None => Some(symbols.intern(text)),
+            };
+            array.as_string::<i32>().iter().map(|text| word(text?)).collect()
         }
         (Type::Float, DataType::Float64, _) => floats::<arrow::Float64Type>(array),
         (Type::Float, DataType::Float32, _) => floats::<arrow::Float32Type>(array),
@@ -124,7 +128,7 @@ fn values(
             return Err((0, format!("it holds {found}, but `{}` is a {}", column.name, ty.name())));
         }
     };
-    let unfit = |row| (row, format!("the value is no {}", column.ty.name()));
+    let unfit = |row| (row, format!("the value is no {}", column.type_name));
     words.into_iter().enumerate().map(|(row, word)| word.ok_or_else(|| unfit(row))).collect()
 }
 
