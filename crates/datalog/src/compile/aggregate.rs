@@ -215,7 +215,9 @@ pub(super) fn matched_names(expr: &ast::Expr) -> Vec<&str> {
     match &expr.kind {
         ExprKind::Variable(name) => vec![name],
         ExprKind::Call(call) if call.name.text != "as" => Vec::new(),
-        ExprKind::Call(_) | ExprKind::Record(_) => expr.operands().iter().flat_map(matched_names).collect(),
+        ExprKind::Call(_) | ExprKind::Record(_) => {
+            expr.operands().iter().flat_map(matched_names).collect()
+        }
         _ => Vec::new(),
     }
 }

@@ -41,11 +41,13 @@ impl Lowering<'_, '_> {
     }
 
     fn warn_if_bare(&mut self, constant: usize, beside: Unit) {
-        if let ((Constant::Whole(count), _, span), Some(name)) = (&self.constants[constant], beside.name())
+        if let ((Constant::Whole(count), _, span), Some(name)) =
+            (&self.constants[constant], beside.name())
             && SUSPECT.contains(&count.unsigned_abs())
         {
             let message = format!("beside a `{name}`, {count} counts microseconds");
-            let hint = format!("give it a unit, as in `{count}d` or `{count}us`; a date goes in quotes");
+            let hint =
+                format!("give it a unit, as in `{count}d` or `{count}us`; a date goes in quotes");
             self.report(Diagnostic::new(Code::BareNumeral, *span, message).hint(hint));
         }
     }

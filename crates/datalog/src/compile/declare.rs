@@ -50,7 +50,9 @@ impl Builder<'_> {
         let column = |((name, _), &id): (&(Name, Name), &usize)| {
             let types = &self.program.scope.types;
             let declared = &types.all[id];
-            let record = declared.record.map(|index| RecordType { definitions: types.records.clone(), index });
+            let record = declared
+                .record
+                .map(|index| RecordType { definitions: types.records.clone(), index });
             let type_name = declared.unit.unwrap_or(&declared.name).to_owned();
             Column { name: name.text.clone(), ty: declared.primitive, type_name, record }
         };

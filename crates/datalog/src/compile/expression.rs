@@ -218,7 +218,9 @@ impl Lowering<'_, '_> {
     /// "a number", "an unsigned".
     pub fn describe(&self, node: Node) -> String {
         match (self.types.record(node), self.types.field(node)) {
-            (Some(index), _) => format!("a `{}`", self.builder.program.scope.types.records[index].name),
+            (Some(index), _) => {
+                format!("a `{}`", self.builder.program.scope.types.records[index].name)
+            }
             (_, Field::Record) => "a record".to_owned(),
             (_, Field::Plain(Type::Unsigned)) => "an unsigned".to_owned(),
             (_, Field::Plain(ty)) => format!("a {}", ty.name()),

@@ -68,7 +68,9 @@ impl Builder<'_> {
             if let (Some((mut body, variables)), Some(head)) = (lowering.finish(block, &[]), head) {
                 // What the head computes comes last.
                 let is_named = |id: VariableId| variables[id].name.is_some();
-                body.sort_by_key(|it| it.span().start < head.span.end && it.record_part(is_named).is_none());
+                body.sort_by_key(|it| {
+                    it.span().start < head.span.end && it.record_part(is_named).is_none()
+                });
                 self.program.rules.push(Rule { head, body, variables, span: rule.span });
             }
             self.drop_repeats(known);

@@ -110,7 +110,12 @@ impl Builder<'_> {
             let column = |&id: &usize| {
                 let (name, ty) = (variables[id].name.clone().unwrap_or_default(), variables[id].ty);
                 let type_name = units[id].name().or_else(|| declared_type(self.program, &body, id));
-                Column { name, ty, type_name: type_name.unwrap_or(ty.name()).to_owned(), record: None }
+                Column {
+                    name,
+                    ty,
+                    type_name: type_name.unwrap_or(ty.name()).to_owned(),
+                    record: None,
+                }
             };
             let columns: Vec<Column> = ids.iter().map(column).collect();
             let relation = *answers.get_or_insert_with(|| {

@@ -44,8 +44,10 @@ impl Builder<'_> {
             }
             match branch {
                 Some(name) => variants.push(Variant::new(Form::Branch(name.text.clone()), fields)),
-                None => variants
-                    .extend([Variant::new(Form::Nil, Vec::new()), Variant::new(Form::Tuple, fields)]),
+                None => variants.extend([
+                    Variant::new(Form::Nil, Vec::new()),
+                    Variant::new(Form::Tuple, fields),
+                ]),
             }
         }
         Arc::make_mut(&mut self.program.scope.types.records)[index].variants = variants;

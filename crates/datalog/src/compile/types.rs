@@ -102,7 +102,8 @@ impl Types {
     /// Gives the index of its definition, which is still empty.
     fn add_record(&mut self, name: &Name) -> usize {
         let (id, index) = (self.all.len(), self.records.len());
-        Arc::make_mut(&mut self.records).push(Definition { name: name.text.clone(), variants: Vec::new() });
+        Arc::make_mut(&mut self.records)
+            .push(Definition { name: name.text.clone(), variants: Vec::new() });
         self.add(Declared {
             name: name.text.clone(),
             primitive: Type::Symbol,
@@ -201,7 +202,8 @@ impl Builder<'_> {
         if let Some(at) = parts.iter().position(|&part| types.all[part].record.is_some())
             && (declaration.subtype || parts.len() > 1)
         {
-            let message = "a record or an algebraic data type can have an alias, but no subtype or union";
+            let message =
+                "a record or an algebraic data type can have an alias, but no subtype or union";
             self.report(Diagnostic::new(Code::TypeMismatch, declaration.of[at].span, message));
             return None;
         }

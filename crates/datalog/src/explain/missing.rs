@@ -158,8 +158,11 @@ impl Inquiry<'_, '_> {
             let line = |text: String| Line::new(depth, kind, text);
             if let Some(whole) = literal.record_part(|id| rule.variables[id].name.is_some()) {
                 // One line is enough, however many of the record's fields differ.
-                let is_first = attempt.failed.iter().find(|&&it| rule.body[it].span() == literal.span()) == Some(&at);
-                let value = matched.bindings[whole].map(|word| explainer.word_text(Type::Symbol, word, ""));
+                let is_first =
+                    attempt.failed.iter().find(|&&it| rule.body[it].span() == literal.span())
+                        == Some(&at);
+                let value =
+                    matched.bindings[whole].map(|word| explainer.word_text(Type::Symbol, word, ""));
                 let line = line(explainer.program.excerpt(literal.span()));
                 let remark = value.map(|value| format!("it does not match {value}"));
                 self.out.lines.extend(is_first.then(|| line.remark(remark.unwrap_or_default())));

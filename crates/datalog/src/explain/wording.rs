@@ -129,7 +129,11 @@ impl Explainer<'_> {
     ) -> (String, String) {
         let written = self.program.excerpt(literal.span());
         let spell = |id: usize| {
-            Some(self.word_text(variables[id].ty, bindings[id]?, units[id].name().unwrap_or_default()))
+            Some(self.word_text(
+                variables[id].ty,
+                bindings[id]?,
+                units[id].name().unwrap_or_default(),
+            ))
         };
         let mut values = Vec::new();
         for id in literal.variables() {

@@ -32,8 +32,7 @@ pub fn read(
     let is_plain = !format.quoted && parser.relation.columns.iter().all(|it| it.record.is_none());
 
     let parsed = tasks::map(true, 0..rayon::current_num_threads(), |_| {
-        let mut quick =
-            Quick::new(&format.delimiter, &types, parser.symbols).filter(|_| is_plain);
+        let mut quick = Quick::new(&format.delimiter, &types, parser.symbols).filter(|_| is_plain);
         let (mut block, mut words, mut parsed) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             let Some((number, filled)) = blocks().next(&mut block) else { return parsed };

@@ -36,8 +36,10 @@ pub(super) fn split<'a>(
         let line = text[at..end].strip_suffix('\r').unwrap_or(&text[at..end]);
         // A record may hold the delimiter.
         let is_record = columns.get(fields.len()).is_some_and(|column| column.record.is_some());
-        let skipped = if is_record && !format.quoted && format.delimiter != "\t" { extent(line) } else { 0 };
-        let field = line[skipped..].find(&format.delimiter).map_or(line, |stop| &line[..skipped + stop]);
+        let skipped =
+            if is_record && !format.quoted && format.delimiter != "\t" { extent(line) } else { 0 };
+        let field =
+            line[skipped..].find(&format.delimiter).map_or(line, |stop| &line[..skipped + stop]);
         if unquoted.is_some() && !field.is_empty() {
             return Err((at - 1, Cause::StrayQuote));
         }
@@ -113,7 +115,10 @@ pub(super) fn convert(
         };
         let value = || field.chars().take(60).collect();
         words.push(word.ok_or_else(|| {
-            let expected = column.record.as_ref().map_or(expected.to_owned(), |ty| format!("a `{}`", ty.name()));
+            let expected = column
+                .record
+                .as_ref()
+                .map_or(expected.to_owned(), |ty| format!("a `{}`", ty.name()));
             (*offset, Cause::Value { column: column.name.clone(), expected, value: value() })
         })?);
     }

@@ -113,7 +113,9 @@ impl Functor {
             Self::Ord => Signature { shared: TypeSet::ANY_OR_RECORD, ..fixed(&[Shared], NUMBER) },
             Self::ToUnsigned => fixed(&[Shared], Fixed(Type::Unsigned)),
             Self::ToFloat => fixed(&[Shared], FLOAT),
-            Self::ToString => Signature { shared: TypeSet::ANY_OR_RECORD, ..fixed(&[Shared], SYMBOL) },
+            Self::ToString => {
+                Signature { shared: TypeSet::ANY_OR_RECORD, ..fixed(&[Shared], SYMBOL) }
+            }
             Self::Cat => Signature { arity: 1..=usize::MAX, ..fixed(&[SYMBOL], SYMBOL) },
             Self::Strlen => fixed(&[SYMBOL], NUMBER),
             Self::Substr => fixed(&[SYMBOL, NUMBER, NUMBER], SYMBOL),
@@ -123,7 +125,9 @@ impl Functor {
                 let fields = shape.fields.iter().map(|field| Fixed(field.primitive()));
                 fixed(&Vec::from_iter(fields), SYMBOL)
             }
-            Self::Field(shape, at) => fixed(&[SYMBOL], Fixed(shape.fields[*at as usize].primitive())),
+            Self::Field(shape, at) => {
+                fixed(&[SYMBOL], Fixed(shape.fields[*at as usize].primitive()))
+            }
             Self::Host(host) => {
                 let parameters: Vec<Slot> = host.parameters.iter().copied().map(Fixed).collect();
                 fixed(&parameters, Fixed(host.result))

@@ -1,6 +1,8 @@
 //! Parsing the statements that start with `.` or `#`.
 
-use super::ast::{Compute, Declaration, Fields, Io, IoKind, Item, Name, RecordDeclaration, TypeDeclaration};
+use super::ast::{
+    Compute, Declaration, Fields, Io, IoKind, Item, Name, RecordDeclaration, TypeDeclaration,
+};
 use super::cursor::{Parsed, Parser, Role};
 use super::lexer::{DIRECTIVES, Kind};
 use super::literal::unquote;
@@ -78,7 +80,9 @@ impl Parser<'_> {
             }
             let ty = parser.name("a type")?;
             if parser.at("<") {
-                return Err(parser.unsupported("lattices", "keep the best tuple with subsumption (`<=`)"));
+                return Err(
+                    parser.unsupported("lattices", "keep the best tuple with subsumption (`<=`)")
+                );
             }
             Ok((name, ty))
         })
@@ -87,7 +91,10 @@ impl Parser<'_> {
     fn declarations(&mut self, start: Span, items: &mut Vec<Item>) -> Parsed<()> {
         let names = self.relation_names()?;
         if self.at("=") {
-            return Err(self.unsupported("declarations with `=` (`debug_delta`)", "give the relation its columns"));
+            return Err(self.unsupported(
+                "declarations with `=` (`debug_delta`)",
+                "give the relation its columns",
+            ));
         }
         let columns = self.fields(["(", ")"], "column")?;
         let mut equivalence = false;

@@ -72,7 +72,9 @@ impl Parser<'_> {
             (_, "$") if self.ahead(1).kind == Kind::Word => self.record()?,
             (_, "__LINE__" | "__FILE__" | "__INCL__") => {
                 let what = format!("macros such as `{}`", token.text);
-                return Err(self.unsupported(&what, "write its value, or expand it first with `cpp -P`"));
+                return Err(
+                    self.unsupported(&what, "write its value, or expand it first with `cpp -P`")
+                );
             }
             (_, "$" | "autoinc") => {
                 let instead =
@@ -167,7 +169,10 @@ impl Parser<'_> {
         } else if self.eat("$") {
             let form = Form::Branch(self.name("the name of a branch")?.text);
             let has_fields = self.at("(");
-            (form, if has_fields { self.bracketed(["(", ")"], Self::expression)? } else { Vec::new() })
+            (
+                form,
+                if has_fields { self.bracketed(["(", ")"], Self::expression)? } else { Vec::new() },
+            )
         } else {
             (Form::Tuple, self.bracketed(["[", "]"], Self::expression)?)
         };

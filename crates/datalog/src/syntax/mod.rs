@@ -20,9 +20,9 @@ pub use format::format;
 use lexer::Kind;
 pub(crate) use lexer::starts_with_date;
 pub(crate) use literal::leading_text;
-pub use spot::{Argument, Spot, SpotKind, spot};
 pub use literal::{DURATION_UNITS, quote};
 pub use prompt::{Statement, classify, is_unfinished};
+pub use spot::{Argument, Spot, SpotKind, spot};
 
 /// Parses the text of the file numbered `file`.
 pub fn parse_file(file: usize, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item> {

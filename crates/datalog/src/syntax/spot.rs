@@ -86,7 +86,9 @@ fn surroundings<'a>(before: &[Token<'a>]) -> (Option<&'a str>, Option<Argument<'
     for (at, token) in before.iter().enumerate() {
         let name = at.checked_sub(1).map(|at| before[at]).filter(|it| it.kind == Kind::Word);
         match (token.text, open.last_mut()) {
-            _ if token.kind == Kind::Directive => (directive, open) = (Some(token.text), Vec::new()),
+            _ if token.kind == Kind::Directive => {
+                (directive, open) = (Some(token.text), Vec::new())
+            }
             (".", _) => (directive, open) = (None, Vec::new()),
             ("(", _) => {
                 // A directive has no full stop: the head of a rule is what shows that it is over.

@@ -22,7 +22,8 @@ path ( a , b ) <= path ( a , c ) :- c < b . .plan 0 : ( 1 , 2 )
 fn meaning(text: &str) -> String {
     let mut program = program(text);
     program.relations.iter_mut().for_each(|relation| relation.doc.clear());
-    let all = format!("{:?}", (program.relations, program.rules, program.subsumptions, program.symbols));
+    let all =
+        format!("{:?}", (program.relations, program.rules, program.subsumptions, program.symbols));
     regex::Regex::new(r"Span \{[^}]*\}").unwrap().replace_all(&all, "").into_owned()
 }
 
@@ -85,7 +86,8 @@ path(a, b) <= path(a, c) :- c < b.
 #[test]
 fn comments_blank_lines_and_line_ends_stay() {
     let text = "\n// Near.\r\n.decl   n(a:symbol)\n\n\n\nn(a):-p(a), // any \n!q(a).\n// End.";
-    let expected = "// Near.\n.decl n(a: symbol)\n\nn(a) :-\n    p(a), // any\n    !q(a).\n// End.\n";
+    let expected =
+        "// Near.\n.decl n(a: symbol)\n\nn(a) :-\n    p(a), // any\n    !q(a).\n// End.\n";
     assert_eq!(format("t.dl", text).unwrap(), expected);
     let windows = expected.replace('\n', "\r\n");
     assert_eq!(format("t.dl", &windows).unwrap(), windows);

@@ -43,7 +43,8 @@ fn a_record_is_built_and_taken_apart_by_the_same_expression() {
 
 #[test]
 fn a_component_has_its_own_branches() {
-    let text = ".comp C<T> { .type Maybe = None {} | Some { x: T }\n.decl m(x: Maybe)\nm($Some(1)). }
+    let text =
+        ".comp C<T> { .type Maybe = None {} | Some { x: T }\n.decl m(x: Maybe)\nm($Some(1)). }
         .init a = C<number>\n.init b = C<float>";
     assert_eq!(answers(program(text), "a.m(x), b.m($b.Some(y))"), "$a.Some(1) 1.0");
 }
@@ -70,12 +71,21 @@ fn fact_files_hold_records_and_read_back() {
              .decl r(p: P, t: T)\n.input r({options})"
         ));
         let (relation, symbols) = (&program.relations[0], Arc::new(Symbols::default()));
-        let (format, mut database) = (&relation.inputs[0], Database::with_symbols(&program, symbols));
-        facts::read(text.as_bytes(), "r", format, (&program, 0), &mut database, &Options::default())
-            .map_err(|error| error.to_string())?;
+        let (format, mut database) =
+            (&relation.inputs[0], Database::with_symbols(&program, symbols));
+        facts::read(
+            text.as_bytes(),
+            "r",
+            format,
+            (&program, 0),
+            &mut database,
+            &Options::default(),
+        )
+        .map_err(|error| error.to_string())?;
         crate::engine::evaluate(&program, &mut database, &Options::default()).unwrap();
         let mut out = Vec::new();
-        facts::write(&mut out, format, relation, &database.sorted_rows(0), database.symbols()).unwrap();
+        facts::write(&mut out, format, relation, &database.sorted_rows(0), database.symbols())
+            .unwrap();
         Ok::<_, String>(String::from_utf8(out).unwrap())
     };
     for (options, text) in [
@@ -85,7 +95,10 @@ fn fact_files_hold_records_and_read_back() {
     ] {
         assert_eq!(through(options, text).unwrap(), text);
     }
-    assert_eq!(through("", "nil\t$A\n[a]\t$A\n").unwrap_err(), "r:2:1: `p` must be a `P`, but is \"[a]\"");
+    assert_eq!(
+        through("", "nil\t$A\n[a]\t$A\n").unwrap_err(),
+        "r:2:1: `p` must be a `P`, but is \"[a]\""
+    );
 }
 
 #[test]

@@ -71,13 +71,19 @@ fn comments(mut gap: &str) -> (Vec<Comment<'_>>, usize) {
     }
 }
 
-fn is_spaced(statement: &str, before: (&Token<'_>, Role), (token, role): (&Token<'_>, Role)) -> bool {
+fn is_spaced(
+    statement: &str,
+    before: (&Token<'_>, Role),
+    (token, role): (&Token<'_>, Role),
+) -> bool {
     let is_generic = matches!(statement, ".comp" | ".init");
     let has_options = matches!(statement, ".input" | ".output" | ".printsize");
     match (before.0.text, token.text) {
         (_, "," | ")" | "]" | ".") | ("(" | "[" | "!" | "$" | "@", _) | ("{", "}") => false,
         ("-", _) => before.1 != Role::Prefix,
-        (_, "(") => before.0.kind != Kind::Word || !matches!(before.1, Role::Other | Role::Statement),
+        (_, "(") => {
+            before.0.kind != Kind::Word || !matches!(before.1, Role::Other | Role::Statement)
+        }
         (_, ":") => role == Role::Aggregate || is_generic,
         ("<", _) | (_, "<" | ">") => !is_generic,
         ("=", _) | (_, "=") => !has_options,
