@@ -13,6 +13,7 @@ mod disk;
 mod error;
 mod includes;
 mod load;
+mod locality;
 mod pack;
 mod run;
 mod settings;

@@ -7,6 +7,7 @@ use lifeworld_datalog::compile::Compiler;
 use lifeworld_datalog::program::{Program, RelationId, RelationKind};
 
 use crate::includes::Among;
+use crate::locality::is_key_local;
 use crate::{RulesError, STOCK_FILES, STOCK_ONTOLOGY, with_calendar};
 
 /// What the belief rules conclude, and a world stores.
@@ -36,12 +37,20 @@ impl RuleFile {
     }
 }
 
+/// How far the claims of one key bear on beliefs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reach {
+    /// Only on a stretch of that key, as the stock rules promise.
+    Stretch,
+    Key,
+    World,
+}
+
+/// The stock rules alone are compiled only when they are first run, and then only those needed.
 #[derive(Debug)]
 pub struct Pack {
-    program: Program,
-    /// The ids of [`STORED`].
-    stored: [RelationId; 3],
-    is_key_local: bool,
+    program: OnceLock<Program>,
+    reach: Reach,
     digest: Digest,
     belief_digest: Digest,
     zone: Zone,
@@ -52,7 +61,23 @@ pub struct Pack {
 impl Pack {
     /// `zone` is the one in which rules read dates and find local days.
     pub fn compile(files: &[RuleFile], zone: &Zone) -> Result<Self, RulesError> {
+        if files.is_empty() {
+            return Ok(Self::stock(zone));
+        }
         Self::compile_with(RuleFile::stock(), files, zone)
+    }
+
+    fn stock(zone: &Zone) -> Self {
+        let behind_beliefs = STOCK_FILES.iter().filter(|it| is_behind_beliefs(it.0));
+        Self {
+            program: OnceLock::new(),
+            reach: Reach::Stretch,
+            digest: digest(STOCK_FILES.iter().map(|it| it.1).collect()),
+            belief_digest: digest(behind_beliefs.map(|it| it.1).collect()),
+            zone: zone.clone(),
+            over_given_merges: OnceLock::new(),
+            over_stored_beliefs: OnceLock::new(),
+        }
     }
 
     /// A compiler that is ready to put `files` over `stock`. They may include each other.
@@ -81,25 +106,36 @@ impl Pack {
         if !files.is_empty() {
             crate::settings::check(&program)?;
         }
-        let [merged, belief, conflict] = STORED.map(|name| stock_relation(&program, name));
-        let stored = [merged?, belief?, conflict?];
+        let stored = STORED.iter().map(|name| stock_relation(&program, name));
+        let behind = files_behind(&program, &stored.collect::<Result<Vec<_>, _>>()?);
         let text = |file: usize| program.files[file].text.as_str();
-        let belief_texts = Vec::from_iter(files_behind(&program, &stored).into_iter().map(text));
-        let is_stock = |text: &&str| STOCK_FILES.iter().any(|stock| stock.1 == *text);
-        Ok(Self {
-            is_key_local: belief_texts.iter().all(is_stock),
-            digest: digest((0..program.files.len()).map(text).collect()),
-            belief_digest: digest(belief_texts),
-            program,
-            stored,
-            zone: zone.clone(),
-            over_given_merges: OnceLock::new(),
-            over_stored_beliefs: OnceLock::new(),
-        })
+        // A replacement also changes beliefs by the rules that it leaves out.
+        let chosen = with_replacements(&stock, files)?.into_iter().zip(&stock);
+        let chosen = chosen.filter(|it| is_behind_beliefs(&it.1.name)).map(|it| it.0.text.as_str());
+        let belief_digest = digest(behind.into_iter().map(text).chain(chosen).collect());
+
+        let as_stock = Self::stock(zone);
+        let is_stock = |file| STOCK_FILES.iter().any(|stock| stock.1 == text(file));
+        let reach = if belief_digest.finish() == as_stock.belief_digest.finish() {
+            Reach::Stretch
+        } else if is_key_local(&program, is_stock) {
+            Reach::Key
+        } else {
+            Reach::World
+        };
+        let digest = digest((0..program.files.len()).map(text).collect());
+        Ok(Self { program: program.into(), reach, digest, belief_digest, ..as_stock })
     }
 
     pub fn program(&self) -> &Program {
-        &self.program
+        self.program.get_or_init(|| self.compile_stock(|_| true))
+    }
+
+    fn compile_stock(&self, is_wanted: fn(&str) -> bool) -> Program {
+        let wanted = STOCK_FILES.iter().filter(|it| is_wanted(it.0));
+        let compiler = with_calendar(Compiler::new(), &self.zone);
+        // A test holds that they compile.
+        wanted.fold(compiler, |all, it| all.library(it.0, it.1)).compile().unwrap_or_default()
     }
 
     pub fn zone(&self) -> &Zone {
@@ -109,11 +145,14 @@ impl Pack {
     /// The program without the rules for `merged`, `belief` and `conflict_member`, which
     /// [`crate::Run::load_merges`] and [`crate::Run::load_beliefs`] fill instead.
     pub fn over_stored_beliefs(&self) -> &Program {
-        self.over_stored_beliefs.get_or_init(|| self.program.given(&self.stored))
+        self.over_stored_beliefs.get_or_init(|| given(self.program(), &STORED))
     }
 
     pub(crate) fn over_given_merges(&self) -> &Program {
-        self.over_given_merges.get_or_init(|| self.program.given(&self.stored[..1]))
+        self.over_given_merges.get_or_init(|| {
+            let alone = self.has_stock_beliefs().then(|| self.compile_stock(judges_claims));
+            given(alone.as_ref().unwrap_or_else(|| self.program()), &STORED[..1])
+        })
     }
 
     /// Changes when any rule does. It ignores where the files were found.
@@ -127,14 +166,33 @@ impl Pack {
     }
 
     /// Whether beliefs about one subject and one group of rival predicates are known to depend on
-    /// no other claims. The stock rules see to that; of any change to them we cannot tell.
+    /// no other claims.
     pub fn is_key_local(&self) -> bool {
-        self.is_key_local
+        self.reach != Reach::World
     }
+
+    /// Whether no rule of the user's has a part in beliefs.
+    pub fn has_stock_beliefs(&self) -> bool {
+        self.reach == Reach::Stretch
+    }
+}
+
+/// Whether a stock file is needed to get from claims to beliefs, once names are merged.
+fn judges_claims(file: &str) -> bool {
+    file.starts_with("stock/beliefs/") || matches!(file, "stock/ledger.dl" | "stock/settings.dl")
+}
+
+fn is_behind_beliefs(file: &str) -> bool {
+    judges_claims(file) || file == "stock/knowledge/entities.dl"
+}
+
+fn given(program: &Program, relations: &[&str]) -> Program {
+    program.given(&Vec::from_iter(relations.iter().filter_map(|it| program.library_relation(it))))
 }
 
 fn digest(mut texts: Vec<&str>) -> Digest {
     texts.sort_unstable();
+    texts.dedup();
     texts.into_iter().fold(Digest::default(), Digest::text)
 }
 
@@ -227,19 +285,34 @@ mod tests {
         let stock = pack(&[]).unwrap();
         let user = ".decl local(who: symbol)\nlocal(x) :- holds(x, \"lives_in\", \"Bath\").";
         let extended = pack(&[user, &replacement("stock/present.dl")]).unwrap();
-        assert!(stock.is_key_local() && extended.is_key_local());
+        assert!(stock.has_stock_beliefs() && extended.has_stock_beliefs());
         assert_eq!(stock.belief_digest().hex(), extended.belief_digest().hex());
         assert_ne!(stock.digest().hex(), extended.digest().hex());
     }
 
     #[test]
-    fn a_change_beneath_beliefs_is_not_known_to_be_local() {
+    fn a_change_beneath_beliefs_is_noticed() {
         let stock = pack(&[]).unwrap();
         for text in [replacement("stock/beliefs/judging.dl"), "vetoed(\"lives_in\").".to_owned()] {
             let changed = pack(&[&text]).unwrap();
-            assert!(!changed.is_key_local());
+            assert!(!changed.has_stock_beliefs());
             assert_ne!(stock.belief_digest().hex(), changed.belief_digest().hex());
         }
+    }
+
+    #[test]
+    fn the_belief_rules_compile_alone_and_lack_nothing() {
+        let (lazy, whole) = (pack(&[]).unwrap(), pack(&["// Nothing."]).unwrap());
+        let count = |program: &Program| {
+            let wanted = ["belief", "conflict_member", "claim_span"];
+            let needed = program.needs(&wanted.map(|it| stock_relation(program, it).unwrap()));
+            let declarations = program.library_relation("declare_setting");
+            let heads = program.rules.iter().map(|rule| rule.head.relation);
+            heads.filter(|&id| needed[id] && Some(id) != declarations).count()
+        };
+        assert_eq!(count(lazy.over_given_merges()), count(&given(whole.program(), &STORED[..1])));
+        assert!(lazy.program.get().is_none() && whole.has_stock_beliefs());
+        assert_eq!(lazy.program().rules.len(), whole.program().rules.len());
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod keys;
 mod naive;
 mod next;
 mod resolve;
+mod shape;
 mod sweep;
 #[cfg(test)]
 mod tests;
