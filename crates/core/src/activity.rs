@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EntryKind, Envelope, Identity, Name, Time};
+use crate::{Edition, EntryKind, Envelope, Identity, Name, Revisable, Slot, Time};
 
 /// Something that a person was seen to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Activity {
     pub sensitive: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub life_area: Option<Name>,
+    #[serde(default, skip_serializing_if = "Edition::is_plain")]
+    pub edition: Edition,
 }
 
 impl EntryKind for Activity {
@@ -40,6 +42,30 @@ impl EntryKind for Activity {
     }
 }
 
+impl Revisable for Activity {
+    fn slot(&self) -> Slot {
+        (self.subject.clone(), Some(self.activity.clone()), self.start, self.source.clone())
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        (self.end.is_none() || self.end == other.end)
+            && (self.place.is_none() || self.place == other.place)
+    }
+
+    fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    fn with_edition(self, edition: Edition) -> Self {
+        Self { edition, ..self }
+    }
+
+    fn guarded_like(self, other: &Self) -> Self {
+        let life_area = other.life_area.clone().or(self.life_area);
+        Self { sensitive: self.sensitive || other.sensitive, life_area, ..self }
+    }
+}
+
 /// The value of something at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
@@ -55,6 +81,8 @@ pub struct Observation {
     pub sensitive: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub life_area: Option<Name>,
+    #[serde(default, skip_serializing_if = "Edition::is_plain")]
+    pub edition: Edition,
 }
 
 impl EntryKind for Observation {
@@ -71,5 +99,32 @@ impl EntryKind for Observation {
             life_area: self.life_area.clone(),
             ..Envelope::default()
         }
+    }
+}
+
+impl Revisable for Observation {
+    fn slot(&self) -> Slot {
+        (self.entity.clone(), self.observation_type.clone(), self.timestamp, self.source.clone())
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        // A data frame writes 9800 as 9800.0.
+        let number = |row: &Self| row.value.parse::<f64>().ok();
+        self.value.is_empty()
+            || self.value == other.value
+            || number(self).is_some_and(|own| Some(own) == number(other))
+    }
+
+    fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    fn with_edition(self, edition: Edition) -> Self {
+        Self { edition, ..self }
+    }
+
+    fn guarded_like(self, other: &Self) -> Self {
+        let life_area = other.life_area.clone().or(self.life_area);
+        Self { sensitive: self.sensitive || other.sensitive, life_area, ..self }
     }
 }

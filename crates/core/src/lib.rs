@@ -9,6 +9,7 @@
 mod activity;
 mod claim;
 mod digest;
+mod edition;
 mod entity;
 mod entry;
 mod event;
@@ -30,6 +31,7 @@ pub use claim::{
     Claim, ClaimDraft, ClaimError, ClaimId, Recorded, RecordedClaim, Retraction, SAME_AS,
 };
 pub use digest::Digest;
+pub use edition::{Edition, Revisable, Slot, standing};
 pub use entity::{EntityUpdate, NOTE};
 pub use entry::{Basis, Entry, EntryKind, Envelope, FOLLOWS_EVENT, Identity, RecordedEntry};
 pub use event::{Event, Habit, Memory, TimeWindow};

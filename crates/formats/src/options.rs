@@ -9,6 +9,8 @@ use serde::de::IntoDeserializer;
 use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
 
+use crate::{quoted, read_time};
+
 /// The zone of each world that a file's rows are routed to. `None` falls back on [`Options::zone`].
 pub type WorldZones = Arc<dyn Fn(&Name) -> Option<Zone> + Send + Sync>;
 
@@ -27,6 +29,14 @@ pub struct Options {
 impl Options {
     pub fn new(zone: Zone, now: Time) -> Self {
         Self { zone, now, dialect: Dialect::default(), world_key: None, world_zones: None }
+    }
+
+    pub(crate) fn exported_at(&self, zone: &Zone) -> Result<Option<Time>, String> {
+        let read = |text: &str| {
+            read_time(text, zone)
+                .map_err(|cause| format!("--observed-at {}: {cause}", quoted(text)))
+        };
+        self.dialect.observed_at.as_deref().map(read).transpose()
     }
 }
 
@@ -50,6 +60,9 @@ pub struct Dialect {
     pub century_from: Option<i16>,
     /// How to read a number such as 1,234.
     pub decimal_mark: Option<DecimalMark>,
+    /// When the file was exported. It dates the rows that do not say when they were observed, and
+    /// of two exports the later one wins.
+    pub observed_at: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

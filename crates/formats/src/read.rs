@@ -26,6 +26,7 @@ pub fn stream<E: From<Problem>>(
     options: &Options,
     mut take: impl FnMut(Batch) -> Result<(), E>,
 ) -> Result<(), E> {
+    options.exported_at(&options.zone).map_err(|cause| input.problem(cause))?;
     if calendar_file::is_calendar(input, options)? {
         return take(calendar_file::read(input, options)?);
     }

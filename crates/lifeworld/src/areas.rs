@@ -42,6 +42,9 @@ pub struct LifeArea {
     pub projects: Vec<AreaMember>,
     pub habits: Vec<AreaMember>,
     pub goals: Vec<AreaMember>,
+    /// What is observed there. Each has its entity as `id` and its measure, if named, as `title`.
+    #[serde(default)]
+    pub measures: Vec<AreaMember>,
     /// The last observed of those that its predicates or members have now.
     pub recent_facts: Vec<Fact>,
     pub signals: Vec<AreaSignal>,
@@ -105,8 +108,13 @@ impl World {
 #[ext]
 impl View<'_> {
     fn areas(&self, recent: usize) -> Result<BTreeMap<Name, LifeArea>> {
-        let results =
-            self.conclude(&["life_areas", "area_overview", "life_area_signal", "life_area_links"])?;
+        let results = self.conclude(&[
+            "life_areas",
+            "area_overview",
+            "life_area_signal",
+            "life_area_links",
+            "area_measure",
+        ])?;
         let mut areas = BTreeMap::from_iter(read(&results, "life_areas", |row| {
             let (facts, stale_facts, last_activity_at) = (row.count(1), row.count(2), row.time(8));
             (
@@ -129,6 +137,11 @@ impl View<'_> {
             };
             members.push(member(row));
             Some(())
+        })?;
+        read(&results, "area_measure", |row| {
+            let (id, title, last_activity_at) = (row.text(1), row.optional(2), row.time(3));
+            let measure = AreaMember { id, title, last_activity_at, ..AreaMember::default() };
+            areas.get_mut(&row.name(0)).map(|area| area.measures.push(measure))
         })?;
         read(&results, "life_area_signal", |row| {
             areas.get_mut(&row.name(0)).map(|area| area.signals.push(AreaSignal::read(row)))

@@ -51,6 +51,7 @@ fn inside(area: &LifeArea) -> Markup {
         ("Projects", members(&area.projects)),
         ("Goals", members(&area.goals)),
         ("Habits", members(&area.habits)),
+        ("Measures", members(&area.measures)),
     ];
     html! {
         ul.plain {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use lifeworld::Routine;
 use lifeworld_core::Time;
 use lifeworld_signals::routine::days::{DAY_MINUTES, WEEKDAYS, describe_clock, describe_minutes};
+use lifeworld_signals::routine::is_by_date;
 use maud::{Markup, html};
 
 use crate::contents::Contents;
@@ -96,6 +97,9 @@ fn blocks<'a>(routine: &'a Routine, hue: u16, contents: &Contents) -> Vec<Block<
     let recent = log.get(until(since)..until(routine.last_seen.plus(1))).unwrap_or_default();
 
     let mut blocks = Vec::new();
+    if is_by_date(&Vec::from_iter(log), &contents.zone) {
+        return blocks;
+    }
     for slot in usual_slots(recent, &contents.zone) {
         let mut caption = format!("{} at {}", routine.activity, describe_clock(slot.start));
         if slot.minutes > 0.0 {

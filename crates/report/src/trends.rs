@@ -23,11 +23,11 @@ const MOST_CORNERS: usize = 40;
 pub fn draw(contents: &Contents, all: &[Series]) -> (usize, Markup) {
     let mut series = Vec::from_iter(all);
     series.sort_by_key(|it| Reverse(it.points.last().map(|point| point.0.timestamp)));
-    let measured = HashSet::<&str>::from_iter(all.iter().map(|it| it.entity.as_str()));
+    let measured = HashSet::<_>::from_iter(all.iter().map(|it| (it.entity.as_str(), it.measure)));
     let mut in_words = Vec::from_iter(&contents.states);
-    in_words.retain(|state| !measured.contains(&*state.entity));
+    in_words.retain(|state| !measured.contains(&key(state)));
     in_words.sort_by_key(|state| Reverse(state.updated_at));
-    let states = HashMap::from_iter(contents.states.iter().map(|it| (&*it.entity, it)));
+    let states = HashMap::from_iter(contents.states.iter().map(|it| (key(it), it)));
 
     let total = series.len() + in_words.len();
     series.truncate(MOST_SERIES);
@@ -37,7 +37,7 @@ pub fn draw(contents: &Contents, all: &[Series]) -> (usize, Markup) {
             @for one in &series { @if let Some(card) = card(one, &states, contents) { (card) } }
             @for state in &in_words {
                 article.card {
-                    h3 { (spaced(&state.entity)) }
+                    h3 { (spaced(&state.label())) }
                     p.shift { (name(&state.current_value)) }
                     p.note { "Observed " (ago(state.updated_at, contents.now, &contents.zone)) }
                 }
@@ -48,17 +48,20 @@ pub fn draw(contents: &Contents, all: &[Series]) -> (usize, Markup) {
     (total, cards)
 }
 
+fn key(state: &EntityState) -> (&str, &str) {
+    (&state.entity, state.measure.as_deref().unwrap_or(""))
+}
+
 fn card(
     series: &Series,
-    states: &HashMap<&str, &EntityState>,
+    states: &HashMap<(&str, &str), &EntityState>,
     contents: &Contents,
 ) -> Option<Markup> {
     let points = Vec::from_iter(series.points.iter().map(|it| (it.0.timestamp, it.1)));
     let latest = series.points.last()?.0;
-    // Rules judge the trend only of the measure that an entity had last.
-    let state = states.get(series.entity.as_str()).filter(|it| {
-        it.current_value == latest.value && it.measure.as_deref().unwrap_or("") == series.measure
-    });
+    // A measure's state is that of the unit in which it was last written.
+    let state = states.get(&(series.entity.as_str(), series.measure));
+    let state = state.filter(|it| it.current_value == latest.value);
     Some(html! {
         article.card {
             h3.between {

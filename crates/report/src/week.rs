@@ -80,6 +80,7 @@ mod tests {
             source: None,
             sensitive: false,
             life_area: None,
+            edition: Default::default(),
         };
         let offsets = [-20, 15, -10, 5, -10, -30, 20, -10, -15];
         let mut log = Vec::from_iter((0..).zip(offsets).map(|(week, it)| done(week * 10_080 + it)));

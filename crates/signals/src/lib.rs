@@ -7,11 +7,12 @@
 //! rules to say. Every result is a function of the set of inputs, whatever their order.
 //!
 //! Series and routines share one search for changes, `partition`, and differ in the cost that
-//! they give a stretch without one.
+//! they give a stretch without one. A daily measure is read in order instead, by `lasting`.
 
 #[cfg(feature = "embeddings")]
 pub mod encoder;
 pub mod extract;
+pub mod lasting;
 mod partition;
 mod quantity;
 mod random;

@@ -95,6 +95,10 @@ impl Quantity {
         value.is_finite().then_some(Self { value, unit })
     }
 
+    pub fn is_currency(unit: &str) -> bool {
+        spelling(CURRENCIES, unit).is_some()
+    }
+
     /// For people: about four significant digits, with the unit where it is usually written.
     pub fn describe(value: f64, unit: &str) -> String {
         let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 12.0);

@@ -9,12 +9,14 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
-    let mut sorted: Vec<f64> = values.into_iter().collect();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
+    let mut all: Vec<f64> = values.into_iter().collect();
+    let Some(last) = all.len().checked_sub(1) else { return 0.0 };
     let place = share * last as f64;
-    let (low, high) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-    low + (high - low) * place.fract()
+    let (_, &mut low, above) = all.select_nth_unstable_by(place as usize, f64::total_cmp);
+    match above.iter().copied().min_by(f64::total_cmp) {
+        Some(high) if place.fract() > 0.0 => low + (high - low) * place.fract(),
+        _ => low,
+    }
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {

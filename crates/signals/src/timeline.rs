@@ -2,16 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{Name, Observation, Time, Zone};
+use lifeworld_core::{Name, Observation, Zone};
 
 use crate::Quantity;
-use crate::routine::days::{local, start_of};
-use crate::stats::{mean, median, rounded};
+use crate::lasting::Reading;
+use crate::routine::days::{Day, local};
+use crate::stats::{mean, median, quantile, rounded, spread};
 
 /// Observation types that say how a value came about, where any other says what it measures.
 const GENERIC_TYPES: [&str; 4] = ["price", "metric", "state", "mention"];
 /// How many values make the baseline of a trend.
 const BASELINE: usize = 3;
+/// How many values show what is usual for a series.
+const USUAL: usize = 28;
+/// With so many of a measure's latest readings, its state is what it would be with all of them.
+pub const RECENT: usize = USUAL + 1;
 
 /// The numeric observations of one measure of one entity in one unit, oldest first.
 #[derive(Debug)]
@@ -32,33 +37,102 @@ pub fn in_order<'a>(all: impl IntoIterator<Item = &'a Observation>) -> Vec<&'a O
     sorted
 }
 
+/// What it measures, such as `weight`, if its type names that; else empty.
+pub fn measure(seen: &Observation) -> &str {
+    seen.observation_type.as_deref().filter(|ty| !GENERIC_TYPES.contains(ty)).unwrap_or("")
+}
+
+/// The last reading of one measure of one entity.
+pub struct Latest<'a> {
+    pub measure: &'a str,
+    pub seen: &'a Observation,
+    /// If that is a number, the recent readings in its unit, which end with it.
+    pub series: Option<Series<'a>>,
+}
+
+/// The last [`RECENT`] readings of each measure, by entity and measure and then oldest first.
+pub fn recent(all: &[Observation]) -> Vec<Vec<&Observation>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for seen in in_order(all) {
+        groups.entry((&seen.entity, measure(seen))).or_default().push(seen);
+    }
+    groups.into_values().map(|mut own| own.split_off(own.len().saturating_sub(RECENT))).collect()
+}
+
+/// By entity and measure.
+pub fn latest(all: &[Observation]) -> Vec<Latest<'_>> {
+    let groups = recent(all).into_iter().filter_map(|own| {
+        let seen = *own.last()?;
+        let ends_with_it = |one: &Series| one.points.last().is_some_and(|last| last.0 == seen);
+        Some(Latest {
+            measure: measure(seen),
+            seen,
+            series: series(own).into_iter().find(ends_with_it),
+        })
+    });
+    groups.collect()
+}
+
+/// How a value compares with the values of its series just before it.
+#[derive(Debug, PartialEq)]
+pub struct Surprise {
+    /// How many there are, up to 28.
+    pub earlier: usize,
+    /// Its distance from their median, in their deviations, up to 100.
+    pub deviations: f64,
+    /// How many of them lay as far out on that side.
+    pub as_far: usize,
+}
+
+/// The daily values of each series, without the days on which its device was not worn: those on
+/// which the same source counted not one step of that entity's.
+pub fn worn_days(all: &[Series], zone: &Zone) -> Vec<Vec<Reading>> {
+    fn device<'a>(one: &Series<'a>) -> (&'a Name, Option<&'a Name>) {
+        (one.entity, one.points.last().and_then(|it| it.0.source.as_ref()))
+    }
+    let counts_steps =
+        |one: &&Series| one.measure.to_lowercase().split(['_', ' ']).any(|it| it == "steps");
+    let mut steps = BTreeMap::new();
+    for one in all.iter().filter(counts_steps) {
+        for (seen, count) in &one.points {
+            *steps.entry((device(one), local(seen.timestamp, zone).0)).or_insert(0.0) += count;
+        }
+    }
+    let worn = |one: &Series| {
+        let mut days = one.daily(zone);
+        days.retain(|it| steps.get(&(device(one), it.day)) != Some(&0.0));
+        days
+    };
+    all.iter().map(worn).collect()
+}
+
 /// Observations that are not numbers belong to no series.
 pub fn series<'a>(all: impl IntoIterator<Item = &'a Observation>) -> Vec<Series<'a>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for seen in in_order(all) {
         let Some(Quantity { value, unit }) = Quantity::parse(&seen.value) else { continue };
-        let measure = seen.observation_type.as_deref().filter(|ty| !GENERIC_TYPES.contains(ty));
-        groups.entry((&seen.entity, measure.unwrap_or(""), unit)).or_default().push((seen, value));
+        groups.entry((&seen.entity, measure(seen), unit)).or_default().push((seen, value));
     }
     let series = |((entity, measure, unit), points)| Series { entity, measure, unit, points };
     groups.into_iter().map(series).collect()
 }
 
 impl Series<'_> {
-    /// The start and the median value of each local day, which is NaN for a day without any. A
-    /// silence of over a year counts as one of a year.
-    pub fn daily(&self, zone: &Zone) -> (Vec<Time>, Vec<f64>) {
-        let day_of = |point: &(&Observation, f64)| local(point.0.timestamp, zone).0;
-        let mut by_day: BTreeMap<i64, Vec<f64>> = BTreeMap::new();
-        self.points.iter().for_each(|point| by_day.entry(day_of(point)).or_default().push(point.1));
-        let (mut daily, mut next) = (Vec::new(), None);
-        for (day, values) in by_day {
-            let silent = next.map_or(0, |next: i64| (day - next).min(364 + (day - next) % 7));
-            daily.extend((0..silent).map(|_| (Time::BEGINNING, f64::NAN)));
-            daily.push((start_of(day, zone), median(values)));
-            next = Some(day + 1);
+    /// Whether its readings call themselves prices, or are sums of money that name no other measure.
+    pub fn is_of_prices(&self) -> bool {
+        let is_price = |ty: &str| ty.to_lowercase().split(['_', ' ']).any(|word| word == "price");
+        let last_type = self.points.last().and_then(|it| it.0.observation_type.as_deref());
+        last_type.is_some_and(is_price)
+            || self.measure.is_empty() && Quantity::is_currency(&self.unit)
+    }
+
+    /// The median value of each local day that has any.
+    pub fn daily(&self, zone: &Zone) -> Vec<Reading> {
+        let mut by_day: BTreeMap<Day, Vec<f64>> = BTreeMap::new();
+        for (seen, value) in &self.points {
+            by_day.entry(local(seen.timestamp, zone).0).or_default().push(*value);
         }
-        daily.into_iter().unzip()
+        by_day.into_iter().map(|(day, values)| Reading { day, value: median(values) }).collect()
     }
 
     /// The percentage by which a value differs from the one before it.
@@ -71,6 +145,36 @@ impl Series<'_> {
         let earlier = &self.points[index.checked_sub(BASELINE)?..index];
         percent(self.points[index].1, mean(earlier.iter().map(|point| point.1)))
     }
+
+    fn earlier(&self, index: usize) -> Vec<f64> {
+        self.points[index.saturating_sub(USUAL)..index].iter().map(|point| point.1).collect()
+    }
+
+    pub fn surprise(&self, index: usize) -> Surprise {
+        let (value, earlier) = (self.points[index].1, self.earlier(index));
+        let [low, usual, high] = [0.1, 0.5, 0.9].map(|it| quantile(earlier.iter().copied(), it));
+        // The deciles serve where most values are equal, and the level where all are.
+        let deviation = spread(&earlier).max((high - low) / 2.56).max(usual.abs() / 100.0);
+        let is_as_far = |it: &&f64| if value > usual { **it >= value } else { **it <= value };
+        Surprise {
+            earlier: earlier.len(),
+            deviations: ratio(value - usual, deviation),
+            as_far: earlier.iter().filter(is_as_far).count(),
+        }
+    }
+
+    /// The distance of [`Self::lead`] in units of the jitter from one earlier value to the next.
+    pub fn lead_in_noise(&self, index: usize) -> f64 {
+        let earlier = self.earlier(index);
+        let steps = Vec::from_iter(earlier.windows(2).map(|pair| pair[1] - pair[0]));
+        let drift = mean(steps.iter().copied());
+        let jitter = mean(steps.iter().map(|step| (step - drift).powi(2) / 2.0)).sqrt();
+        ratio(self.points[index].1 - mean(earlier.iter().rev().take(BASELINE).copied()), jitter)
+    }
+}
+
+fn ratio(distance: f64, unit: f64) -> f64 {
+    if distance == 0.0 { 0.0 } else { rounded((distance.abs() / unit).min(100.0), 3) }
 }
 
 /// Of the absolute baseline, so a rise is positive below zero too. No move from zero has one.
@@ -81,6 +185,7 @@ fn percent(value: f64, baseline: f64) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use lifeworld_core::Time;
 
     use super::*;
 
@@ -93,6 +198,7 @@ mod tests {
             source: None,
             sensitive: false,
             life_area: None,
+            edition: Default::default(),
         };
         values.iter().zip(0..).map(observation).collect()
     }

@@ -38,6 +38,7 @@ impl Args {
 fn show(screen: &mut Screen, area: &LifeArea) {
     let mut figures = Vec::from_iter((area.facts > 0).then(|| count(area.facts, "fact")));
     figures.extend((area.stale_facts > 0).then(|| format!("{} stale", area.stale_facts)));
+    figures.extend((!area.measures.is_empty()).then(|| count(area.measures.len(), "measure")));
     figures.extend((area.withheld > 0).then(|| format!("{} withheld", area.withheld)));
     figures.extend(area.last_activity_at.map(|time| format!("last active {}", screen.time(time))));
     screen.line(
@@ -51,6 +52,9 @@ fn show(screen: &mut Screen, area: &LifeArea) {
         [("project", &area.projects), ("habit", &area.habits), ("goal", &area.goals)]
     {
         members.iter().for_each(|it| line(label, member(it)));
+    }
+    for it in &area.measures {
+        line("measure", format!("{} {}", it.id, it.title.as_deref().unwrap_or("")));
     }
     for fact in &area.recent_facts {
         line(

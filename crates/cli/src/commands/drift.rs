@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use lifeworld::{Dialect, Drift, SeriesChange};
 
-use super::ingest::{DialectArgs, input};
+use super::ingest::{SpellingArgs, input};
 use super::routines::Filter;
 use crate::context::{Context, Result};
 
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["subject", "activity"])]
     series: Option<PathBuf>,
     #[command(flatten)]
-    dialect: DialectArgs,
+    dialect: SpellingArgs,
 }
 
 impl Args {

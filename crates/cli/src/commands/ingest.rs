@@ -20,8 +20,17 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "When a file's content does not tell")]
 pub struct DialectArgs {
+    /// When the files were exported, so that a later export revises an earlier one
+    #[arg(long, value_name = "TIME")]
+    observed_at: Option<String>,
+    #[command(flatten)]
+    spelling: SpellingArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "When a file's content does not tell")]
+pub struct SpellingArgs {
     /// What the rows are: claims, activities, observations, events, entities, memory, calendar or scenario
     #[arg(long)]
     kind: Option<Kind>,
@@ -51,6 +60,14 @@ fn separator(text: &str) -> std::result::Result<char, std::char::ParseCharError>
 
 impl From<DialectArgs> for Dialect {
     fn from(args: DialectArgs) -> Self {
+        let mut dialect = Self::from(args.spelling);
+        dialect.observed_at = args.observed_at;
+        dialect
+    }
+}
+
+impl From<SpellingArgs> for Dialect {
+    fn from(args: SpellingArgs) -> Self {
         let mut dialect = Self::default();
         dialect.kind = args.kind;
         dialect.encoding = args.encoding;
@@ -85,7 +102,11 @@ impl Args {
             }
             let (duplicates, skipped) =
                 (count(reply.duplicates, "duplicate"), count(reply.skipped.len(), "row"));
-            screen.line(format_args!("{} added, {duplicates}, {skipped} skipped.", reply.added));
+            let corrected = [(reply.revised, "revised"), (reply.retracted, "retracted")];
+            let corrected =
+                corrected.iter().filter(|it| it.0 > 0).map(|(rows, how)| format!("{rows} {how}, "));
+            let (added, corrected) = (reply.added, String::from_iter(corrected));
+            screen.line(format_args!("{added} added, {corrected}{duplicates}, {skipped} skipped."));
         })
     }
 }

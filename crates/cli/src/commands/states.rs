@@ -2,7 +2,7 @@ use lifeworld::EntityState;
 
 use crate::context::{Context, Result};
 
-/// List each observed entity's latest value and trend
+/// List the latest value and trend of everything that is observed
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld states --format csv")]
 pub struct Args {}
@@ -21,7 +21,9 @@ impl Args {
                     state.label(),
                     state.current_value.clone(),
                     state.trend.clone(),
-                    state.change_pct.map_or_else(String::new, |it| format!("{it:+.2}%{alert}")),
+                    (state.change_pct.map_or_else(String::new, |it| format!("{it:+.2}%")) + alert)
+                        .trim()
+                        .to_owned(),
                     screen.time(state.updated_at),
                 ]
             };

@@ -40,6 +40,7 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
         source: reader.optional_name(source)?,
         sensitive: sensitive.boolean()?.unwrap_or(false),
         life_area: reader.optional_name(life_area)?,
+        edition: reader.edition(),
     };
     reader.entry(&activity)
 }

@@ -89,6 +89,7 @@ pub fn add(
     draft.event = reader.optional_name(event)?.or_else(|| other_events.pop());
     other_events.retain(|other| Some(other) != draft.event.as_ref());
     inherit(&mut draft);
+    draft.observed_at = draft.observed_at.or(reader.observed_at());
 
     let has_source = draft.source.is_some();
     let mut claim = draft.resolve().map_err(|error| match error {

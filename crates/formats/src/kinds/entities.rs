@@ -38,14 +38,24 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
     let mut entity = EntityUpdate {
         kind: Some(reader.name(kind)?),
         aliases: reader.names(aliases)?,
-        at: reader.time(at)?,
+        at: reader.time(at)?.or(reader.edition().exported_at),
         sensitive: sensitive.boolean()?.unwrap_or(false),
         life_area: reader.optional_name(life_area)?,
         ..EntityUpdate::new(reader.name(id)?, source)
     };
+    if reader.edition().retracted {
+        return reader.entry(&removal(entity, reader));
+    }
     add_fields(&mut entity, fields)?;
     common.into_iter().try_for_each(|field| add_field(&mut entity, field))?;
     reader.entry(&entity)
+}
+
+/// What a retracting row makes of `entity`. Its own date is that of what it takes back.
+pub(super) fn removal(entity: EntityUpdate, reader: &Reader) -> EntityUpdate {
+    let EntityUpdate { id, source, sensitive, life_area, .. } = entity;
+    let at = reader.edition().exported_at;
+    EntityUpdate { removed: true, at, sensitive, life_area, ..EntityUpdate::new(id, source) }
 }
 
 /// Reads each item of a list, or of JSON text that holds one, and gives its place too.

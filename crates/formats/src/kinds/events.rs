@@ -68,6 +68,11 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
         raw_ids, nested_claims, nested_entities, memories, sensitive, safety_flags, life_area,
         salience, urgency, risk, opportunity, details @ ..,
     ] = row.fields::<26>();
+    if reader.edition().retracted {
+        let id = reader.name(id)?;
+        reader.retract(crate::Target::Event(id));
+        return Ok(());
+    }
     let flags = reader.names(safety_flags)?;
     let mut event = Event {
         percept_id: reader.name(id)?,

@@ -1,6 +1,6 @@
 //! The rows of the MCP memory server's file. It keeps no dates, so what it says holds since always.
 
-use lifeworld_core::{ClaimDraft, EntityUpdate, NOTE, Name};
+use lifeworld_core::{ClaimDraft, Edition, EntityUpdate, NOTE, Name};
 
 use super::entities;
 use crate::Kind;
@@ -44,7 +44,9 @@ fn read_entity(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
             add(reader, ClaimDraft::new(name.clone(), Name::trusted(NOTE), text))?;
         }
     }
-    reader.entry(&EntityUpdate { kind, ..EntityUpdate::new(name, Name::trusted(SOURCE)) })
+    let Edition { exported_at: at, retracted, .. } = reader.edition();
+    let entity = EntityUpdate { kind, at, ..EntityUpdate::new(name, Name::trusted(SOURCE)) };
+    reader.entry(&if retracted { entities::removal(entity, reader) } else { entity })
 }
 
 fn read_relation(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
@@ -54,7 +56,11 @@ fn read_relation(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
 }
 
 fn add(reader: &mut Reader, draft: ClaimDraft) -> Result<(), Fault> {
-    let draft = ClaimDraft { source: Some(Name::trusted(SOURCE)), ..draft };
+    let draft = ClaimDraft {
+        source: Some(Name::trusted(SOURCE)),
+        observed_at: reader.observed_at(),
+        ..draft
+    };
     reader.claim(draft.resolve().map_err(Fault::of_row)?);
     Ok(())
 }

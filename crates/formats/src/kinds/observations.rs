@@ -24,12 +24,16 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
     let [entity, value, timestamp, observation_type, source, sensitive, life_area] = row.fields();
     let observation = Observation {
         entity: reader.name(entity)?,
-        value: value.required(reader.amount(value)?)?.into_owned(),
+        value: match reader.amount(value)? {
+            None if reader.edition().retracted => String::new(),
+            text => value.required(text)?.into_owned(),
+        },
         timestamp: timestamp.required(reader.time(timestamp)?)?,
         observation_type: reader.optional_name(observation_type)?,
         source: reader.optional_name(source)?,
         sensitive: sensitive.boolean()?.unwrap_or(false),
         life_area: reader.optional_name(life_area)?,
+        edition: reader.edition(),
     };
     reader.entry(&observation)
 }

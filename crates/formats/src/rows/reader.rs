@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use lifeworld_core::{Claim, Entry, EntryKind, Name, Zone};
+use lifeworld_core::{Claim, Edition, Entry, EntryKind, Name, Time, Zone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fault, Field, Row, RowKind, Schema, Shape};
 use crate::layout::json;
 use crate::values::cell::Cell;
 use crate::values::conventions::Conventions;
-use crate::{BadRow, Batch, Located, Options, Problem, limits};
+use crate::{BadRow, Batch, Kind, Located, Options, Problem, Retracting, Target, limits};
 
 /// What holds for a whole file.
 pub struct Context<'a> {
@@ -60,6 +60,10 @@ pub struct Reader<'a> {
     world: Option<Name>,
     /// Where it is not that of the options.
     zone: Option<Zone>,
+    /// What the current row says of itself, and the options of its file.
+    edition: Edition,
+    /// The time of the export, in the zone of the options.
+    exported_at: Option<Time>,
 }
 
 impl<'a> Reader<'a> {
@@ -76,6 +80,8 @@ impl<'a> Reader<'a> {
             turn: 0,
             world: None,
             zone: None,
+            edition: Edition::default(),
+            exported_at: context.options.exported_at(&context.options.zone).ok().flatten(),
         }
     }
 
@@ -88,7 +94,26 @@ impl<'a> Reader<'a> {
         self.zone.as_ref().unwrap_or(&self.context.options.zone)
     }
 
+    pub fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    /// When a claim that does not say so was observed. A retraction is matched by what it says.
+    pub fn observed_at(&self) -> Option<Time> {
+        self.edition.exported_at.filter(|_| !self.edition.retracted)
+    }
+
+    pub fn retract(&mut self, target: Target) {
+        let row = Retracting { target, exported_at: self.edition.exported_at };
+        if let Err(fault) = self.entry(&row) {
+            self.refuse(fault);
+        }
+    }
+
     pub fn claim(&mut self, value: Claim) {
+        if self.edition.retracted {
+            return self.retract(Target::like(value));
+        }
         let world = self.world.clone();
         self.reading.batch.claims.push(Located { line: self.line, turn: self.turn, world, value });
     }
@@ -162,7 +187,14 @@ impl<'a> Reader<'a> {
         let before = (batch.claims.len(), batch.entries.len(), batch.bad_rows.len());
         let outcome = self.enter_world(shape, cells).and_then(|()| {
             let (index, row) = shape.bind(cells, |warning| self.warn(warning))?;
-            (self.context.kinds[index].read)(&row, self)
+            let kind = self.context.kinds[index];
+            if let Some(field) = shape.retracted.map(|column| shape.field(column, cells)) {
+                self.edition.retracted = field.boolean()?.unwrap_or(false);
+                if self.edition.retracted && kind.kind == Kind::Scenario {
+                    return Err(field.fault("a scenario cannot be retracted"));
+                }
+            }
+            (kind.read)(&row, self)
         });
         if let Err(fault) = outcome {
             self.refuse(fault);
@@ -176,10 +208,13 @@ impl<'a> Reader<'a> {
     }
 
     fn enter_world(&mut self, shape: &Shape, cells: &[Cell]) -> Result<(), Fault> {
+        self.edition = Edition { exported_at: self.exported_at, ..Edition::default() };
         let Some(column) = shape.world else { return Ok(()) };
         self.world = self.optional_name(shape.field(column, cells))?;
         if let (Some(world), Some(zone_of)) = (&self.world, &self.context.options.world_zones) {
             self.zone = self.zones.entry(world.clone()).or_insert_with(|| zone_of(world)).clone();
+            self.edition.exported_at =
+                self.context.options.exported_at(self.zone()).map_err(Fault::of_row)?;
         }
         Ok(())
     }

@@ -5,12 +5,16 @@ use crate::spelling::fold;
 use crate::values::cell::Cell;
 use crate::{did_you_mean, limits, nearest, quoted};
 
+const RETRACTED: &str = "retracted";
+
 /// Worked out once for a header, or for each distinct list of keys.
 #[derive(Debug)]
 pub struct Shape {
     columns: Vec<String>,
     used: Vec<bool>,
     pub(super) world: Option<usize>,
+    /// The column that makes a row of any kind a retraction.
+    pub(super) retracted: Option<usize>,
     /// More than one where a table mixes kinds, and none where the columns fit no kind.
     bindings: Vec<Binding>,
     misfit: Option<String>,
@@ -79,6 +83,7 @@ impl Shape {
         let columns = Vec::from_iter(columns.iter().map(|name| name.as_ref().trim().to_owned()));
         let folded = Vec::from_iter(columns.iter().map(|name| fold(name)));
         let world = world_key.map(fold).and_then(|key| folded.iter().position(|it| *it == key));
+        let retracted = folded.iter().position(|it| it == RETRACTED);
         let (mut bindings, partial): (Vec<_>, Vec<_>) =
             Binding::all(&folded, schemas).into_iter().partition(|it| it.fit(|_| true).0);
         let misfit = if columns.len() > limits::COLUMNS {
@@ -89,7 +94,7 @@ impl Shape {
         };
         let mut used = vec![false; columns.len()];
         let sources = bindings.iter().flat_map(|binding| &binding.sources);
-        for column in sources.map(|source| source.column).chain(world) {
+        for column in sources.map(|source| source.column).chain(world).chain(retracted) {
             used[column] = true;
         }
         let known = bindings.iter().flat_map(|it| it.schema.columns).flat_map(|it| it.names);
@@ -100,7 +105,7 @@ impl Shape {
         };
         let limit = if misfit.is_some() { 0 } else { limits::WARNINGS };
         let warnings = unknown.take(limit).map(warn).collect();
-        Self { columns, used, world, bindings, misfit, warnings }
+        Self { columns, used, world, retracted, bindings, misfit, warnings }
     }
 
     pub fn columns(&self) -> &[String] {

@@ -10,6 +10,7 @@ mod retract;
 
 pub(crate) use self::conflicts::ConflictsView;
 pub(crate) use self::facts::FactsView;
+pub(crate) use self::retract::claims_stating;
 pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
 pub(crate) use evidence::EvidenceKeys;

@@ -90,21 +90,8 @@ fn matching(view: &View, request: &Retract) -> Result<Vec<RecordedClaim>> {
             (None, Some(subject), Some(predicate), Some(object)) => {
                 let (subject, object) =
                     (view::name("subject", subject)?, view::name("object", object)?);
-                let (predicate, merges) = (view::predicate(predicate)?, view.merges()?);
-                let mut claims = if predicate == SAME_AS {
-                    // As written, in either direction: once merged, every link of a chain looks alike.
-                    let mut links = view.claims(ClaimFilter::SameAs)?;
-                    let pair = [(&subject, &object), (&object, &subject)];
-                    links.retain(|it| pair.contains(&(&it.claim.subject, &it.claim.object)));
-                    links
-                } else {
-                    view.claims_about(&merges, &subject, Some(&predicate))?
-                };
-                claims.retain(|RecordedClaim { claim, .. }| {
-                    let same_object = predicate == SAME_AS
-                        || canonical(&merges, &claim.object) == canonical(&merges, &object);
-                    same_object && claim.predicate == predicate && claim.negated == request.negated
-                });
+                let predicate = view::predicate(predicate)?;
+                let claims = claims_stating(view, &subject, &predicate, &object, request.negated)?;
                 let verb = if request.negated { "denies" } else { "says" };
                 (claims, format!("{verb} {:?}", format!("{subject} {predicate} {object}")))
             }
@@ -119,6 +106,32 @@ fn matching(view: &View, request: &Retract) -> Result<Vec<RecordedClaim>> {
             "no claim {what}; `lifeworld facts --history` lists what there is"
         )));
     }
+    Ok(claims)
+}
+
+/// The claims that make a statement, or that deny it, under any of its names.
+pub(crate) fn claims_stating(
+    view: &View,
+    subject: &Name,
+    predicate: &Name,
+    object: &Name,
+    negated: bool,
+) -> Result<Vec<RecordedClaim>> {
+    let merges = view.merges()?;
+    let mut claims = if *predicate == SAME_AS {
+        // As written, in either direction: once merged, every link of a chain looks alike.
+        let mut links = view.claims(ClaimFilter::SameAs)?;
+        let pair = [(subject, object), (object, subject)];
+        links.retain(|it| pair.contains(&(&it.claim.subject, &it.claim.object)));
+        links
+    } else {
+        view.claims_about(&merges, subject, Some(predicate))?
+    };
+    claims.retain(|RecordedClaim { claim, .. }| {
+        let same_object = *predicate == SAME_AS
+            || canonical(&merges, &claim.object) == canonical(&merges, object);
+        same_object && claim.predicate == *predicate && claim.negated == negated
+    });
     Ok(claims)
 }
 

@@ -48,6 +48,7 @@ impl Step {
 /// In order: a step sees what the earlier ones stored.
 pub(crate) const STEPS: &[Step] = &[
     crate::time::MEASURE,
+    crate::time::LOG,
     crate::time::TIMELINE,
     crate::time::ROUTINES,
     crate::time::DAY_INDEX,

@@ -1,5 +1,7 @@
 //! Files into the ledger.
 
+mod corrections;
+mod editions;
 mod first_load;
 mod former_zones;
 mod sorter;
@@ -14,6 +16,7 @@ use lifeworld_storage::Appended;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::corrections::{Corrections, Tally};
 use self::first_load::FirstLoadWriter;
 pub(crate) use self::sorter::Sorter;
 use crate::{Error, Result, World};
@@ -78,6 +81,12 @@ pub struct Ingested {
     pub added: usize,
     /// Those that the ledger had already.
     pub duplicates: usize,
+    /// Observations, activities and entities that replace what an earlier ingest said.
+    #[serde(default)]
+    pub revised: usize,
+    /// Claims and other entries that were taken back.
+    #[serde(default)]
+    pub retracted: usize,
     pub skipped: Vec<SkippedRow>,
     pub warnings: Vec<String>,
 }
@@ -133,6 +142,7 @@ pub(crate) struct Loader<'a, 'w> {
     /// Counted apart, since a refusal keeps only the rows that it shows.
     bad_rows: usize,
     pending: Sorter,
+    corrections: Corrections,
 }
 
 impl<'a, 'w> Loader<'a, 'w> {
@@ -143,6 +153,7 @@ impl<'a, 'w> Loader<'a, 'w> {
             reply: Ingested::default(),
             bad_rows: 0,
             pending: Sorter::default(),
+            corrections: Corrections::default(),
         }
     }
 
@@ -160,8 +171,11 @@ impl<'a, 'w> Loader<'a, 'w> {
                 refused.insert(claim.row(), error.to_string());
             }
         }
+        let shared_name = file.into();
         for entry in &entries {
-            if refused.contains_key(&entry.row()) {
+            if refused.contains_key(&entry.row())
+                || self.corrections.take(self.writer, &shared_name, entry)?
+            {
                 continue;
             }
             match self.writer.add_entry(&entry.value)? {
@@ -197,6 +211,8 @@ impl<'a, 'w> Loader<'a, 'w> {
         if self.is_refused() {
             return Err(Error::input(refusal(&self.reply.skipped, self.bad_rows)));
         }
+        let mut tally = Tally::default();
+        self.corrections.store_entries(self.writer, &mut tally)?;
         let (count, mut added) = (self.pending.len(), 0);
         if self.writer.is_first_load(&self.pending)? {
             added = self.writer.add_first_claims(self.pending)?;
@@ -209,6 +225,7 @@ impl<'a, 'w> Loader<'a, 'w> {
         }
         self.reply.added += added;
         self.reply.duplicates += count - added;
+        self.corrections.finish(self.writer, tally, &mut self.reply)?;
         Ok(self.reply)
     }
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use easy_ext::ext;
-use lifeworld_core::EntryKind;
-use lifeworld_core::{Name, Time};
+use lifeworld_core::ColumnType::{Float, Text, Time as Timestamp};
+use lifeworld_core::{EntryKind, Name, Revisable, Table, Time, standing};
 use lifeworld_formats::calendar::{self, CalendarEntry, Occurrence};
 use lifeworld_formats::{Batch, quoted};
 use lifeworld_kernel::view::{self, View};
@@ -112,9 +112,10 @@ pub(crate) impl View<'_> {
         Ok(Some(self.merges()?.remove(&name).unwrap_or(name)))
     }
 
-    /// The entries of a kind, with each of their `names` replaced by the one that stands for it.
-    fn renamed<T: EntryKind>(&self, names: impl Fn(&mut T) -> Vec<&mut Name>) -> Result<Vec<T>> {
-        let mut all: Vec<T> = self.entries(None)?.into_iter().map(|stored| stored.entry).collect();
+    /// The standing entries of a kind, with each of their `names` replaced by the one that stands for it.
+    fn renamed<T: Revisable>(&self, names: impl Fn(&mut T) -> Vec<&mut Name>) -> Result<Vec<T>> {
+        let mut all: Vec<T> =
+            standing(self.entries(None)?).into_iter().map(|stored| stored.entry).collect();
         if all.is_empty() {
             return Ok(all);
         }
@@ -166,6 +167,36 @@ impl View<'_> {
         let latest: BTreeMap<_, _> = all.map(|it| (it.entry.envelope().key, it.entry)).collect();
         Ok(latest.into_values().collect())
     }
+}
+
+/// What was done, as it stands after corrections.
+pub fn table(log: &[lifeworld_core::Activity]) -> Table {
+    let columns = [
+        ("subject", Text),
+        ("activity", Text),
+        ("started_at", Timestamp),
+        ("ended_at", Timestamp),
+        ("minutes", Float),
+        ("place", Text),
+        ("source", Text),
+        ("life_area", Text),
+    ];
+    let mut table = Table::new("activities", &columns);
+    for done in log {
+        let minutes = |end: Time| (end.micros() - done.start.micros()) as f64 / Time::MINUTE as f64;
+        table.push([
+            (&done.subject).into(),
+            (&done.activity).into(),
+            done.start.into(),
+            done.end.into(),
+            done.end.map(minutes).into(),
+            done.place.as_ref().into(),
+            done.source.as_ref().into(),
+            done.life_area.as_ref().into(),
+        ]);
+    }
+    table.sort();
+    table
 }
 
 /// Makes what was read from a calendar an update of what the ledger holds of it.

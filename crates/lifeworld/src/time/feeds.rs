@@ -1,15 +1,14 @@
 //! The inputs of `rules/time/`.
 
-use lifeworld_core::{Name, Time};
+use lifeworld_core::{Name, Observation, Time};
 use lifeworld_kernel::feeds::{Demand, Feed};
 use lifeworld_rules::{Datum, Run};
-use lifeworld_signals::timeline;
+use lifeworld_signals::timeline::{self, Latest, Series};
 
 use super::activities::ActivitiesView;
 use super::measure::MeasureView;
 use super::measure::{ChangeRow, HabitRow, PairingRow};
 use super::states::StatesView;
-use super::states::latest;
 use crate::Result;
 
 /// How far to either side of now rules see calendars.
@@ -22,8 +21,12 @@ pub(crate) const OBSERVATIONS: Feed = Feed {
         "observation",
         "observation_text",
         "observed_move",
-        "latest_observation",
+        "observed_surprise",
+        "priced",
+        "latest_reading",
         "latest_lead",
+        "reading_area",
+        "measure_word",
     ],
     fill: observations,
 };
@@ -65,38 +68,50 @@ fn activities(demand: &Demand, run: &mut Run) -> Result<()> {
     Ok(())
 }
 
+/// The relations that hold a row for every reading.
+const WHOLE_LOG: [&str; 4] =
+    ["observation", "observation_text", "observed_move", "observed_surprise"];
+
 fn observations(demand: &Demand, run: &mut Run) -> Result<()> {
-    let all = demand.view.observations(demand.at)?;
-    let series = timeline::series(&all);
+    let all = if WHOLE_LOG.iter().any(|name| demand.needs(name)) {
+        demand.view.observations(demand.at)?
+    } else {
+        demand.view.recent_observations(demand.at)?
+    };
+    load_observations(&all, |name| demand.needs(name), run)
+}
+
+pub(super) fn load_observations(
+    all: &[Observation],
+    needs: impl Fn(&str) -> bool,
+    run: &mut Run,
+) -> Result<()> {
+    let series = timeline::series(all);
     let points =
         || series.iter().flat_map(|one| (0..one.points.len()).map(move |index| (one, index)));
-    if demand.needs("observation") {
+    if needs("observation") {
         let rows = points().map(|(one, index)| -> [Datum; 5] {
-            let (seen, value) = one.points[index];
-            [
-                one.entity.into(),
-                value.into(),
-                (&one.unit).into(),
-                seen.timestamp.into(),
-                one.measure.into(),
-            ]
+            let [entity, measure, unit, time] = point(one, index);
+            [entity, one.points[index].1.into(), unit, time, measure]
         });
         run.insert("observation", rows)?;
     }
-    if demand.needs("observed_move") {
-        let rows = points().filter_map(|(one, index)| -> Option<[Datum; 5]> {
-            let (time, percent) = (one.points[index].0.timestamp, one.change(index)?);
-            Some([
-                one.entity.into(),
-                one.measure.into(),
-                (&one.unit).into(),
-                time.into(),
-                percent.into(),
-            ])
+    if needs("observed_move") {
+        let rows = points().filter_map(|(one, index)| {
+            let [entity, measure, unit, time] = point(one, index);
+            Some([entity, measure, unit, time, one.change(index)?.into()])
         });
         run.insert("observed_move", rows)?;
     }
-    if demand.needs("observation_text") {
+    if needs("observed_surprise") {
+        let rows = points().map(|(one, index)| {
+            let ([entity, measure, unit, time], it) = (point(one, index), one.surprise(index));
+            let [earlier, as_far] = [it.earlier, it.as_far].map(|count| (count as i64).into());
+            [entity, measure, unit, time, earlier, it.deviations.into(), as_far]
+        });
+        run.insert("observed_surprise", rows)?;
+    }
+    if needs("observation_text") {
         let rows = all.iter().map(|it| -> [Datum; 5] {
             let [ty, source] =
                 [&it.observation_type, &it.source].map(|name| name.as_deref().unwrap_or(""));
@@ -104,15 +119,40 @@ fn observations(demand: &Demand, run: &mut Run) -> Result<()> {
         });
         run.insert("observation_text", rows)?;
     }
-    let latest = latest(&all, &series);
-    let rows =
-        latest.iter().map(|(it, _)| [(&it.entity).into(), (&it.value).into(), it.timestamp.into()]);
-    run.insert("latest_observation", rows)?;
-    let leads = latest
-        .iter()
-        .filter_map(|it| it.1)
-        .filter_map(|one| Some([one.entity.into(), one.lead(one.points.len() - 1)?.into()]));
-    Ok(run.insert("latest_lead", leads)?)
+    let priced = series.iter().filter(|one| one.is_of_prices());
+    run.insert(
+        "priced",
+        priced.map(|one| [one.entity.into(), one.measure.into(), (&one.unit).into()]),
+    )?;
+    for Latest { measure, seen, series } in timeline::latest(all) {
+        let (entity, name) = (Datum::from(&seen.entity), Datum::from(measure));
+        run.insert(
+            "latest_reading",
+            [[entity, name, (&seen.value).into(), seen.timestamp.into()]],
+        )?;
+        run.insert("reading_area", seen.life_area.iter().map(|area| [entity, name, area.into()]))?;
+        run.insert("measure_word", words(measure).iter().map(|word| [name, word.into()]))?;
+        let leads = series.iter().filter_map(|one| {
+            let last = one.points.len() - 1;
+            let (percent, in_noise) = (one.lead(last)?.into(), one.lead_in_noise(last).into());
+            Some([entity, name, (&one.unit).into(), percent, (last as i64).into(), in_noise])
+        });
+        run.insert("latest_lead", leads)?;
+    }
+    Ok(())
+}
+
+fn point<'a>(one: &'a Series, index: usize) -> [Datum<'a>; 4] {
+    [
+        one.entity.into(),
+        one.measure.into(),
+        (&one.unit).into(),
+        one.points[index].0.timestamp.into(),
+    ]
+}
+
+fn words(name: &str) -> Vec<String> {
+    name.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect()
 }
 
 fn measurements(demand: &Demand, run: &mut Run) -> Result<()> {
@@ -129,9 +169,8 @@ fn measurements(demand: &Demand, run: &mut Run) -> Result<()> {
             "logged_area",
             areas.map(|area| [(&it.subject).into(), (&it.activity).into(), area.into()]),
         )?;
-        let name = it.activity.to_lowercase();
-        let words = name.split(|letter: char| !letter.is_alphanumeric());
-        run.insert("activity_word", words.map(|word| [(&it.activity).into(), word.into()]))?;
+        let words = words(&it.activity);
+        run.insert("activity_word", words.iter().map(|word| [(&it.activity).into(), word.into()]))?;
     }
     Ok(())
 }

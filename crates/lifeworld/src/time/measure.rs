@@ -152,7 +152,8 @@ fn measure(view: &View) -> Result<Measurements> {
     }));
     let observations = view.observations(view.now)?;
     let all = timeline::series(&observations);
-    found.changes.par_extend(all.par_iter().flat_map_iter(|one| series::changes(one, zone)));
+    let each = all.par_iter().zip(timeline::worn_days(&all, zone));
+    found.changes.par_extend(each.flat_map_iter(|(one, days)| series::changes(one, &days, zone)));
     Ok(found)
 }
 

@@ -52,6 +52,12 @@ pub(crate) const MEASURE: Step = Step::Kept {
     inputs: |view| view.digest_of_entries(&[Logged::KIND, Observation::KIND]).map(Some),
 };
 
+pub(crate) const LOG: Step = Step::Kept {
+    names: &["activities"],
+    derive: |view, _| Ok(vec![activities::table(&activities::ActivitiesView::activities(view)?)]),
+    inputs: |view| view.digest_of_entries(&[Logged::KIND]).map(Some),
+};
+
 pub(crate) const TIMELINE: Step = Step::Kept {
     names: states::TABLES,
     derive: |view, _| states::tables(view),

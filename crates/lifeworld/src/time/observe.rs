@@ -154,6 +154,7 @@ fn extract(view: &View, request: &Observe) -> Result<Vec<Observation>> {
         source: Some(source.clone()),
         sensitive: found.pattern.sensitive,
         life_area: found.pattern.life_area.clone(),
+        edition: Default::default(),
     });
     Ok(observations.collect())
 }

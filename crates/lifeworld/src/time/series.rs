@@ -3,7 +3,10 @@
 use lifeworld_core::{Name, Time, Zone};
 use lifeworld_formats::{Dialect, Options};
 use lifeworld_signals::Quantity;
+use lifeworld_signals::lasting::{self, LastingChange, Reading};
+use lifeworld_signals::routine::days::start_of;
 use lifeworld_signals::series::{ChangePoint, change_points};
+use lifeworld_signals::stats::rounded;
 use lifeworld_signals::timeline::Series;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,31 +59,26 @@ pub fn series_changes(file: Input, dialect: &Dialect) -> Result<SeriesChanges> {
 }
 
 /// The changes in a series' daily values. A trend is per week.
-pub(super) fn changes(series: &Series, zone: &Zone) -> Vec<ChangeRow> {
-    let (days, values) = series.daily(zone);
-    let row = |point: ChangePoint| {
-        let (aspect, before, after) = point.summary();
+pub(super) fn changes(series: &Series, days: &[Reading], zone: &Zone) -> Vec<ChangeRow> {
+    let row = |change: LastingChange| {
+        let LastingChange { is_trend, before: old, after: new, confidence, size } = change;
         let [before, after] =
-            [before, after].map(|it| if aspect == "trend" { 7.0 * it } else { it });
+            [old.value, new.value].map(|it| if is_trend { significant(7.0 * it) } else { it });
         let [from, to] =
             [before, after].map(|value| match Quantity::describe(value, &series.unit) {
-                text if aspect == "level" => text,
+                text if !is_trend => text,
                 _ if value == 0.0 => "steady".to_owned(),
                 text => format!("{}{text} a week", if value > 0.0 { "+" } else { "" }),
             });
-        let name = match series.measure {
-            "" => series.entity.to_string(),
-            measure => format!("{}'s {measure}", series.entity),
+        let (name, activity) = match series.measure {
+            "" => (series.entity.to_string(), "value"),
+            measure => (format!("{}'s {measure}", series.entity), measure),
         };
         ChangeRow {
             subject: series.entity.clone(),
-            activity: Name::trusted(if series.measure.is_empty() {
-                "value"
-            } else {
-                series.measure
-            }),
-            aspect: aspect.to_owned(),
-            at: days[point.index],
+            activity: Name::trusted(activity),
+            aspect: if is_trend { "trend" } else { "level" }.to_owned(),
+            at: start_of(new.days.start, zone),
             until: None,
             scope: None,
             before,
@@ -88,19 +86,24 @@ pub(super) fn changes(series: &Series, zone: &Zone) -> Vec<ChangeRow> {
             description: format!("{name} went from {from} to {to}"),
             before_text: from,
             after_text: to,
-            confidence: point.confidence,
-            size: point.size(),
-            evidence_from: days[point.before.rows.start],
-            evidence_to: days[point.after.rows.end - 1].plus(Time::DAY),
-            days_before: point.before.rows.len() as i64,
-            days_after: point.after.rows.len() as i64,
-            count_before: point.before.count,
-            count_after: point.after.count,
+            confidence,
+            size,
+            evidence_from: start_of(old.days.start, zone),
+            evidence_to: start_of(new.days.end, zone),
+            days_before: old.days.end - old.days.start,
+            days_after: new.days.end - new.days.start,
+            count_before: old.count,
+            count_after: new.count,
         }
     };
-    change_points(&values)
+    lasting::changes(days)
         .into_iter()
         .map(row)
         .filter(|it| (it.before - it.after).is_finite())
         .collect()
+}
+
+/// Two digits are all that a fitted slope is sure of.
+fn significant(slope: f64) -> f64 {
+    rounded(slope, (1.0 - slope.abs().log10().floor()).clamp(0.0, 300.0) as i32)
 }

@@ -1,4 +1,4 @@
-//! The timeline, and each entity's current value and trend.
+//! The timeline, and each measure's current value and trend.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,17 +6,19 @@ use easy_ext::ext;
 use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
 use lifeworld_core::{Digest, EntryKind, Name, Observation, Table, Time};
 use lifeworld_kernel::view::View;
+use lifeworld_rules::Results;
 use lifeworld_signals::Quantity;
-use lifeworld_signals::timeline::{self, Series};
+use lifeworld_signals::timeline::{self, Latest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::activities::ActivitiesView;
+use super::feeds::load_observations;
 use super::rows;
 use crate::{Result, World};
 
 pub const TABLES: &[&str] = &["world_timeline", "entity_states"];
-const JUDGED: &[&str] = &["trend", "alert"];
+const JUDGED: &[&str] = &["measure_trend", "measure_alert"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -30,7 +32,7 @@ pub struct EntityState {
     pub change_pct: Option<f64>,
     /// When it was observed.
     pub updated_at: Time,
-    /// That change is large enough to raise an alert.
+    /// It is a price that moved sharply, or a value that is unusual for its series.
     pub alert: bool,
     /// What the value measures, if its type names that, such as `weight`.
     pub measure: Option<String>,
@@ -47,25 +49,10 @@ impl EntityState {
 }
 
 impl World {
-    /// Each observed entity's latest value, by name. Observations dated after now are left out.
+    /// The latest value of each measure, by entity and measure. Observations dated after now are left out.
     pub fn states(&self) -> Result<Vec<EntityState>> {
         self.view()?.states()
     }
-}
-
-/// An entity's latest observation and, if that is a number, the series that it ends.
-pub(super) type Latest<'a> = (&'a Observation, Option<&'a Series<'a>>);
-
-pub(super) fn latest<'a>(all: &'a [Observation], series: &'a [Series<'a>]) -> Vec<Latest<'a>> {
-    let by_entity = timeline::in_order(all).into_iter().map(|it| (&it.entity, (it, None)));
-    let mut latest: BTreeMap<&Name, Latest> = by_entity.collect();
-    for one in series {
-        let ends_with = |it: &&mut Latest| one.points.last().is_some_and(|last| last.0 == it.0);
-        if let Some(found) = latest.get_mut(one.entity).filter(ends_with) {
-            found.1 = Some(one);
-        }
-    }
-    latest.into_values().collect()
 }
 
 #[ext(StatesView)]
@@ -76,31 +63,46 @@ pub(crate) impl View<'_> {
         Ok(all)
     }
 
+    /// At least the last [`timeline::RECENT`] readings of each measure by `until`.
+    fn recent_observations(&self, until: Time) -> Result<Vec<Observation>> {
+        let all = self.observations(until)?;
+        Ok(timeline::recent(&all).into_iter().flatten().cloned().collect())
+    }
+
     fn states(&self) -> Result<Vec<EntityState>> {
-        let all = self.observations(self.now)?;
-        if all.is_empty() {
+        let recent = self.recent_observations(self.now)?;
+        if recent.is_empty() {
             return Ok(Vec::new());
         }
-        let results = self.evaluate(self.now, JUDGED)?;
-        let trends: BTreeMap<String, String> =
-            rows::tuples(&results, "trend")?.into_iter().collect();
-        let alerts = rows::tuples::<(Name, Time, f64)>(&results, "alert")?;
-        let alerts: BTreeSet<_> = alerts.iter().map(|it| (&it.0, it.1, it.2.to_bits())).collect();
-        let state = |(seen, series): Latest| {
-            let change = series.and_then(|series| series.change(series.points.len() - 1));
-            EntityState {
-                entity: seen.entity.to_string(),
-                current_value: seen.value.clone(),
-                trend: trends.get(seen.entity.as_str()).map_or("unknown", |trend| trend).to_owned(),
-                change_pct: change,
-                measure: series.map(|it| it.measure.to_owned()).filter(|it| !it.is_empty()),
-                updated_at: seen.timestamp,
-                alert: change.is_some_and(|it| {
-                    alerts.contains(&(&seen.entity, seen.timestamp, it.to_bits()))
-                }),
-            }
+        let results = self.judge(&recent)?;
+        let trends = rows::tuples::<(Name, String, String)>(&results, "measure_trend")?;
+        let trends = BTreeMap::from_iter(trends.iter().map(|it| ((&it.0, &*it.1), &*it.2)));
+        let alerts = rows::tuples::<(Name, String, Time)>(&results, "measure_alert")?;
+        let alerts = BTreeSet::from_iter(alerts.iter().map(|it| (&it.0, &*it.1, it.2)));
+        let state = |Latest { measure, seen, series }| EntityState {
+            entity: seen.entity.to_string(),
+            current_value: seen.value.clone(),
+            trend: trends.get(&(&seen.entity, measure)).copied().unwrap_or("unknown").to_owned(),
+            change_pct: series.and_then(|series| series.change(series.points.len() - 1)),
+            measure: (!measure.is_empty()).then(|| measure.to_owned()),
+            updated_at: seen.timestamp,
+            alert: alerts.contains(&(&seen.entity, measure, seen.timestamp)),
         };
-        Ok(latest(&all, &timeline::series(&all)).into_iter().map(state).collect())
+        Ok(timeline::latest(&recent).into_iter().map(state).collect())
+    }
+
+    /// The stock rules need only the recent readings. A user's may read anything.
+    fn judge(&self, recent: &[Observation]) -> Result<Results<'_>> {
+        if !self.setup.installed.is_empty() {
+            return self.evaluate(self.now, JUDGED);
+        }
+        let program = self.setup.pack()?.over_stored_beliefs();
+        let wanted =
+            Vec::from_iter(JUDGED.iter().filter_map(|name| program.library_relation(name)));
+        let mut run =
+            self.inputs_except(program, self.now, &wanted, super::OBSERVATIONS.relations)?;
+        load_observations(recent, |_| true, &mut run)?;
+        Ok(run.evaluate(&wanted)?)
     }
 }
 
@@ -120,6 +122,8 @@ pub fn tables(view: &View) -> Result<Vec<Table>> {
             ("timestamp", Timestamp),
             ("number", Float),
             ("unit", Text),
+            ("measure", Text),
+            ("life_area", Text),
         ],
     );
     for seen in timeline::in_order(&view.observations(Time::FOREVER)?) {
@@ -132,6 +136,8 @@ pub fn tables(view: &View) -> Result<Vec<Table>> {
             seen.timestamp.into(),
             quantity.as_ref().map(|it| it.value).into(),
             quantity.map(|it| it.unit).into(),
+            Some(timeline::measure(seen)).filter(|it| !it.is_empty()).into(),
+            seen.life_area.as_ref().into(),
         ]);
     }
     let columns = [

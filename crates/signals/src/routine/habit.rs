@@ -36,18 +36,20 @@ struct Study<'a> {
     slots: Vec<SlotShifts>,
 }
 
-pub fn study(track: &Track, logbook: &Logbook, zone: &Zone) -> Option<Habit> {
+/// Where it is the only habit in the whole log, nothing tells a day without it from a day without
+/// logging, so its rate says nothing of the person.
+pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, is_only_habit: bool) -> Option<Habit> {
     let days: BTreeSet<Day> = logbook.kept.iter().chain(track.counts.keys()).copied().collect();
     let count = |day| Sample { day, value: track.counts.get(&day).map_or(0.0, |&it| it as f64) };
     let rate = Shifts::in_rate(days.into_iter().map(count).collect());
     let study =
         Study { track, zone, rate, slots: track.slots.iter().map(|it| search(it)).collect() };
 
-    let mut changes = study.rate_changes();
+    let mut changes = if is_only_habit { Vec::new() } else { study.rate_changes() };
     // Amid occurrences all day long, the time of any one is chance.
     let keeps_times = study.major_slots().all(|slot| !slot.times.samples.is_empty());
     for slot in &study.slots {
-        if keeps_times {
+        if keeps_times && !track.is_by_date {
             changes.extend(study.level_changes(slot, Aspect::Time, &slot.times));
         }
         changes.extend(study.level_changes(slot, Aspect::Duration, &slot.durations));
@@ -208,6 +210,6 @@ impl Study<'_> {
             times: slot.times.segment_at(day),
             durations: slot.durations.segment_at(day),
         });
-        Schedule::new(counts, &slots.collect::<Vec<_>>())
+        Schedule::new(counts, (!self.track.is_by_date).then_some(&slots.collect::<Vec<_>>()))
     }
 }

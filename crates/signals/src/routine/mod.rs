@@ -26,6 +26,7 @@ use self::logbook::Logbook;
 pub use self::schedule::{Schedule, UsualTime};
 pub use self::together::Pairing;
 use self::track::Track;
+pub use self::track::is_by_date;
 
 /// With fewer days there is nothing to measure.
 const FEWEST_DAYS: usize = 4;
@@ -131,13 +132,17 @@ pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: T
         latest = latest.max(done.start);
         people.entry(&done.subject).or_default().entry(&done.activity).or_default().push(done);
     }
+    let is_repeated = |all: &&Vec<&Activity>| all.len() >= FEWEST_DAYS;
+    let is_only_habit = people.values().flat_map(BTreeMap::values).filter(is_repeated).count() == 1;
     let by_person: Vec<Mined> = people
         .into_par_iter()
         .map(|(_, activities)| {
             let logbook = Logbook::new(activities.values(), zone, latest);
             let tracks = activities.into_values().filter_map(|all| Track::new(all, zone));
             let tracks: Vec<_> = tracks.collect();
-            let habits = tracks.par_iter().filter_map(|track| habit::study(track, &logbook, zone));
+            let habits = tracks
+                .par_iter()
+                .filter_map(|track| habit::study(track, &logbook, zone, is_only_habit));
             Mined { habits: habits.collect(), pairings: together::pairings(&tracks) }
         })
         .collect();

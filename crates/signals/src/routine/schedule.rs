@@ -23,6 +23,8 @@ pub struct Schedule {
     pub minutes: Vec<f64>,
     /// From 0 to 1: the mean of how well the days are kept and the share of starts on time.
     pub stability: f64,
+    /// The log gives only dates.
+    pub is_by_date: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +41,9 @@ pub(super) struct SlotSamples<'a> {
 }
 
 impl Schedule {
-    pub(super) fn new(counts: &[Sample], slots: &[SlotSamples]) -> Self {
+    /// Without `slots`, nothing is known of its times.
+    pub(super) fn new(counts: &[Sample], slots: Option<&[SlotSamples]>) -> Self {
+        let (is_by_date, slots) = (slots.is_none(), slots.unwrap_or_default());
         let weekdays = std::array::from_fn(|day| {
             let own = counts.iter().filter(|it| weekday(it.day) == day);
             mean(own.map(|it| it.value.min(1.0)))
@@ -54,7 +58,11 @@ impl Schedule {
             per_week: rounded(7.0 * level(counts), 2),
             times: times.unwrap_or_default(),
             minutes: usual_lengths(slots),
-            stability: rounded(regularity.midpoint(punctuality), 2),
+            stability: rounded(
+                if is_by_date { regularity } else { regularity.midpoint(punctuality) },
+                2,
+            ),
+            is_by_date,
         }
     }
 }
@@ -165,6 +173,7 @@ impl fmt::Display for Schedule {
         if self.times.is_empty() {
             match (self.per_week / self.weekdays.iter().sum::<f64>()).round() {
                 count @ 2.0.. => write!(out, ", about {count} times a day")?,
+                _ if self.is_by_date => {}
                 _ => out.write_str(" at varying times")?,
             }
         }

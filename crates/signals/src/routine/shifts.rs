@@ -37,10 +37,19 @@ impl Shifts {
         let limit = quantile(steps.iter().map(|(a, b)| (b - a).abs()), 0.9);
         let steps: Vec<f64> = steps.iter().map(|(a, b)| (b - a).clamp(-limit, limit)).collect();
         let noise = ((mean(steps.iter().map(|it| it * it)) / 2.0).sqrt() / 0.91).max(least_noise);
-        let variance = noise * noise * redundancy(autocorrelation(&steps).clamp(0.0, 0.7));
-        Self::search(without_strays(samples, 3.0 * noise), |count, sum| {
-            -sum * sum / count / variance
-        })
+        let samples = without_strays(samples, 3.0 * noise);
+        let search = |variance: f64| {
+            Self::search(samples.clone(), |count, sum| -sum * sum / count / variance)
+        };
+        // A change makes the days look alike, which would hide it. So their likeness is measured on
+        // what a first, bold search leaves.
+        let bold = search(noise * noise);
+        if bold.cuts.is_empty() {
+            return bold;
+        }
+        let left = Vec::from_iter(bold.segments().into_iter().flat_map(without_weekdays));
+        let seen = autocorrelation(&left) + (bold.cuts.len() + 1) as f64 / left.len() as f64;
+        search(noise * noise * redundancy(seen.clamp(0.0, 0.7)))
     }
 
     /// For daily counts, taken as binomial out of the most that a usual day has.
@@ -114,6 +123,13 @@ pub fn level(samples: &[Sample]) -> f64 {
     mean(samples.iter().map(|sample| sample.value))
 }
 
+/// Each value's distance from the mean of its weekday.
+fn without_weekdays(samples: &[Sample]) -> Vec<f64> {
+    let of = |day| mean(samples.iter().filter(|it| weekday(it.day) == day).map(|it| it.value));
+    let means: [f64; 7] = std::array::from_fn(of);
+    samples.iter().map(|it| it.value - means[weekday(it.day)]).collect()
+}
+
 /// Each value after the last one of the same weekday.
 fn weekly_steps(samples: &[Sample]) -> Vec<(f64, f64)> {
     let mut last = [None; 7];
@@ -177,5 +193,12 @@ fn cuts(samples: &[Sample], deviance: &impl Fn(f64, f64) -> f64) -> Vec<Cut> {
     let span = (last.day - first.day + 1) as usize;
     let shortest = (SHORTEST_DAYS * length / span).max(FEWEST_SAMPLES);
     let step = (shortest / 3).max(length / MOST_PLACES);
-    Search { length, shortest, step, penalty: 2.0 * (length as f64).ln(), cost }.cuts()
+    let penalty = 2.0 * (length as f64).ln();
+    // A change is likelier across a long gap than on any one day, so a cut there pays only half.
+    let follows_gap =
+        |at: usize| at > 0 && samples[at].day - samples[at - 1].day > LONGEST_EXCURSION;
+    let rebates =
+        Vec::from_iter((0..length).map(|at| if follows_gap(at) { penalty / 2.0 } else { 0.0 }));
+    let cost = |from: usize, to: usize| cost(from, to) - rebates[from];
+    Search { length, shortest, step, penalty, cost }.cuts()
 }

@@ -48,6 +48,7 @@ impl Log {
                     source: None,
                     sensitive: false,
                     life_area: None,
+                    edition: Default::default(),
                 });
             }
         }
@@ -165,6 +166,44 @@ fn silence_at_the_end_is_a_stop_only_if_something_shows_that_logging_went_on() {
     let alone = |log: Log| with_a_housemate(log.with("habit", 15.0, ending));
     assert!(successes(&[Aspect::Stopped], alone) >= 19);
     assert!(successes(&[], |log| alone(log.with("tea", 15.0, ending))) >= 19);
+}
+
+#[test]
+fn the_rate_of_a_lone_habit_describes_its_logging() {
+    let plan =
+        |day| vec![(turn(day, 0.95, 0.3) * f64::from(!(40..90).contains(&day)), 23.0, 450.0)];
+    assert!(successes(&[], |log| log.with("habit", 15.0, plan)) >= 19);
+}
+
+#[test]
+fn a_habit_logged_by_date_has_no_time_of_day() {
+    let mut log = Log::new(1);
+    for name in ["habit", "read"] {
+        log = log.with(name, 0.0, |d| vec![(on(d, &[0, 2, 4]), 0.0, 0.0)]);
+    }
+    log.entries.iter_mut().for_each(|done| done.end = None);
+    let schedule = log.habit().schedule;
+    assert_eq!((schedule.to_string(), schedule.stability), ("Mon, Wed, Fri".to_owned(), 1.0));
+    assert_eq!(log.mine().pairings, []);
+}
+
+#[test]
+fn a_move_of_bedtime_shows_between_two_short_runs_of_nights() {
+    for (gap, noise) in [(0, 30.0), (0, 75.0), (40, 75.0), (200, 30.0), (200, 90.0)] {
+        let second = 33 + gap..81 + gap;
+        let plan = |d| {
+            vec![(f64::from(d < 33), 23.0, 450.0), (f64::from(second.contains(&d)), 25.0, 450.0)]
+        };
+        let is_found = |&seed: &u64| {
+            let changes = Log::new(seed).with("habit", noise, plan).habit().changes;
+            changes.iter().any(|it| it.aspect == Aspect::Time && it.confidence >= 0.9)
+        };
+        let found = (0..20).filter(is_found).count();
+        assert!(
+            found >= 18,
+            "{found} of 20 with a gap of {gap} days and a spread of {noise} minutes"
+        );
+    }
 }
 
 #[test]

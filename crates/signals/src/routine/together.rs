@@ -29,7 +29,10 @@ pub struct Pairing {
 
 pub(super) fn pairings(tracks: &[Track]) -> Vec<Pairing> {
     // What recurs all day long is near everything.
-    let slots = tracks.iter().flat_map(|track| track.slots.iter().map(move |slot| (track, slot)));
+    let slots = tracks
+        .iter()
+        .filter(|track| !track.is_by_date)
+        .flat_map(|track| track.slots.iter().map(move |slot| (track, slot)));
     let slots: Vec<_> = slots
         .map(|(track, slot)| (track.entries[0], slot, slot.chunk_by(|a, b| a.day == b.day).count()))
         .filter(|(_, slot, days)| 2 * slot.len() <= 3 * days && *days >= super::FEWEST_DAYS)

@@ -14,6 +14,8 @@ pub struct Track<'a> {
     pub counts: BTreeMap<Day, usize>,
     /// The times of day at which it recurs, earliest first.
     pub slots: Vec<Vec<Occurrence>>,
+    /// It is mostly logged by date alone, and so has no time of day.
+    pub is_by_date: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +25,14 @@ pub struct Occurrence {
     /// Since that day's midnight: 1460 for that bedtime.
     pub minute: f64,
     pub minutes: Option<f64>,
+}
+
+/// A date alone is stored as its midnight, with no end or with another midnight. A bedtime that is
+/// rounded to the hour may be there too, but less often.
+pub fn is_by_date(log: &[&Activity], zone: &Zone) -> bool {
+    let is_midnight = |time: Time| local(time, zone).1 == 0.0;
+    2 * log.iter().filter(|it| is_midnight(it.start) && it.end.is_none_or(is_midnight)).count()
+        > log.len()
 }
 
 impl<'a> Track<'a> {
@@ -42,6 +52,10 @@ impl<'a> Track<'a> {
             Occurrence { day, minute, minutes }
         };
         let mut occurrences: Vec<_> = entries.iter().map(place).collect();
+        let is_by_date = is_by_date(&entries, zone);
+        for occurrence in occurrences.iter_mut().filter(|_| is_by_date) {
+            *occurrence = Occurrence { minute: DAY_MINUTES / 2.0, minutes: None, ..*occurrence };
+        }
 
         let turn = slots::quietest_minute(&occurrences);
         let unwrapped =
@@ -57,6 +71,7 @@ impl<'a> Track<'a> {
         }
         (counts.len() >= FEWEST_DAYS).then(|| Self {
             entries,
+            is_by_date,
             counts,
             slots: slots::sort(&occurrences),
         })

@@ -15,7 +15,7 @@ struct Sums {
 
 pub struct Line {
     centre: (f64, f64),
-    slope: f64,
+    pub slope: f64,
     /// The sum of squared residuals.
     pub squares: f64,
     /// That, and the price of the slope if there is one.

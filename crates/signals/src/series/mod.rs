@@ -1,22 +1,29 @@
 //! Change points in a numeric series: where its level or its trend changes.
 //!
-//! Each segment is a constant or a line, and every parameter costs `ln n` (a cut's position twice
-//! that). What a fit gains is measured against the *long-run* variance of what is left over, so a
+//! Each segment is a constant or a line. A cut costs `3 ln n`, and a slope `2 ln n`. What a fit gains is measured against the *long-run* variance of what is left over, so a
 //! series that merely wanders needs a larger change than one with independent noise. That variance
 //! depends on the cuts, so the two are found in turn.
 
 mod clean;
-mod fit;
+pub(crate) mod fit;
 
 use std::ops::Range;
 
 use self::fit::Fits;
 use crate::partition::{Cut, Search, segments};
-use crate::stats::{autocorrelation, mean, prefix_sums, redundancy, rounded};
+use crate::stats::{autocorrelation, mean, median, prefix_sums, redundancy, rounded};
 
-/// Bounds on the noise, as shares of the series' variance. The lower keeps a smooth curve from
-/// being cut at every bend. The upper keeps changes that were missed from hiding all the others.
-const NOISE: Range<f64> = 0.1..2.0;
+/// A cut must explain this share of the series' variance, so that a smooth curve is not cut at every
+/// bend. In a long series that would ask too much, so the noise that it implies has a bound.
+const LEAST_SHARE: f64 = 0.008;
+const MOST_ASSUMED_NOISE: f64 = 0.3;
+/// Wandering counts as no more noise than the series' variance, or so many times that of what is left.
+const MOST_REDUNDANCY: f64 = 3.0;
+/// Where nothing else is found, one bend counts if it leaves this share of a straight line's misfit,
+/// and explains that share of the series' variance.
+const BEND: (f64, f64) = (0.5, 0.002);
+/// The level at the end of a slope is that of so many values.
+const NEAREST: usize = 5;
 const SHORTEST_SEGMENT: usize = 3;
 /// A longer series is first searched on a grid.
 const MOST_PLACES: usize = 1000;
@@ -32,8 +39,6 @@ pub struct ChangePoint {
     pub confidence: f64,
     pub before: Segment,
     pub after: Segment,
-    /// The root mean square of the two segments' distances from their fits.
-    pub noise: f64,
 }
 
 /// A stretch without a change, and the line fitted to it.
@@ -45,6 +50,9 @@ pub struct Segment {
     /// The fit at the first and last values. They are equal if no slope is worth its cost.
     pub first: f64,
     pub last: f64,
+    /// What the values show at either end: their median or, on a slope, that of the nearest ones.
+    pub opening: f64,
+    pub closing: f64,
 }
 
 impl Segment {
@@ -66,19 +74,13 @@ impl ChangePoint {
     pub fn summary(&self) -> (&'static str, f64, f64) {
         let (jump, parting) = self.moves();
         let (aspect, before, after) = if jump >= parting {
-            ("level", self.before.last, self.after.first)
+            ("level", self.before.closing, self.after.opening)
         } else {
             ("trend", self.before.slope(), self.after.slope())
         };
         // As many digits as tell the two apart, and three more.
         let decimals = (3.0 - (after - before).abs().log10().floor()).clamp(0.0, 300.0) as i32;
         (aspect, rounded(before, decimals), rounded(after, decimals))
-    }
-
-    /// How large the change is in units of the noise, up to 100.
-    pub fn size(&self) -> f64 {
-        let (jump, parting) = self.moves();
-        rounded((jump.max(parting) / self.noise).min(100.0), 2)
     }
 }
 
@@ -92,10 +94,10 @@ pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
 
     let jitter = jitter(&series.values);
     let step = length.div_ceil(MOST_PLACES);
-    let mut noise = NOISE.start;
+    let mut noise = (LEAST_SHARE * length as f64 / (3.0 * parameter)).min(MOST_ASSUMED_NOISE);
     let mut cuts = Vec::new();
     for _ in 0..MOST_ROUNDS {
-        let cost = |from, to| fits.best(from, to, parameter * noise).cost / noise;
+        let cost = |from, to| fits.best(from, to, 2.0 * parameter * noise).cost / noise;
         // Where the series is noisier than elsewhere, a change must be larger.
         let local_noise = |around: &[usize]| {
             let (from, to) = (around[0].saturating_sub(MARGIN), (around[2] + MARGIN).min(length));
@@ -104,34 +106,51 @@ pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
         let search =
             Search { length, shortest: SHORTEST_SEGMENT, penalty: 3.0 * parameter, step, cost };
         cuts = search.cuts_discounted(local_noise);
-        let left_over = long_run_variance(&series, &fits, &cuts).min(NOISE.end);
+        let left_over = long_run_variance(&series, &fits, &cuts);
         if left_over <= noise * 1.01 {
             break;
         }
         noise = left_over;
     }
 
+    let mut slope_price = 2.0 * parameter * noise;
+    if let Some(bend) = cuts.is_empty().then(|| bend(&fits, length)).flatten() {
+        (cuts, slope_price) = (vec![bend], 0.0);
+    }
+
     let describe = |part: &Range<usize>| {
-        let line = fits.best(part.start, part.end, parameter * noise);
+        let line = fits.best(part.start, part.end, slope_price);
         let (first, last) = (series.rows[part.start], series.rows[part.end - 1]);
         let [first_value, last_value] = [first, last].map(|row| series.restore(line.at(row)));
         let rows = first..last + 1;
-        (Segment { rows, count: part.len(), first: first_value, last: last_value }, line.squares)
+        let own = &series.rows[part.clone()];
+        let near = if line.slope == 0.0 { own.len() } else { own.len().min(NEAREST) };
+        let [opening, closing] = [&own[..near], &own[own.len() - near..]]
+            .map(|rows| median(rows.iter().map(|&row| values[row])));
+        Segment { rows, count: part.len(), first: first_value, last: last_value, opening, closing }
     };
     let parts: Vec<_> = segments(&cuts, length).iter().map(describe).collect();
-    let point = |(cut, pair): (&Cut, &[(Segment, f64)])| {
-        let (before, after) = (pair[0].0.clone(), pair[1].0.clone());
-        let variance = (pair[0].1 + pair[1].1) / (before.count + after.count) as f64;
-        let noise = series.restore(variance.sqrt()) - series.restore(0.0);
+    let point = |(cut, pair): (&Cut, &[Segment])| {
+        let (before, after) = (pair[0].clone(), pair[1].clone());
         ChangePoint {
             index: after.rows.start,
             confidence: rounded(cut.confidence, 3),
             before,
             after,
-            noise,
         }
     };
     cuts.iter().zip(parts.windows(2)).map(point).collect()
+}
+
+/// The one place where a smooth series turns, which its wandering would otherwise hide.
+fn bend(fits: &Fits, length: usize) -> Option<Cut> {
+    let misfit = |from, to| fits.best(from, to, 0.0).squares;
+    let margin = (length / 10).max(SHORTEST_SEGMENT);
+    let splits = (margin..=length - margin).map(|at| (misfit(0, at) + misfit(at, length), at));
+    let ((left, index), whole) = (splits.min_by(|a, b| a.0.total_cmp(&b.0))?, misfit(0, length));
+    // Among a few values, any cut halves the misfit.
+    let counts = length >= 30 && left < BEND.0 * whole && whole - left > BEND.1 * length as f64;
+    counts.then(|| Cut { index, confidence: (1.0 - left / whole).min(0.999) })
 }
 
 /// Running totals of the variance from one value to the next. Each term is the lesser of two
@@ -155,7 +174,7 @@ fn long_run_variance(series: &clean::Series, fits: &Fits, cuts: &[Cut]) -> f64 {
     // Every fitted segment lowers the sample correlation by about (1 + 3r) / n (Kendall's bias).
     let seen = autocorrelation(&residuals).max(0.0);
     let correlation = seen + (1.0 + 3.0 * seen) * (cuts.len() + 1) as f64 / length as f64;
-    variance * redundancy(correlation.min(0.98))
+    (variance * redundancy(correlation.min(0.98))).min((MOST_REDUNDANCY * variance).max(1.0))
 }
 
 #[cfg(test)]

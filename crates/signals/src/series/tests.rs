@@ -49,7 +49,7 @@ fn a_change_says_from_what_to_what() {
     let [point] = &change_points(&values)[..] else { panic!("expected one change") };
     assert_eq!((point.index, point.before.count, point.after.count), (25, 25, 15));
     assert_eq!(point.summary(), ("level", 70.0, 74.0));
-    assert!(point.confidence > 0.99 && point.size() == 100.0);
+    assert!(point.confidence > 0.99);
 
     let bend: Vec<_> = (0..60).map(|row| f64::from(row - 30).max(0.0)).collect();
     assert_eq!(change_points(&bend)[0].summary().0, "trend");

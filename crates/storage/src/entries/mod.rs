@@ -169,6 +169,26 @@ impl Transaction<'_> {
         columns::for_each(self.connection, &sql, parameters, read_entry, visit)
     }
 
+    /// The entries under one key that are about one moment, in the order of arrival.
+    pub fn entries_at(&self, kind: &str, key: &str, at: Time) -> Result<Vec<RecordedEntry>> {
+        let sql = format!(
+            "SELECT sequence, {WRITTEN} FROM entries INDEXED BY entries_by_date
+             WHERE kind = ? AND at = ? AND key = ? ORDER BY sequence"
+        );
+        let mut found = Vec::new();
+        columns::for_each(
+            self.connection,
+            &sql,
+            params![kind, at.micros(), key],
+            read_entry,
+            |it| {
+                found.push(it);
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(found)
+    }
+
     pub fn entry(&self, sequence: i64) -> Result<Option<RecordedEntry>> {
         let sql = format!("SELECT sequence, {WRITTEN} FROM entries WHERE sequence = ?");
         let read = |row: &Row| read_entry(&mut Reader::default(), row);

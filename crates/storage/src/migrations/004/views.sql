@@ -1,7 +1,7 @@
 -- Indexes of entries, and of what is hidden from roles.
 
 CREATE INDEX entries_by_event ON entries (event) WHERE event IS NOT NULL;
-CREATE INDEX entries_by_date ON entries (kind, at);
+CREATE INDEX entries_by_date ON entries (kind, at, key);
 
 -- The indexes that topics keep over entries. Derived, and filled by the next write.
 CREATE TABLE entry_labels (
