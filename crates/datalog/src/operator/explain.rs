@@ -50,6 +50,9 @@ impl Operator {
                 Kind::Sweep | Kind::Coalesce => own.extend(peers().into_iter().filter(during)),
                 Kind::Connect => own = self.path(&peers(), made[0], made[1]),
                 Kind::Intersect => theirs.extend(peers().into_iter().filter(during)),
+                Kind::Overlap => {
+                    theirs.extend(peers().into_iter().filter(|peer| **peer == made[2..]))
+                }
                 Kind::Next => theirs
                     .extend(peers().into_iter().filter(|peer| peer[self.axis[0].other] == made[0])),
                 // What cut the row off at either end.
@@ -165,6 +168,7 @@ impl Operator {
     fn made_count(&self) -> usize {
         match self.kind {
             Kind::Enumerate => 1,
+            Kind::Overlap => self.axis.len() + self.types[1].len(),
             _ => self.axis.len() + self.folds.len(),
         }
     }

@@ -14,6 +14,8 @@ pub(super) enum Function {
     Max,
     Sum,
     Product,
+    /// The logarithm of the sum of the exponentials, for terms too large or small to be floats.
+    LogSum,
     Count,
 }
 
@@ -52,6 +54,10 @@ impl Fold {
         match (self.function, self.ty) {
             (Function::Min, _) => low,
             (Function::Max, _) => high,
+            (Function::LogSum, _) => {
+                let (a, b) = (to_float(low), to_float(high));
+                from_float(a.max(b) + (-(a - b).abs()).exp().ln_1p())
+            }
             (Function::Sum, Type::Float) => from_float(to_float(low) + to_float(high)),
             (Function::Product, Type::Float) => from_float(to_float(low) * to_float(high)),
             (Function::Sum, Type::Number) => {

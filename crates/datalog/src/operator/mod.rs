@@ -13,6 +13,7 @@ mod groups;
 mod keys;
 mod naive;
 mod next;
+mod overlap;
 mod resolve;
 mod shape;
 mod sweep;
@@ -54,6 +55,7 @@ enum Kind {
     Coalesce,
     Intersect,
     Subtract,
+    Overlap,
     Next,
     Enumerate,
     Connect,
@@ -100,7 +102,7 @@ impl Operator {
             Kind::Fold => has_group,
             Kind::Sweep | Kind::Coalesce | Kind::Connect => has_group && has_first_result,
             Kind::Next | Kind::Enumerate => has_row,
-            Kind::Intersect | Kind::Subtract => false,
+            Kind::Intersect | Kind::Subtract | Kind::Overlap => false,
         }
     }
 
@@ -111,7 +113,7 @@ impl Operator {
     }
 
     /// Like [`Self::apply`], but gives up with the first error of `allow`, which is told the bytes
-    /// of output so far now and then. Only cutting intervals can give far more rows than it takes.
+    /// of output so far now and then. Only cutting or pairing intervals can give far more rows than it takes.
     pub fn apply_within<E: Send + Sync>(
         &self,
         inputs: &[&Rows],
@@ -121,11 +123,12 @@ impl Operator {
         let (rows, others) = ends(inputs);
         let words = match self.kind {
             _ if rows.is_empty() => Vec::new(),
-            Kind::Intersect | Kind::Next if others.is_empty() => Vec::new(),
+            Kind::Intersect | Kind::Overlap | Kind::Next if others.is_empty() => Vec::new(),
             Kind::Fold => sweep::fold(self, rows),
             Kind::Sweep => sweep::sweep(self, rows),
             Kind::Coalesce => sweep::coalesce(self, rows),
             Kind::Intersect | Kind::Subtract => cover::cover(self, rows, others, symbols, allow)?,
+            Kind::Overlap => overlap::overlap(self, rows, others, symbols, allow)?,
             Kind::Next => next::next(self, rows, others, symbols),
             Kind::Enumerate => self.enumerate(rows, symbols),
             Kind::Connect => connect::connect(self, rows, symbols),

@@ -52,6 +52,16 @@ impl Operator {
                     (contains(own, instant) && kept(instant)).then(Vec::new)
                 })
             }
+            Kind::Overlap => {
+                let own = self.own_interval(row);
+                let pair = |peer: &Row<'_>| {
+                    let other = self.other_interval(peer);
+                    let both = [own[0].max(other[0]), own[1].min(other[1])];
+                    overlap(own, other)
+                        .then(|| [&both.map(|end| self.axis_word(end))[..], peer].concat())
+                };
+                peers.iter().filter_map(pair).collect()
+            }
             Kind::Next => {
                 let Pair { own, other, ty } = self.axis[0];
                 let later = peers

@@ -31,13 +31,20 @@ pub struct Misuse {
     pub hint: Option<String>,
 }
 
-const KINDS: [Kind; 8] = {
+const KINDS: [Kind; 9] = {
     use Kind::*;
-    [Fold, Sweep, Coalesce, Intersect, Subtract, Next, Enumerate, Connect]
+    [Fold, Sweep, Coalesce, Intersect, Subtract, Overlap, Next, Enumerate, Connect]
 };
-const FOLDS: [(&str, Function); 5] = {
+const FOLDS: [(&str, Function); 6] = {
     use Function::*;
-    [("min", Min), ("max", Max), ("sum", Sum), ("product", Product), ("count", Count)]
+    [
+        ("min", Min),
+        ("max", Max),
+        ("sum", Sum),
+        ("product", Product),
+        ("log_sum", LogSum),
+        ("count", Count),
+    ]
 };
 /// Each role, whether the lower rank wins, and whether a tie fails.
 const RANKS: [(&str, bool, bool); 4] = [
@@ -55,6 +62,7 @@ impl Kind {
             Self::Coalesce => "coalesce",
             Self::Intersect => "intersect",
             Self::Subtract => "subtract",
+            Self::Overlap => "overlap",
             Self::Next => "next",
             Self::Enumerate => "enumerate",
             Self::Connect => "connect",
@@ -109,8 +117,9 @@ pub fn resolve(call: &Call<'_>) -> Result<Operator, Vec<Misuse>> {
         let hint = choices(name, "the operators are", KINDS.map(Kind::name));
         return Err(vec![Misuse { span, message: format!("there is no operator `{name}`"), hint }]);
     };
-    if call.inputs.len() != 1 + usize::from(kind.compares_rows()) {
-        let wanted = if kind.compares_rows() { "two relations" } else { "one relation" };
+    let takes_two = kind.compares_rows() || kind == Kind::Overlap;
+    if call.inputs.len() != 1 + usize::from(takes_two) {
+        let wanted = if takes_two { "two relations" } else { "one relation" };
         let message = format!("`{name}` takes {wanted}, but is given {}", call.inputs.len());
         return Err(vec![Misuse { span, message, hint: None }]);
     }
@@ -150,6 +159,13 @@ impl<'a> Resolver<'a> {
             let ty = axis.first().map_or(Type::Number, |pair| pair.ty);
             let names = self.required("as", self.kind.results());
             self.made.extend(names.iter().map(|name| (vec![name.text.to_owned()], ty)));
+        }
+        if self.kind == Kind::Overlap {
+            // A name that both inputs have means the first's column.
+            for column in &self.last.columns {
+                let is_own = self.first.columns.iter().any(|own| own.name == column.name);
+                self.made.push((Vec::from_iter((!is_own).then(|| column.name.clone())), column.ty));
+            }
         }
         // After any mistake above, the output's columns would only echo it.
         let output = if self.misuses.is_empty() { self.output(&by) } else { Vec::new() };
@@ -250,7 +266,11 @@ impl<'a> Resolver<'a> {
                     self.column(self.first, name)
                 };
                 let Some((column, ty)) = found else { continue };
-                if ty == Type::Symbol {
+                if function == Function::LogSum && ty != Type::Float {
+                    let message =
+                        format!("`{role}` needs floats, but `{}` is {}", name.text, a(ty));
+                    self.fail(name.span, message, None);
+                } else if ty == Type::Symbol {
                     self.fail(
                         name.span,
                         format!("`{role}` needs numbers, but `{}` is a symbol", name.text),
@@ -311,7 +331,7 @@ impl<'a> Resolver<'a> {
                     self.fail(self.call.span, message, None);
                 }
                 None => {
-                    let made = self.made.iter().map(|made| made.0[0].as_str());
+                    let made = self.made.iter().filter_map(|made| Some(made.0.first()?.as_str()));
                     let hint = choices(
                         name,
                         "it gives",

@@ -42,11 +42,16 @@ fn operator(call: &str) -> Result<Operator, Vec<Misuse>> {
         .map(|role| role.split(' ').map(name))
         .map(|mut words| (words.next().unwrap(), words.collect()));
     let input = relation("input", INPUT);
-    let count = if ["intersect", "subtract", "next"].contains(&operator) { 2 } else { 1 };
+    let other = relation("other", "key side from to other_rank other_weight");
+    let inputs = match operator {
+        "intersect" | "subtract" | "next" => vec![(0, &input), (1, &input)],
+        "overlap" => vec![(0, &input), (1, &other)],
+        _ => vec![(0, &input)],
+    };
     resolve(&Call {
         output: &relation("output", output),
         operator: name(operator),
-        inputs: (0..count).map(|id| (id, &input)).collect(),
+        inputs,
         roles: roles.collect(),
         span: Span::default(),
     })
@@ -94,6 +99,8 @@ const CALLS: &[&str] = &[
     "key side from to rank = subtract; by key; during from to",
     "key side from to rank = subtract; during from to; unlike side; above weight rank",
     "key from to = subtract; by key; during from to; unlike side; at_most rank; own to",
+    "key from to weight = sweep; by key; during from to; log_sum weight",
+    "key side from to other_rank other_weight = overlap; by key; during from to",
     "key side from rank later = next; by key; after from; as later",
     "key side from rank later = next; after from; unlike side; above rank; as later",
     "side weight = next; by key; after weight; unlike side; at_most rank; as weight",
@@ -167,6 +174,13 @@ fn a_sweep_gives_maximal_segments() {
         .unwrap()
         .apply(&[&input], &symbols());
     assert_eq!(set(&output), BTreeSet::from([vec![0, 2, 1], vec![2, 4, 3], vec![4, 8, 1]]));
+}
+
+#[test]
+fn a_log_sum_adds_terms_that_no_float_could_hold() {
+    let input = rows([0, 1, 2].map(|side| vec![0, side, 0, 1, 0, from_float(5000.0)]));
+    let output = operator("weight = fold; log_sum weight").unwrap().apply(&[&input], &symbols());
+    assert!((crate::value::to_float(output.row(0)[0]) - 5000.0 - 3_f64.ln()).abs() < 1e-9);
 }
 
 #[test]
