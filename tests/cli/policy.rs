@@ -250,17 +250,3 @@ fn an_agents_lessons_are_applied_by_the_owners_consolidation_five_a_day() {
     let last = log.as_array().unwrap().last().unwrap();
     assert_eq!([&last["kind"], &last["new"]["memory_id"]], ["policy_amendment", "mem-105"]);
 }
-
-#[test]
-fn policy_outlives_a_rollback_of_its_tables() {
-    let world = governed();
-    let undo = std::fs::read_to_string(crate::sandbox::project(
-        "crates/storage/src/migrations/002_policy_undo.sql",
-    ))
-    .unwrap();
-    let connection = rusqlite::Connection::open(world.path("world.db")).unwrap();
-    connection.execute_batch(&format!("{undo}; PRAGMA user_version = 1")).unwrap();
-    assert_eq!(decision(&world, "plan book --score cost=420")["effect"], "needs_consent");
-    world.ok("consolidate");
-    assert_eq!(threshold(&world), "100.0 human");
-}

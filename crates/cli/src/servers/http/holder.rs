@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::Method;
+use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use futures_util::StreamExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -47,9 +47,13 @@ impl Holder {
     /// Answers a request of MCP's streamable HTTP transport.
     pub async fn mcp(&self, request: Request, mut stopping: watch::Receiver<bool>) -> Response {
         let mcp = self.mcp.get_or_init(|| self.start_mcp());
-        let (is_new, is_standing) =
-            (!request.headers().contains_key(SESSION_HEADER), request.method() == Method::GET);
-        let response = mcp.transport.handle(request).await.map(Body::new);
+        let (is_new, method) =
+            (!request.headers().contains_key(SESSION_HEADER), request.method().clone());
+        let mut response = mcp.transport.handle(request).await.map(Body::new);
+        // The Python client takes rmcp's 202 for a failure to end the session.
+        if method == Method::DELETE && response.status() == StatusCode::ACCEPTED {
+            *response.status_mut() = StatusCode::NO_CONTENT;
+        }
 
         if is_new {
             let open = mcp.sessions.sessions.read().await;
@@ -64,7 +68,7 @@ impl Holder {
         if let Some(oldest) = oldest {
             drop(mcp.sessions.close_session(&oldest).await);
         }
-        if !is_standing {
+        if method != Method::GET {
             return response;
         }
         let stop = async move { drop(stopping.wait_for(|is_stopping| *is_stopping).await) };
