@@ -25,7 +25,7 @@ pub(crate) const FEEDS: &[Feed] = &[
         relations: &["vetoed"],
         fill: |demand, run| Ok(run.load_vetoes(&demand.view.setup.vetoed)?),
     },
-    Feed { relations: &["claim", "retracted"], fill: claims },
+    Feed { relations: &["claim", "retracted", "predicate_alias", "_turned_round"], fill: claims },
     crate::names::FEED,
     crate::statistics::FEED,
     Feed { relations: &["merged"], fill: merges },
@@ -139,7 +139,11 @@ impl View<'_> {
 fn claims(demand: &Demand, run: &mut Run) -> Result<()> {
     let derived = ["belief", "conflict_member"].into_iter().filter(|name| !demand.is_given(name));
     let read: Vec<_> = derived.chain(["claim", "retracted"]).collect();
-    Ok(run.load_claims(&demand.view.claims_behind(&demand.focus.parts(&read))?)?)
+    // Whoever asks for the aliases wants those of the whole ledger, unless beliefs are being explained.
+    let parts = if demand.needs("claim") { demand.focus.parts(&read) } else { vec![(None, None)] };
+    let claims = demand.view.claims_behind(&parts)?;
+    run.load_readings(&claims, &demand.view.setup.ontology)?;
+    Ok(run.load_claims(&claims)?)
 }
 
 fn merges(demand: &Demand, run: &mut Run) -> Result<()> {

@@ -98,7 +98,7 @@ impl View<'_> {
         }
         let (merges, mut claims) = (self.merges()?, self.claims(ClaimFilter::SameAs)?);
         for predicate in &predicates {
-            claims.extend(self.claims(ClaimFilter::Predicate(predicate))?);
+            claims.extend(self.claims_read_as(None, Some(predicate))?);
         }
         for (subject, predicate) in parts {
             if let Some(subject) = subject {

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{Beliefs, Claim, Fact, Name, Ontology, RecordedClaim};
 use lifeworld_rules::{Context, Deadline, Merges, Pack};
 use lifeworld_storage::ClaimFilter;
@@ -64,10 +65,20 @@ impl<'a> Judge<'a> {
     pub fn statement(&self, claim: &Claim) -> Statement {
         (
             self.name(&claim.subject),
-            claim.predicate.clone(),
-            self.name(&claim.object),
+            self.ontology.meant(&claim.predicate).clone(),
+            self.object(&claim.predicate, &claim.object).clone(),
             claim.negated,
         )
+    }
+
+    /// The name that facts under `predicate` have for an object.
+    pub fn object<'n>(&'n self, predicate: &str, object: &'n Name) -> &'n Name {
+        match self.merges.get(object) {
+            Some(_) if is_first_person(object) && !self.ontology.is_between_people(predicate) => {
+                object
+            }
+            merged => merged.unwrap_or(object),
+        }
     }
 
     pub fn context(&self) -> Context<'_> {
@@ -125,14 +136,14 @@ impl<'a> Keys<'a> {
         self.aliases.get(&merged).into_iter().flatten().cloned().chain([merged.clone()]).collect()
     }
 
-    /// Retracted ones too.
+    /// As they are read in this key, retracted ones too.
     pub fn claims(&self, (subject, first): &Key) -> Result<Vec<RecordedClaim>> {
         let (names, group) = (self.names(subject), self.group(first));
         collect(|keep| {
             for subject in &names {
                 for predicate in group.iter() {
                     self.view
-                        .for_each_claim(ClaimFilter::Key { subject, predicate }, &mut *keep)?;
+                        .for_each_reading(ClaimFilter::Key { subject, predicate }, &mut *keep)?;
                 }
             }
             Ok(())

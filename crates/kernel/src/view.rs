@@ -127,15 +127,18 @@ impl<'w> View<'w> {
         filter: ClaimFilter,
         mut visit: impl FnMut(RecordedClaim) -> Result<()>,
     ) -> Result<()> {
-        self.ledger.for_each_claim(filter, |mut stored| {
-            if !self.knows(&stored.recorded)
-                || !self.mask.admits_claim(&stored, &self.ledger, &self.setup)?
-            {
-                return Ok(());
-            }
-            stored.retraction.take_if(|retraction| !self.knows(&retraction.recorded));
-            visit(stored)
-        })
+        self.ledger.for_each_claim(filter, |stored| self.seen(stored)?.map_or(Ok(()), &mut visit))
+    }
+
+    /// A stored claim as this view has it, if it does.
+    pub(crate) fn seen(&self, mut stored: RecordedClaim) -> Result<Option<RecordedClaim>> {
+        if !self.knows(&stored.recorded)
+            || !self.mask.admits_claim(&stored, &self.ledger, &self.setup)?
+        {
+            return Ok(None);
+        }
+        stored.retraction.take_if(|retraction| !self.knows(&retraction.recorded));
+        Ok(Some(stored))
     }
 
     pub fn claims(&self, filter: ClaimFilter) -> Result<Vec<RecordedClaim>> {

@@ -1,5 +1,7 @@
 //! The one way in: a checked transaction that leaves the stored beliefs current.
 
+use std::sync::Arc;
+
 use lifeworld_core::{
     Claim, ClaimId, EntityUpdate, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction,
     SAME_AS,
@@ -7,7 +9,9 @@ use lifeworld_core::{
 use lifeworld_storage::{Appended, Transaction};
 
 use crate::beliefs::{Touched, refresh};
+use crate::names::Indexer;
 use crate::order::in_ledger_order;
+use crate::setup::Setup;
 use crate::view::View;
 use crate::{Error, Result, Session, policy};
 
@@ -18,6 +22,8 @@ pub struct Writer<'w> {
     pub recorded: Recorded,
     /// Since the last refresh.
     touched: Touched,
+    /// As of the last refresh.
+    setup: Arc<Setup>,
     /// The entries since the last refresh whose implied claims are still to be added.
     implying: Vec<Entry>,
     pub changed_ledger: bool,
@@ -51,6 +57,7 @@ impl Session {
             Recorded { write: ledger.last_write()? + 1, at: self.now(), role: self.role.clone() };
         let masked = self.role.is_some().then(|| self.view()).transpose()?;
         Ok(Writer {
+            setup: Setup::load(self, &ledger)?,
             session: self,
             ledger,
             recorded,
@@ -77,11 +84,23 @@ impl<'w> Writer<'w> {
         // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
         let _without_them = self.masked.is_some().then(|| self.session.apply_rules(&[]));
         let view = self.session.view()?.unmasked();
+        self.setup = view.setup.clone();
+        self.index_names(|_| Ok(()))?;
         crate::index::refresh(&view)?;
         if self.masked.is_some() && self.touched.keys.is_empty() {
             return Ok(());
         }
         refresh(&view, &self.ledger, std::mem::take(&mut self.touched))
+    }
+
+    /// Also builds the indexes again, if they are out of date.
+    fn index_names(&mut self, add: impl FnOnce(&mut Indexer) -> Result<()>) -> Result<()> {
+        let mut indexer = Indexer::new(&self.ledger, &self.setup.ontology)?;
+        add(&mut indexer)?;
+        if indexer.finish()? {
+            self.touched.add(&Name::trusted(SAME_AS), &Name::trusted(SAME_AS));
+        }
+        Ok(())
     }
 
     fn add_implied_claims(&mut self) -> Result<()> {
@@ -120,6 +139,7 @@ impl<'w> Writer<'w> {
         let added = self.ledger.append_claims(claims, &self.recorded)?;
         if added > 0 {
             self.touched.new_claims += added;
+            self.index_names(|index| index.add_claims(claims))?;
             claims.iter().for_each(|(_, claim)| self.touch(claim));
         }
         Ok(added)
@@ -127,6 +147,7 @@ impl<'w> Writer<'w> {
 
     /// False if it was retracted before.
     pub fn retract(&mut self, claim: &RecordedClaim, reason: Option<&str>) -> Result<bool> {
+        let claim = &self.session.view()?.as_written(claim)?;
         if claim.claim.confirmed {
             self.session.require_owner("retract a confirmed claim")?;
         }
@@ -143,6 +164,9 @@ impl<'w> Writer<'w> {
     pub fn touch(&mut self, claim: &Claim) {
         self.changed_ledger = true;
         self.touched.add(&claim.subject, &claim.predicate);
+        if let Some(inverse) = self.setup.ontology.inverse(&claim.predicate) {
+            self.touched.add(&claim.object, inverse);
+        }
     }
 
     pub fn add_entry(&mut self, entry: &Entry) -> Result<Appended> {
@@ -164,6 +188,8 @@ impl<'w> Writer<'w> {
             }
             // An id or an alias may change which names are merged.
             (Appended::New, EntityUpdate::KIND) => {
+                let update = entry.read().map_err(Error::input)?;
+                self.index_names(|index| index.add_entity(&update))?;
                 self.touched.add(&Name::trusted(&*entry.envelope.key), &Name::trusted(SAME_AS));
             }
             _ => {}

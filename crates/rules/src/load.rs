@@ -22,6 +22,8 @@ pub const ONTOLOGY_RELATIONS: &[&str] = &[
     "predicate_area",
     "half_life",
     "subtype",
+    "inverse",
+    "between_people",
     "stated_trust",
     "setting_chosen",
     "setting_for",
@@ -68,6 +70,7 @@ impl Run<'_> {
             Cardinality::One => "one",
             Cardinality::Fixed => "fixed",
         };
+        self.load_relations(ontology)?;
         self.insert("cardinality", all().map(|(name, it)| [name.into(), kind(it).into()]))?;
         self.insert("high_impact", those(Predicate::is_high_impact))?;
         self.insert("sensitive", those(Predicate::is_sensitive))?;
@@ -111,6 +114,7 @@ impl Run<'_> {
     }
 
     pub fn load_merges(&mut self, merges: &Merges) -> Result<(), RulesError> {
+        self.load_first_persons(merges.keys())?;
         self.insert("merged", merges.iter().map(|(name, into)| [name.into(), into.into()]))
     }
 

@@ -103,20 +103,20 @@ impl Transaction<'_> {
         columns::for_each(self.connection, &sql, params_from_iter(parameters), read_claim, visit)
     }
 
-    /// Visits each subject and predicate under which one of `names` is the subject or an object.
+    /// Visits each statement that has one of `names` as its subject or its object.
     pub fn for_each_key_mentioning(
         &self,
         names: &[Name],
-        mut visit: impl FnMut(Name, Name),
+        mut visit: impl FnMut(Name, Name, Name),
     ) -> Result<()> {
         columns::for_each(
             self.connection,
             "WITH named AS (SELECT value FROM json_each(?))
-             SELECT DISTINCT subject, predicate FROM claims WHERE subject IN named OR object IN named",
+             SELECT DISTINCT subject, predicate, object FROM claims WHERE subject IN named OR object IN named",
             [columns::name_list(names)],
-            |reader, row| Ok((reader.name(row)?, reader.name(row)?)),
-            |(subject, predicate)| {
-                visit(subject, predicate);
+            |reader, row| Ok((reader.name(row)?, reader.name(row)?, reader.name(row)?)),
+            |(subject, predicate, object)| {
+                visit(subject, predicate, object);
                 Ok(())
             },
         )
@@ -134,7 +134,7 @@ impl Transaction<'_> {
     }
 }
 
-fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedClaim> {
+pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedClaim> {
     let (subject, predicate, id) =
         (reader.name(row)?, reader.name(row)?, ClaimId(reader.integer(row)?));
     let claim = Claim {
@@ -212,7 +212,7 @@ mod tests {
 
         let mut keys = Vec::new();
         transaction
-            .for_each_key_mentioning(&[Name::trusted("p10")], |subject, _| keys.push(subject))
+            .for_each_key_mentioning(&[Name::trusted("p10")], |subject, _, _| keys.push(subject))
             .unwrap();
         assert_eq!(keys, ["p10", "q"]);
     }

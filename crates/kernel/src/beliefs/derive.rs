@@ -142,7 +142,7 @@ impl View<'_> {
         })
     }
 
-    /// Pushes every claim under a predicate that `wanted` accepts, in the order of merged subjects.
+    /// Pushes every reading under a predicate that `wanted` accepts, in the order of merged subjects.
     pub fn feed_all(
         &self,
         merges: &Merges,
@@ -160,13 +160,13 @@ impl View<'_> {
                     let push = |claim: RecordedClaim| {
                         if wanted(&claim.claim.predicate) { pipeline.push(claim) } else { Ok(()) }
                     };
-                    self.for_each_claim(ClaimFilter::Subject(name), push)?;
+                    self.for_each_reading(ClaimFilter::Subject(name), push)?;
                 }
             }
             Result::<()>::Ok(())
         };
         let (mut subject, mut is_alias) = (None, false);
-        self.for_each_claim(ClaimFilter::All, |claim| {
+        self.for_each_reading(ClaimFilter::All, |claim| {
             if subject.as_ref() != Some(&claim.claim.subject) {
                 pipeline.boundary()?;
                 let subject = subject.insert(claim.claim.subject.clone());

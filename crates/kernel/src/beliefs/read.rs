@@ -4,7 +4,6 @@ use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, RecordedClaim};
 use lifeworld_rules::Merges;
 use lifeworld_storage::{ClaimFilter, Scope, Transaction};
 
-use super::derive::canonical;
 use super::refresh::DERIVED_WITH;
 use crate::Result;
 use crate::view::{View, collect};
@@ -31,27 +30,37 @@ impl View<'_> {
     }
 
     /// The claims about `subject` under any of its names: all, or those that bear on one predicate.
+    /// They are as written, so a two-way relation may have it as their object.
     pub fn claims_about(
         &self,
         merges: &Merges,
         subject: &Name,
         predicate: Option<&Name>,
     ) -> Result<Vec<RecordedClaim>> {
-        let merged = canonical(merges, subject);
+        let merged = &self.name_meant(merges, subject)?;
         let names =
             merges.iter().filter(|&(_, it)| it == merged).map(|(alias, _)| alias).chain([merged]);
         let group = predicate.map(|predicate| self.setup.ontology.rival_group(predicate));
-        collect(|keep| {
-            for subject in names {
-                match &group {
-                    None => self.for_each_claim(ClaimFilter::Subject(subject), &mut *keep)?,
-                    Some(group) => group.iter().try_for_each(|predicate| {
-                        self.for_each_claim(ClaimFilter::Key { subject, predicate }, &mut *keep)
-                    })?,
-                }
+        let (mut claims, mut seen) = (Vec::new(), std::collections::HashSet::new());
+        for subject in names {
+            let predicates = group.iter().flatten().map(|it| Some(it.as_str()));
+            for predicate in predicates.chain(group.is_none().then_some(None)) {
+                claims.extend(self.claims_read_as(Some(subject), predicate)?);
             }
-            Ok(())
-        })
+        }
+        claims.retain(|it| seen.insert(it.id));
+        Ok(claims)
+    }
+
+    /// A request's subject and predicate, as facts have them.
+    fn part_meant(
+        &self,
+        merges: &Merges,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+    ) -> Result<[Option<Name>; 2]> {
+        let subject = subject.map(|it| self.name_meant(merges, it)).transpose()?;
+        Ok([subject, predicate.map(|it| self.setup.ontology.meant(it).clone())])
     }
 
     /// Every standing, in the order of [`Fact::sort_key`]. Any of a subject's names will do.
@@ -62,7 +71,10 @@ impl View<'_> {
         mut visit: impl FnMut(Fact) -> Result<()>,
     ) -> Result<()> {
         match self.stored_beliefs()? {
-            Some(ledger) => ledger.for_each_fact(scope(&self.merges()?, subject, predicate), visit),
+            Some(ledger) => ledger.for_each_fact(
+                scope(&self.part_meant(&self.merges()?, subject, predicate)?),
+                visit,
+            ),
             None => self.derive_part(subject, predicate, |beliefs| {
                 beliefs.facts.into_iter().try_for_each(&mut visit)
             }),
@@ -89,9 +101,10 @@ impl View<'_> {
         predicate: Option<&Name>,
     ) -> Result<Vec<ConflictMember>> {
         collect(|keep| match self.stored_beliefs()? {
-            Some(ledger) => {
-                ledger.for_each_conflict_member(scope(&self.merges()?, subject, predicate), keep)
-            }
+            Some(ledger) => ledger.for_each_conflict_member(
+                scope(&self.part_meant(&self.merges()?, subject, predicate)?),
+                keep,
+            ),
             None => self.derive_part(subject, predicate, |beliefs| {
                 beliefs.conflicts.into_iter().try_for_each(&mut *keep)
             }),
@@ -106,15 +119,16 @@ impl View<'_> {
         mut visit: impl FnMut(Beliefs) -> Result<()>,
     ) -> Result<()> {
         let merges = self.derive_merges()?;
-        let wanted = scope(&merges, subject, predicate);
+        let part = self.part_meant(&merges, subject, predicate)?;
+        let wanted = scope(&part);
         let (subject, predicate) =
             if self.setup.pack()?.is_key_local() { (subject, predicate) } else { (None, None) };
         let group = predicate.map(|predicate| self.setup.ontology.rival_group(predicate));
         self.derive(
             &merges,
             |pipeline| match subject {
-                Some(subject) => self
-                    .claims_about(&merges, subject, predicate)?
+                Some(subject) => (self.setup.ontology)
+                    .readings(self.claims_about(&merges, subject, predicate)?)
                     .into_iter()
                     .try_for_each(|it| pipeline.push(it)),
                 None => self.feed_all(
@@ -134,13 +148,6 @@ impl View<'_> {
     }
 }
 
-fn scope<'a>(
-    merges: &'a Merges,
-    subject: Option<&'a Name>,
-    predicate: Option<&'a Name>,
-) -> Scope<'a> {
-    Scope {
-        subject: subject.map(|name| canonical(merges, name).as_str()),
-        predicate: predicate.map(Name::as_str),
-    }
+fn scope([subject, predicate]: &[Option<Name>; 2]) -> Scope<'_> {
+    Scope { subject: subject.as_deref(), predicate: predicate.as_deref() }
 }

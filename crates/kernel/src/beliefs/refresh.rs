@@ -15,6 +15,7 @@ pub(super) const DERIVED_WITH: &str = "beliefs_derived_with";
 
 /// Has all beliefs derived again by the next refresh, whatever was touched.
 pub fn distrust(ledger: &Transaction) -> Result<()> {
+    crate::names::distrust(ledger)?;
     Ok(ledger.set_meta(DERIVED_WITH, "")?)
 }
 
@@ -63,9 +64,12 @@ pub(crate) fn refresh(view: &View, ledger: &Transaction, touched: Touched) -> Re
         }
         if !in_full && !renamed.is_empty() {
             // Both the subject that a claim leaves and the one that it joins have changed.
-            ledger.for_each_key_mentioning(&renamed, |subject, predicate| {
-                touched.push((canonical(&old, &subject).clone(), predicate.clone()));
-                touched.push((subject, predicate));
+            ledger.for_each_key_mentioning(&renamed, |subject, predicate, object| {
+                let turned = view.setup.ontology.inverse(&predicate).map(|it| (object, it.clone()));
+                for (subject, predicate) in turned.into_iter().chain([(subject, predicate)]) {
+                    touched.push((canonical(&old, &subject).clone(), predicate.clone()));
+                    touched.push((subject, predicate));
+                }
             })?;
         }
     }
@@ -128,7 +132,7 @@ fn refresh_keys(
             }
             removed += ledger.clear_beliefs_of(subject, predicate)?;
             for subject in aliases.get(subject).into_iter().flatten().chain([subject]) {
-                view.for_each_claim(ClaimFilter::Key { subject, predicate }, |claim| {
+                view.for_each_reading(ClaimFilter::Key { subject, predicate }, |claim| {
                     pipeline.push(claim)
                 })?;
             }

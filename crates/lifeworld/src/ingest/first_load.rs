@@ -53,6 +53,7 @@ pub(crate) impl Writer<'_> {
             Ok(ledger.insert_beliefs(&beliefs)?)
         })?;
         ledger.set_fact_count(facts)?;
+        lifeworld_kernel::beliefs::distrust(ledger)?;
         self.changed_ledger = true;
         Ok(added)
     }

@@ -14,6 +14,7 @@ use crate::{Deadline, Pack, Results, RulesError, Run};
 
 #[cfg(test)]
 mod model;
+pub(crate) mod names;
 #[cfg(test)]
 mod tests;
 
@@ -40,13 +41,16 @@ pub struct ClaimSpan {
 }
 
 impl Pack {
-    /// While [`Self::is_key_local`], only the `same_as` claims matter.
+    /// Those that follow from claims alone, under the stock ontology.
     pub fn merges<'a>(
         &self,
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
     ) -> Result<Merges, RulesError> {
         let mut run = Run::new(self.program());
-        run.load_claims(claims)?;
+        let claims = Vec::from_iter(claims);
+        run.load_ontology(crate::stock_ontology())?;
+        run.load_claims(claims.iter().copied())?;
+        run.load_spellings(names::names_in(claims))?;
         let results = run.evaluate(&[stock_relation(self.program(), "merged")?])?;
         let pairs = results.read("merged", [Symbol; 2], |[name, into]| {
             Ok((results.name(name), results.name(into)))

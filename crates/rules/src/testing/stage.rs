@@ -123,6 +123,8 @@ impl Stage {
         run.load_now(self.now)?;
         run.load_ontology(&self.ontology)?;
         run.load_claims(&self.claims)?;
+        run.load_readings(&self.claims, &self.ontology)?;
+        run.load_spellings(crate::derive::names::names_in(&self.claims))?;
         for (id, values) in &self.given {
             let mut rows = Rows::new(values.len());
             rows.push(&values.iter().map(|value| value.word(run.symbols())).collect::<Vec<_>>());

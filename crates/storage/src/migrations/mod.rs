@@ -13,6 +13,7 @@ const STEPS: &[&str] = &[
     include_str!("003_live.sql"),
     concat!(
         include_str!("004/ledger.sql"),
+        include_str!("004/names.sql"),
         include_str!("004/beliefs.sql"),
         include_str!("004/trust.sql"),
         include_str!("004/views.sql"),

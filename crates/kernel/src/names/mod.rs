@@ -1,0 +1,151 @@
+//! Names and their spellings, which decide whose claims are judged together.
+
+mod index;
+mod readings;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lifeworld_core::{EntityUpdate, Name, RecordedClaim, RecordedEntry, spelling};
+use lifeworld_rules::{Merges, Run};
+use lifeworld_storage::ClaimFilter;
+
+pub(crate) use self::index::{Indexer, distrust};
+pub use self::readings::Mirrors;
+use crate::Result;
+use crate::beliefs::canonical;
+use crate::conclude::{ids, read};
+use crate::feeds::Feed;
+use crate::view::View;
+
+pub(crate) const FEED: Feed = Feed {
+    relations: &["entity_name", "declared_user", "spelling", "first_person"],
+    fill: |demand, run| demand.view.load_names(run),
+};
+
+pub type Updates = Vec<RecordedEntry<EntityUpdate>>;
+
+impl View<'_> {
+    /// In the order in which they take effect, whatever order they came in.
+    pub fn entity_updates(&self) -> Result<Updates> {
+        let mut updates = self.entries::<EntityUpdate>(None)?;
+        updates.sort_by_cached_key(|it| {
+            (it.entry.at, it.entry.revision, serde_json::to_string(&it.entry).ok())
+        });
+        Ok(updates)
+    }
+
+    /// The names that `claims` and the spellings and aliases in this view merge away.
+    pub fn merges_with_aliases(&self, claims: &[RecordedClaim]) -> Result<Merges> {
+        let program = self.setup.pack()?.program();
+        let mut run = Run::new(program).until(self.deadline);
+        run.load_claims(claims)?;
+        run.load_ontology(&self.setup.ontology)?;
+        self.load_names(&mut run)?;
+        let results = run.evaluate(&ids(program, &["merged"])?)?;
+        Ok(read(&results, "merged", |row| (row.name(0), row.name(1)))?.into_iter().collect())
+    }
+
+    /// The name that stands for one in a request, which the ledger may never have had in that spelling.
+    pub fn name_meant(&self, merges: &Merges, name: &Name) -> Result<Name> {
+        let Some(form) = index::form_of(name).filter(|_| !merges.contains_key(name)) else {
+            return Ok(canonical(merges, name).clone());
+        };
+        let (ledger, is_first_person) = (self.unmasked_ledger(), spelling::is_first_person(name));
+        let has_no_other = !is_first_person
+            && index::is_current(ledger, &self.setup.ontology)?
+            && ledger.spellings(Some(form))?.iter().all(|it| it.name == *name);
+        let stored = if has_no_other { Vec::new() } else { self.spellings(Some(form))? };
+        if stored.contains(name) || stored.is_empty() && !is_first_person {
+            return Ok(name.clone());
+        }
+        let program = self.setup.pack()?.program();
+        let mut run = Run::new(program).until(self.deadline);
+        run.load_claims(&self.claims(ClaimFilter::SameAs)?)?;
+        run.load_ontology(&self.setup.ontology)?;
+        self.load_names_with(&mut run, [&stored[..], std::slice::from_ref(name)].concat())?;
+        let results = run.evaluate(&ids(program, &["merged"])?)?;
+        let with_it =
+            Merges::from_iter(read(&results, "merged", |row| (row.name(0), row.name(1)))?);
+        // It may spell the name better than the ledger does, but the facts are under the ledger's.
+        let meant = canonical(&with_it, name);
+        let known = stored.iter().find(|it| canonical(&with_it, it) == meant);
+        Ok(canonical(merges, known.unwrap_or(meant)).clone())
+    }
+
+    /// The names in this view's claims and entities: those of one form, or else all that may be merged.
+    fn spellings(&self, form: Option<i64>) -> Result<Vec<Name>> {
+        let (ledger, mut names) = (self.unmasked_ledger(), BTreeSet::new());
+        let is_wanted = |name: &Name| form.is_none() || index::form_of(name) == form;
+        if !index::is_current(ledger, &self.setup.ontology)? {
+            self.for_each_claim(ClaimFilter::All, |RecordedClaim { claim, .. }| {
+                names.extend([claim.subject, claim.object].into_iter().filter(is_wanted));
+                Ok(())
+            })?;
+            names.extend(self.declared()?.names.iter().map(|it| it.1.clone()).filter(is_wanted));
+            return Ok(Vec::from_iter(names));
+        }
+        for it in ledger.spellings(form)? {
+            let is_seen = |stored: &RecordedClaim| self.seen(stored.clone()).map(|it| it.is_some());
+            if it.is_claimed && (self.stored().is_some() || ledger.any_claim_names(&it, is_seen)?)
+                || self.declared()?.names.iter().any(|declared| declared.1 == it.name)
+            {
+                names.insert(it.name);
+            }
+        }
+        Ok(Vec::from_iter(names))
+    }
+
+    fn declared(&self) -> Result<std::rc::Rc<Declared>> {
+        self.once(|| {
+            let (updates, mut declared) = (self.entity_updates()?, Declared::default());
+            for RecordedEntry { entry, .. } in standing(&updates) {
+                let pair = |name: &Name| (entry.id.clone(), name.clone());
+                entry
+                    .former_aliases
+                    .iter()
+                    .for_each(|alias| _ = declared.names.remove(&pair(alias)));
+                declared.names.extend(entry.aliases.iter().chain([&entry.id]).map(pair));
+                declared.types.extend(entry.kind.as_ref().map(pair));
+            }
+            Ok(declared)
+        })
+    }
+
+    fn load_names(&self, run: &mut Run) -> Result<()> {
+        self.load_names_with(run, Vec::new())
+    }
+
+    fn load_names_with(&self, run: &mut Run, more: Vec<Name>) -> Result<()> {
+        let (declared, types) = (self.declared()?, &self.setup.ontology.types);
+        run.insert(
+            "entity_name",
+            declared.names.iter().map(|(entity, name)| [entity.into(), name.into()]),
+        )?;
+        let is_user = |kind: &Name| {
+            let ancestors = std::iter::successors(Some(kind), |it| types.get(*it)?.as_ref());
+            ancestors.take(types.len() + 1).any(|it| *it == "User")
+        };
+        let users = declared.types.iter().filter(|it| is_user(it.1));
+        run.insert("declared_user", users.map(|it| [it.0.into()]))?;
+        Ok(run.load_spellings(self.spellings(None)?.iter().chain(&more))?)
+    }
+}
+
+/// What the updates of entities add up to.
+#[derive(Default)]
+struct Declared {
+    /// Each entity with its id and each of its aliases.
+    names: BTreeSet<(Name, Name)>,
+    types: BTreeMap<Name, Name>,
+}
+
+/// The updates that no removal has undone.
+pub fn standing(updates: &Updates) -> impl Iterator<Item = &RecordedEntry<EntityUpdate>> {
+    let removals = updates.iter().enumerate().filter(|(_, it)| it.entry.removed);
+    let removed: BTreeMap<_, _> = removals.map(|(place, it)| (&it.entry.id, place)).collect();
+    updates
+        .iter()
+        .enumerate()
+        .filter(move |(place, it)| removed.get(&it.entry.id).is_none_or(|last| last < place))
+        .map(|it| it.1)
+}
