@@ -25,4 +25,4 @@ pub use path::Path;
 pub use pddl::{Grounded, Pddl};
 pub use plan::{GoalStatus, Handoff, Permission, Plan, Reason, ReasonKind, Step, Unmet};
 pub use search::{Budget, Limit};
-pub use workspace::{Mistakes, Severity, Tier, Workspace};
+pub use workspace::{Mistakes, Severity, Tier, Workspace, WorkspaceFile};

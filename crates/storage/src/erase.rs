@@ -1,6 +1,5 @@
 //! Taking rows out of the ledger, and their bytes out of its files.
 
-use std::path::Path;
 use std::time::Duration;
 
 use lifeworld_core::RecordedClaim;
@@ -27,18 +26,6 @@ impl Transaction<'_> {
             .prepare_cached("DELETE FROM entries WHERE sequence = ?")?
             .execute([sequence])?;
         Ok(())
-    }
-
-    /// False if it was not remembered.
-    pub fn forget_snapshot_folder(&self, folder: &Path) -> Result<bool> {
-        // Compared as paths, so that a slash at the end makes no difference.
-        let known =
-            self.snapshot_folders()?.into_iter().filter(|it| it == folder).collect::<Vec<_>>();
-        for path in &known {
-            self.connection
-                .execute("DELETE FROM snapshot_folders WHERE path = ?", [path.to_string_lossy()])?;
-        }
-        Ok(!known.is_empty())
     }
 
     fn change_claim(

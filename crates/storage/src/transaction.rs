@@ -1,7 +1,5 @@
 //! Transactions, and the few settings that a world keeps about itself.
 
-use std::path::{Path, PathBuf};
-
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::Result;
@@ -52,20 +50,6 @@ impl<'a> Transaction<'a> {
 
     pub fn set_last_write(&self, write: i64) -> Result<()> {
         self.set_meta("last_write", &write.to_string())
-    }
-
-    pub fn remember_snapshot_folder(&self, folder: &Path) -> Result<()> {
-        self.connection.execute(
-            "INSERT OR IGNORE INTO snapshot_folders VALUES (?)",
-            [folder.to_string_lossy()],
-        )?;
-        Ok(())
-    }
-
-    pub fn snapshot_folders(&self) -> Result<Vec<PathBuf>> {
-        let mut select = self.connection.prepare("SELECT path FROM snapshot_folders")?;
-        let paths = select.query_map([], |row| row.get::<_, String>(0).map(PathBuf::from))?;
-        Ok(paths.collect::<Result<_, _>>()?)
     }
 }
 

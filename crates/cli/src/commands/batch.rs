@@ -1,26 +1,38 @@
 use std::path::PathBuf;
 
-use lifeworld::{Batch, BatchReport, Input, RuleSource};
+use lifeworld::{Batch, BatchReport, ErasedWorlds, Input, RuleSource, WorldOutcome};
 use lifeworld_core::Zone;
 
 use super::ingest::{DialectArgs, input};
 use crate::context::{Answer, Context, Result};
-use crate::output::{Screen, count};
+use crate::output::{Screen, count, notice};
 
 /// Ingest and consolidate many worlds, into one snapshot
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  lifeworld batch inbox --worlds worlds --snapshots history --world-key user"
-)]
+#[command(after_help = "Examples:
+  lifeworld batch inbox --worlds worlds --snapshots history --world-key user
+  lifeworld batch --erase-world ana bo --worlds worlds --snapshots history")]
 // A quiet night has no input.
 #[command(mut_arg("inputs", |inputs| inputs.required(false)))]
 pub struct Args {
-    /// The folder of world files; every world in it is consolidated
+    /// The folder of world files; every world in it is in the snapshot
     #[arg(long, value_name = "DIR")]
     worlds: PathBuf,
     /// The folder of history
-    #[arg(long, value_name = "DIR")]
-    snapshots: PathBuf,
+    #[arg(long, value_name = "DIR", required_unless_present = "readmit")]
+    snapshots: Option<PathBuf>,
+    /// Instead, remove these people for good: their files, and their rows in every snapshot
+    #[arg(long, value_name = "NAME", num_args = 1.., conflicts_with_all = ["inputs", "readmit"])]
+    erase_world: Vec<String>,
+    /// With --erase-world: do not ask first
+    #[arg(long, short, requires = "erase_world")]
+    yes: bool,
+    /// Instead, let later runs bring back this erased world, or the rows erased from it
+    #[arg(long, value_name = "NAME", conflicts_with = "inputs")]
+    readmit: Option<String>,
+    /// With --readmit: only the rows of this erasure, by its number in `policy log`
+    #[arg(long, value_name = "N", requires = "readmit")]
+    erasure: Option<usize>,
     #[command(flatten)]
     many: ManyWorlds,
 }
@@ -34,7 +46,7 @@ pub struct ManyWorlds {
     /// The column, or the KEY=NAME folder, that names a row's world [default: world]
     #[arg(long, value_name = "COLUMN")]
     world_key: Option<String>,
-    /// The ontology of new worlds
+    /// The ontology of every world
     #[arg(long, value_name = "FILE")]
     ontology: Option<PathBuf>,
     /// The zone of new worlds [default: UTC]
@@ -72,11 +84,32 @@ impl ManyWorlds {
 impl Args {
     pub fn run(self, context: &Context) -> Result {
         let (batch, inputs) = self.many.request(context)?;
-        let report =
-            batch.run(inputs, &self.worlds, &self.snapshots, context.progress("worlds"))?;
+        if let Some(name) = &self.readmit {
+            let reply = Batch::readmit(name, self.erasure, &self.worlds)?;
+            let what =
+                if reply.world { "the rows".to_owned() } else { count(reply.rows, "erased row") };
+            return context.print(&reply, |screen| {
+                screen.line(format_args!("The next run may bring back {what} of {name:?}."))
+            });
+        }
+        let snapshots = self.snapshots.unwrap_or_default();
+        if !self.erase_world.is_empty() {
+            let (names, worlds) = (&self.erase_world, &self.worlds);
+            if !self.yes && !confirm(&Batch::preview_erasing_worlds(names, worlds, &snapshots)?)? {
+                return Ok(Answer::No);
+            }
+            return report_erased(context, &Batch::erase_worlds(names, worlds, &snapshots)?);
+        }
+        let report = batch.run(inputs, &self.worlds, &snapshots, context.progress("worlds"))?;
         context.warn(&report.warnings);
         context.print(&report.worlds, |screen| {
             table(screen, &report);
+            if report.files_skipped > 0 {
+                screen.line(format_args!(
+                    "Skipped {} read before.",
+                    count(report.files_skipped, "file")
+                ));
+            }
             if let Some(snapshot) = &report.snapshot {
                 screen.line(format_args!(
                     "Snapshot {} is in {}.",
@@ -85,23 +118,71 @@ impl Args {
                 ));
             }
         })?;
-        Ok(failures(&report))
+        Ok(failures(&report.worlds))
     }
+}
+
+fn confirm(preview: &ErasedWorlds) -> Result<bool> {
+    let mut lines = vec![format!("This erases the worlds {}.", preview.worlds.join(", "))];
+    let folders = preview.snapshot_folders.iter();
+    lines.extend(
+        folders.map(|it| format!("The history in {} is rewritten without them.", it.display())),
+    );
+    super::erase::is_sure(&lines)
+}
+
+fn report_erased(context: &Context, reply: &ErasedWorlds) -> Result {
+    context.print(reply, |screen| {
+        let (worlds, snapshots) =
+            (count(reply.worlds.len(), "world"), count(reply.snapshots, "snapshot"));
+        screen.line(format_args!("Erased {worlds}, with rows in {snapshots}."));
+        for backup in &reply.backups {
+            screen
+                .line(format_args!("The backup {} is left as it is: delete it.", backup.display()));
+        }
+    })?;
+    for place in &reply.unreached {
+        let advice = "run this again with --snapshots naming that folder";
+        notice(
+            "error",
+            &format!("rows may remain in {}: {}; {advice}", place.path.display(), place.reason),
+        );
+    }
+    Ok(if reply.unreached.is_empty() { Answer::Done } else { Answer::Failed })
 }
 
 pub fn table(screen: &mut Screen, report: &BatchReport) {
     let rows = report.worlds.iter().map(|it| {
         let counts = [it.added, it.duplicates, it.skipped.len(), it.facts, it.conflicts];
         let cells = counts.map(|number| if it.ok { number.to_string() } else { String::new() });
-        [it.world.clone(), if it.ok { "ok" } else { "failed" }.to_owned()]
-            .into_iter()
-            .chain(cells)
-            .collect::<Vec<_>>()
+        [
+            it.world.clone(),
+            if it.quiet {
+                "quiet"
+            } else if it.ok {
+                "ok"
+            } else {
+                "failed"
+            }
+            .to_owned(),
+        ]
+        .into_iter()
+        .chain(cells)
+        .collect::<Vec<_>>()
     });
     screen
         .table(&["world", "outcome", "added", "duplicates", "skipped", "facts", "conflicts"], rows);
     for row in report.worlds.iter().flat_map(|world| &world.skipped) {
         screen.line(format_args!("skipped {}, line {}: {}", row.file, row.line, row.reason));
+    }
+    let sum = |of: fn(&WorldOutcome) -> usize| report.worlds.iter().map(of).sum::<usize>();
+    let (revised, retracted, erased) =
+        (sum(|it| it.revised), sum(|it| it.retracted), sum(|it| it.erased));
+    if revised + retracted > 0 {
+        screen.line(format_args!("Revised {}, and retracted {retracted}.", count(revised, "row")));
+    }
+    if erased > 0 {
+        screen.line(format_args!("Left out {} erased before.", count(erased, "row")));
     }
     let failed = report.worlds.iter().filter(|world| !world.ok).count();
     screen.line(format_args!(
@@ -111,11 +192,9 @@ pub fn table(screen: &mut Screen, report: &BatchReport) {
 }
 
 /// Says on standard error why each world that failed did.
-pub fn failures(report: &BatchReport) -> Answer {
+pub fn failures(worlds: &[WorldOutcome]) -> Answer {
     let mut answer = Answer::Done;
-    for (world, error) in
-        report.worlds.iter().filter_map(|it| Some((&it.world, it.error.as_ref()?)))
-    {
+    for (world, error) in worlds.iter().filter_map(|it| Some((&it.world, it.error.as_ref()?))) {
         let place = if world.is_empty() { String::new() } else { format!("world {world:?}: ") };
         crate::output::notice("error", &format!("{place}{error}"));
         answer = Answer::Failed;

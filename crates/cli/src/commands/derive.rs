@@ -39,7 +39,7 @@ impl Args {
                     .map(|row| format!("skipped {}, line {}: {}", row.file, row.line, row.reason)),
             );
             context.warn(&report.warnings);
-            return Ok(failures(&report));
+            return Ok(failures(&report.worlds));
         }
         let report = batch.derive(inputs, &self.out, context.progress("worlds"))?;
         context.warn(&report.warnings);
@@ -47,6 +47,6 @@ impl Args {
             table(screen, &report);
             screen.line(format_args!("The tables are in {}.", self.out.display()));
         })?;
-        Ok(failures(&report))
+        Ok(failures(&report.worlds))
     }
 }

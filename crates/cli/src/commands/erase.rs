@@ -70,11 +70,17 @@ impl Args {
     }
 }
 
-/// On standard error, so that the question is seen when the reply is piped.
 fn confirm(world: &World, request: &mut Erase) -> Result<bool> {
     let preview = world.preview_erasure(request)?;
+    let lines = describe(&preview);
+    request.previewed = Some(preview.fingerprint);
+    is_sure(&lines)
+}
+
+/// On standard error, so that the question is seen when the reply is piped.
+pub fn is_sure(what_goes: &[String]) -> Result<bool> {
     let mut terminal = io::stderr().lock();
-    describe(&preview).iter().try_for_each(|line| writeln!(terminal, "{}", printable(line)))?;
+    what_goes.iter().try_for_each(|line| writeln!(terminal, "{}", printable(line)))?;
     write!(terminal, "This cannot be undone. Erase? [y/N] ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
@@ -85,7 +91,6 @@ fn confirm(world: &World, request: &mut Erase) -> Result<bool> {
     if !is_sure {
         writeln!(terminal, "Nothing was erased. Answer yes, or pass --yes.")?;
     }
-    request.previewed = Some(preview.fingerprint);
     Ok(is_sure)
 }
 

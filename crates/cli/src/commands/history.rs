@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use lifeworld::{FactDifference, FactState, History, Prune};
+use lifeworld::{FactDifference, FactState, History, Prune, RowDifference};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::context::{Context, Result};
 use crate::output::{Screen, count};
@@ -21,13 +23,16 @@ enum Action {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Show the facts that came, went or changed between two snapshots
+    /// Show the facts, drift, routines and outputs that came, went or changed between two snapshots
     #[command(after_help = "Example:\n  lifeworld history diff history 1 2")]
     Diff {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         a: u64,
         b: u64,
+        /// Compare only this table, such as facts, wm_drift, wm_routines or rule_NAME
+        #[arg(long, value_name = "NAME")]
+        table: Option<String>,
     },
     /// Remove old snapshots' derived tables, and keep the ledger
     #[command(after_help = "Example:\n  lifeworld history prune history --keep 30")]
@@ -49,6 +54,23 @@ enum Action {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Hand a folder to the copy or restored world that -w names
+    #[command(after_help = "Example:\n  lifeworld history adopt history -w restored.db")]
+    Adopt {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Difference<'a> {
+    Fact {
+        #[serde(flatten)]
+        fact: &'a FactDifference,
+        table: &'a str,
+    },
+    Row(&'a RowDifference),
 }
 
 impl Args {
@@ -78,10 +100,37 @@ impl Args {
                         .table(&["snapshot", "taken (UTC)", "worlds", "facts", "new claims"], rows);
                 })
             }
-            Action::Diff { folder, a, b } => {
-                let differences =
-                    History::open(folder)?.diff(a, b, context.options.world_name.as_deref())?;
-                context.print(&differences, |screen| diff(screen, &differences))
+            Action::Diff { folder, a, b, table } => {
+                let (history, world) =
+                    (History::open(folder)?, context.options.world_name.as_deref());
+                let is_wanted = |name: &str| table.as_deref().is_none_or(|it| it == name);
+                if !(["facts", "wm_drift", "wm_routines"].into_iter().any(is_wanted)
+                    || table.as_deref().is_some_and(|it| it.starts_with("rule_")))
+                {
+                    return Err("--table is facts, wm_drift, wm_routines or rule_NAME".into());
+                }
+                let facts =
+                    if is_wanted("facts") { history.diff(a, b, world)? } else { Vec::new() };
+                let mut rows = history.diff_rows(a, b, world)?;
+                rows.retain(|it| is_wanted(&it.table));
+                let of_facts = facts.iter().map(|fact| Difference::Fact { fact, table: "facts" });
+                let all = Vec::from_iter(of_facts.chain(rows.iter().map(Difference::Row)));
+                if all.is_empty() {
+                    return context.print(&facts, |screen| screen.line("Nothing differs."));
+                }
+                context.print(&all, |screen| {
+                    diff(screen, &facts);
+                    diff_rows(screen, &rows);
+                })
+            }
+            Action::Adopt { folder } => {
+                let name = History::open(&folder)?.adopt(&context.open()?)?;
+                context.print(&serde_json::json!({"world": name, "folder": folder}), |screen| {
+                    let (file, folder) = (context.options.world.display(), folder.display());
+                    screen.line(format_args!(
+                        "{file} now keeps the history of {name:?} in {folder}."
+                    ));
+                })
             }
             Action::Prune { folder, keep, before } => {
                 let mut request = Prune::default();
@@ -101,6 +150,9 @@ impl Args {
                         "{file} is {:?} as of snapshot {}, with {claims}.",
                         reply.world, reply.snapshot
                     ));
+                    if let Some(role) = &reply.role {
+                        screen.line(format_args!("It has only what the role {role:?} could see."));
+                    }
                 })
             }
         }
@@ -109,7 +161,7 @@ impl Args {
 
 fn diff(screen: &mut Screen, differences: &[FactDifference]) {
     if differences.is_empty() {
-        return screen.line("The facts are the same.");
+        return;
     }
     let state = |state: &Option<FactState>| {
         let Some(it) = state else { return "-".to_owned() };
@@ -139,4 +191,27 @@ fn diff(screen: &mut Screen, differences: &[FactDifference]) {
         ]
     }));
     screen.table(&["world", "statement", "from", "before", "after"], rows);
+}
+
+fn diff_rows(screen: &mut Screen, differences: &[RowDifference]) {
+    if differences.is_empty() {
+        return;
+    }
+    let rows = differences.iter().map(|it| {
+        let shown: &[&str] = match it.table.as_str() {
+            "wm_drift" => &["subject", "description", "until"],
+            "wm_routines" => &["subject", "activity", "schedule", "place", "status"],
+            _ => &[],
+        };
+        let [before, after] = [&it.before, &it.after].map(|row| {
+            let Some(row) = row else { return "-".to_owned() };
+            let cells = row.iter().filter(|it| shown.is_empty() || shown.contains(&it.0.as_str()));
+            let texts = cells
+                .filter(|it| !it.1.is_null())
+                .map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            Vec::from_iter(texts).join(", ")
+        });
+        [it.world.clone(), it.table.clone(), before, after]
+    });
+    screen.table(&["world", "table", "before", "after"], Vec::from_iter(rows));
 }

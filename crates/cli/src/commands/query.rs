@@ -1,6 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use lifeworld::{Answers, Query, RuleCost, RuleSource, World};
+use lifeworld::{Answers, Batch, Error, Query, RuleCost, RuleSource, World};
+use lifeworld_core::Zone;
 use lifeworld_datalog::explain::duration_text;
 use serde_json::Value;
 
@@ -21,6 +22,9 @@ pub struct Args {
     question: String,
     #[command(flatten)]
     setting: Setting,
+    /// Ask every world in this folder, and name each row's in a column `world`
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["profile", "state"])]
+    worlds: Option<PathBuf>,
     /// Show no more rows than this
     #[arg(long, value_name = "ROWS")]
     limit: Option<usize>,
@@ -62,12 +66,32 @@ impl Args {
         let rules = RuleSource::read(&self.setting.rules)?;
         let mut query = self.setting.query(&self.question, rules).profile(self.profile);
         query.limit = self.limit;
+        if let Some(folder) = &self.worlds {
+            return ask_all(context, folder, &self.setting, &query);
+        }
         ask(context, &self.setting.workspace.open(context)?, &query)
     }
 }
 
+fn ask_all(context: &Context, folder: &Path, setting: &Setting, query: &Query) -> Result {
+    let options = &context.options;
+    let reply = Batch::query(folder, query, |world| {
+        if let Some(now) = &options.now {
+            let zone = Zone::named(&world.timezone()?).map_err(Error::input)?;
+            world.set_now(Some(zone.parse_time(now).map_err(Error::input)?));
+        }
+        setting.workspace.workspace.iter().try_for_each(|it| world.load_workspace(it).map(drop))?;
+        options.role.iter().try_for_each(|role| world.set_role(role))
+    })?;
+    print(context, query, reply.answers)?;
+    Ok(super::batch::failures(&reply.failed))
+}
+
 pub fn ask(context: &Context, world: &World, query: &Query) -> Result {
-    let answers = world.query(query)?;
+    print(context, query, world.query(query)?)
+}
+
+fn print(context: &Context, query: &Query, answers: Answers) -> Result {
     context.warn(&answers.warnings);
     if context.options.format == Format::Csv {
         let columns = Vec::from_iter(answers.columns.iter().map(|it| it.name.clone()));

@@ -12,7 +12,7 @@ use crate::context::{Context, Result};
 pub struct WorkspaceOptions {
     /// A folder with goals.yaml and actions.yaml
     #[arg(long, value_name = "DIR")]
-    workspace: Option<PathBuf>,
+    pub workspace: Option<PathBuf>,
     /// The world state as JSON, or - for standard input
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,

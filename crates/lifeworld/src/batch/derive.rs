@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::Path;
 
 use lifeworld_core::Name;
-use lifeworld_storage::snapshot::{ArrowStream, Dataset, Manifest, Part};
+use lifeworld_storage::snapshot::{ArrowStream, Dataset, Manifest, Part, SNAPSHOT_FORMAT_VERSION};
 
 use super::route::{NO_WORLD, Routed};
 use super::{Batch, BatchReport, WorldOutcome, side_by_side};
 use crate::consolidate::ConsolidateView;
 use crate::history::Export;
-use crate::{Consolidated, Error, Ingested, Input, Result, World};
+use crate::{Consolidated, Error, Input, Result, World};
 
 /// What a world in memory is called until it is given a name.
 const ONLY_WORLD: &str = "world";
@@ -36,7 +36,8 @@ impl Batch {
             Routed::read(self, inputs.into_iter().collect(), &model, None, &mut report.warnings)?;
 
         let [rules, ontology] = model.view()?.setup.hashes()?;
-        let mut dataset = Dataset::begin(out, routed.now, &rules, &ontology)?;
+        let mut dataset =
+            Dataset::begin(out, SNAPSHOT_FORMAT_VERSION, routed.now, &rules, &ontology)?;
         shapes.iter().try_for_each(|shape| dataset.write(shape))?;
         report.worlds =
             self.derive_worlds(&routed, None, progress, |part| Ok(dataset.write(part)?))?;
@@ -84,11 +85,19 @@ impl Batch {
         progress: impl Fn(usize, usize) + Sync,
         mut write: impl FnMut(&Part) -> Result<()> + Send,
     ) -> Result<Vec<WorldOutcome>> {
-        let one_world = |name: &Name| -> Result<((Ingested, Consolidated), Vec<Part>)> {
+        let one_world = |name: &Name| -> Result<(WorldOutcome, Vec<Part>)> {
             let mut world = World::in_memory()?;
-            let ingested = routed.load(name, &mut world)?;
+            let ingested = routed.load(name, &mut world, false)?;
             let (consolidated, parts) = self.tables(&world, only)?;
-            Ok(((ingested, consolidated), parts))
+            Ok((
+                WorldOutcome::done(
+                    &world.session.name,
+                    ingested,
+                    consolidated.facts,
+                    consolidated.conflicts,
+                ),
+                parts,
+            ))
         };
         let (mut names, mut outcomes) =
             (Vec::from_iter(routed.spill.worlds().cloned()), Vec::new());
@@ -106,7 +115,9 @@ impl Batch {
             |(name, outcome)| {
                 outcome.iter().flat_map(|(_, parts)| parts).try_for_each(&mut write)?;
                 let name = if name == NO_WORLD { ONLY_WORLD } else { &name };
-                outcomes.push(WorldOutcome::new(name, outcome.map(|(replies, _)| replies)));
+                outcomes.push(
+                    outcome.map_or_else(|error| WorldOutcome::failed(name, &error), |it| it.0),
+                );
                 progress(outcomes.len().min(names.len()), names.len());
                 Ok(())
             },
@@ -123,11 +134,8 @@ impl Batch {
             world.run_consolidation(&self.consolidation(), Some(&mut derived), |_| Ok(()))?
         };
         let wants = &|table: &str| only.map_or(!POINTLESS.contains(&table), |only| only == table);
-        let (view, export) = (
-            world.view()?,
-            Export { world: &world.session.name, at: world.now(), after_write: 0, wants },
-        );
-        Ok((reply, lifeworld_kernel::view::collect(|keep| export.run(&view, &derived, keep))?))
+        let view = world.view()?;
+        Ok((reply, Export::new(&view, &world.session.name, wants).whole(&view, derived)?))
     }
 }
 

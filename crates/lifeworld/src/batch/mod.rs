@@ -1,7 +1,10 @@
 //! Many worlds in one run: rows are routed by a key, and the worlds are worked on side by side.
 
 mod derive;
+mod erase;
+mod folder;
 mod nightly;
+mod query;
 mod route;
 mod side_by_side;
 mod spill;
@@ -13,7 +16,9 @@ use lifeworld_formats::Dialect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Consolidate, Consolidated, Ingested, Init, Result, RuleSource, SkippedRow, World};
+pub use self::erase::{ErasedWorlds, Readmitted};
+pub use self::query::AnswersOfWorlds;
+use crate::{Consolidate, Error, Ingested, Init, Result, RuleSource, SkippedRow, World};
 
 /// How a run over many worlds reads its input and judges it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +31,7 @@ pub struct Batch {
     /// Load a world's good rows, instead of failing it for a bad one.
     pub skip_invalid: bool,
     pub dialect: Dialect,
-    /// The ontology of a world that is new. One that exists keeps its own.
+    /// The ontology of every world. One in which it would reveal what is hidden fails.
     pub ontology: Option<PathBuf>,
     /// The zone of a world that is new.
     pub timezone: Option<String>,
@@ -49,6 +54,8 @@ pub struct BatchReport {
     /// In the order of their names.
     pub worlds: Vec<WorldOutcome>,
     pub warnings: Vec<String>,
+    /// The input files that an earlier run had read, and that have not changed.
+    pub files_skipped: usize,
     /// None if no world was done.
     pub snapshot: Option<crate::Snapshot>,
 }
@@ -61,7 +68,13 @@ pub struct WorldOutcome {
     pub ok: bool,
     pub added: usize,
     pub duplicates: usize,
+    pub revised: usize,
+    pub retracted: usize,
     pub skipped: Vec<SkippedRow>,
+    /// The claims and entries that were left out because they had been erased.
+    pub erased: usize,
+    /// Nothing was new or due, so its rows were carried over from the last snapshot.
+    pub quiet: bool,
     pub facts: usize,
     /// Those that are open now.
     pub conflicts: usize,
@@ -69,17 +82,27 @@ pub struct WorldOutcome {
 }
 
 impl WorldOutcome {
-    fn new(world: &str, outcome: Result<(Ingested, Consolidated)>) -> Self {
+    /// `loaded` is what was ingested, and how much was left out as erased.
+    fn done(world: &str, loaded: (Ingested, usize), facts: usize, conflicts: usize) -> Self {
+        let (Ingested { added, duplicates, revised, retracted, skipped, .. }, erased) = loaded;
         let world = world.to_owned();
-        match outcome {
-            Ok((
-                Ingested { added, duplicates, skipped, .. },
-                Consolidated { facts, conflicts, .. },
-            )) => {
-                Self { world, ok: true, added, duplicates, skipped, facts, conflicts, error: None }
-            }
-            Err(error) => Self { world, error: Some(error.to_string()), ..Self::default() },
+        Self {
+            world,
+            ok: true,
+            added,
+            duplicates,
+            revised,
+            retracted,
+            skipped,
+            erased,
+            facts,
+            conflicts,
+            ..Self::default()
         }
+    }
+
+    fn failed(world: &str, error: &Error) -> Self {
+        Self { world: world.to_owned(), error: Some(error.to_string()), ..Self::default() }
     }
 }
 

@@ -1,27 +1,53 @@
 //! The nightly run over a folder of world files.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lifeworld_core::{Name, Zone};
+use lifeworld_core::{Digest, Name, Ontology, Zone};
 use lifeworld_formats::WorldZones;
 use lifeworld_kernel::setup::Setup;
-use lifeworld_storage::snapshot::{Part, WorldRecord};
+use lifeworld_storage::Store;
+use lifeworld_storage::snapshot::Part;
 
-use super::route::{NO_WORLD, Routed, escape, unescape};
+use super::folder::{Progress, Settled, WorldsFolder, input_stamp, world_names};
+use super::route::{NO_WORLD, Routed, expand};
 use super::{Batch, BatchReport, WorldOutcome, side_by_side};
-use crate::history::Publication;
-use crate::{Consolidated, Error, Ingested, Input, Result, World};
+use crate::history::{Carrier, Exported, Given, Publication};
+use crate::{Ingested, Input, Result, World};
+
+/// What one run knows.
+struct Night<'a> {
+    batch: &'a Batch,
+    folder: &'a WorldsFolder,
+    routed: &'a Routed<'a>,
+    publication: &'a Publication,
+    settled: &'a BTreeMap<String, Settled>,
+    settings: i64,
+    /// Whether the last snapshot can give the rows of quiet worlds.
+    can_carry: bool,
+    /// By their hashes, so that few quiet worlds are opened for theirs.
+    ontologies: Mutex<HashMap<String, Arc<Ontology>>>,
+}
+
+/// One world's share of a night.
+struct Done {
+    outcome: WorldOutcome,
+    exported: Exported,
+    settled: Settled,
+    rows: Rows,
+}
+
+enum Rows {
+    Derived(Vec<Part>),
+    /// Those of the last snapshot, with facts weighed by this.
+    Carried(Arc<Ontology>),
+}
 
 impl Batch {
-    /// Where a folder of worlds keeps one. Any name gives a file in that folder, and never a path.
-    pub fn world_file(folder: &Path, world: &str) -> PathBuf {
-        file(folder, world)
-    }
-
-    /// Adds each row to its world in the folder `worlds`, consolidates every world there, and
-    /// writes them all as one snapshot. A world that fails is reported and left out.
+    /// Adds each row to its world in the folder `worlds`, and writes every world there as one
+    /// snapshot. Only those are consolidated that have changed, or in which something falls due.
+    /// Files that an earlier run has read are skipped. A world that fails is reported and left out.
     ///
     /// Each world is committed by itself and a replay adds nothing, so running this again after a
     /// failure or a crash does what is left. `progress` hears how many worlds are done, of how many.
@@ -32,61 +58,151 @@ impl Batch {
         snapshots: impl AsRef<Path>,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<BatchReport> {
-        let (folder, mut report) = (worlds.as_ref(), BatchReport::default());
+        let mut report = BatchReport::default();
         let model = self.model(&mut report)?;
-        let routed = Routed::read(
-            self,
-            inputs.into_iter().collect(),
-            &model,
-            Some(zones(folder)),
-            &mut report.warnings,
-        )?;
-        lifeworld_storage::private::folder(folder)?;
-        let mut names = existing(folder)?;
+        let inputs = expand(inputs.into_iter().collect())?;
+        let folder = WorldsFolder::lock(worlds.as_ref())?;
+        let (erased, mut before) = (folder.erased()?, folder.progress());
+        if before.worlds.iter().any(|(name, settled)| has_lost_writes(&folder, name, settled)) {
+            before.files.clear();
+        }
+        let (inputs, stamps, mut files) = self.unread(inputs, &before.files, &mut report);
+        let routed =
+            Routed::read(self, inputs, &model, Some(zones(&folder.path)), &mut report.warnings)?;
+
+        let mut names = world_names(&folder.path)?;
         names.extend(routed.spill.worlds().cloned());
+        let barred = names.extract_if(.., |name| erased.has(name)).count();
+        report.warnings.extend((barred > 0).then(|| {
+            format!("the rows of erased worlds were left out ({barred}); --readmit NAME lets one back in")
+        }));
         if names.remove(NO_WORLD) {
             report.worlds.push(routed.strays()?);
         }
 
-        let names = Vec::from_iter(names);
+        let (names, mut settled) = (Vec::from_iter(names), BTreeMap::new());
+        let settings = self.settings(&model)?;
         let ((), snapshot) =
-            Publication::publish(&model, snapshots.as_ref(), |publication, writer| {
+            Publication::publish(&model, &self.rules, snapshots.as_ref(), |publication, draft| {
+                draft.mark_as_batch();
+                let mut carrier =
+                    (!before.worlds.is_empty()).then(|| Carrier::new(publication)).flatten();
+                let night = Night {
+                    batch: self,
+                    folder: &folder,
+                    routed: &routed,
+                    publication,
+                    settled: &before.worlds,
+                    settings,
+                    can_carry: carrier.is_some(),
+                    ontologies: Mutex::default(),
+                };
                 side_by_side::run(
                     &names,
                     |name| {
                         routed.spill.bytes(name)
-                            + file(folder, name).metadata().map_or(0, |file| file.len() / 8)
+                            + folder.file(name).metadata().map_or(0, |file| file.len() / 8)
                     },
-                    |name| (name.clone(), self.one_world(name, folder, &routed, publication)),
-                    |(name, outcome)| {
-                        let outcome = match outcome {
-                            Ok((replies, record, parts)) => {
-                                parts.iter().try_for_each(|part| writer.write(part))?;
-                                writer.manifest.worlds.insert(name.to_string(), record);
-                                Ok(replies)
+                    |name| (name.clone(), night.one_world(name)),
+                    |(name, done)| {
+                        report.worlds.push(match done {
+                            Ok(done) => {
+                                let parts = match (done.rows, &mut carrier) {
+                                    (Rows::Carried(ontology), Some(last)) => {
+                                        last.take(&name, &ontology)?
+                                    }
+                                    (Rows::Derived(parts), _) => parts,
+                                    (Rows::Carried(_), None) => Vec::new(),
+                                };
+                                parts.iter().try_for_each(|part| draft.write(part))?;
+                                draft.note(&name, done.exported);
+                                settled.insert(name.to_string(), done.settled);
+                                done.outcome
                             }
-                            Err(error) => Err(error),
-                        };
-                        report.worlds.push(WorldOutcome::new(&name, outcome));
+                            Err(error) => WorldOutcome::failed(&name, &error),
+                        });
                         progress(report.worlds.len().min(names.len()), names.len());
                         Ok(())
                     },
                 )
             })?;
+
+        let failed = report.worlds.iter().filter(|it| !it.ok).map(|it| it.world.as_str());
+        let unfinished = routed.files_to_read_again(failed)?;
+        let stamps = stamps.into_iter().enumerate().filter(|(file, _)| !unfinished.contains(file));
+        files.extend(stamps.filter_map(|(_, stamp)| stamp));
+        // A world that failed is not quiet, but may still turn out to have lost writes.
+        let mut worlds = before.worlds;
+        worlds.retain(|name, _| folder.file(name).exists());
+        worlds.values_mut().for_each(|it| it.stamp = None);
+        worlds.append(&mut settled);
+        folder.keep_progress(&Progress { files, worlds })?;
         Ok(BatchReport { snapshot, ..report })
     }
 
-    fn one_world(
+    /// The inputs that are not among those `read`, their stamps, and the stamps still worth keeping.
+    fn unread(
         &self,
-        name: &str,
-        folder: &Path,
-        routed: &Routed,
-        publication: &Publication,
-    ) -> Result<((Ingested, Consolidated), WorldRecord, Vec<Part>)> {
-        let path = file(folder, name);
+        inputs: Vec<Input>,
+        read: &BTreeSet<i64>,
+        report: &mut BatchReport,
+    ) -> (Vec<Input>, Vec<Option<i64>>, BTreeSet<i64>) {
+        let reading = serde_json::json!([self.key(), self.skip_invalid, self.dialect]).to_string();
+        let mut kept = if inputs.is_empty() { read.clone() } else { BTreeSet::new() };
+        let (mut unread, mut stamps) = (Vec::new(), Vec::new());
+        for input in inputs {
+            match input.file().and_then(input_stamp).map(|it| it.text(&reading).finish()) {
+                Some(stamp) if read.contains(&stamp) => {
+                    report.files_skipped += 1;
+                    kept.insert(stamp);
+                }
+                stamp => {
+                    unread.push(input);
+                    stamps.push(stamp);
+                }
+            }
+        }
+        (unread, stamps, kept)
+    }
+
+    /// Changes with whatever of the run could change a world's tables.
+    fn settings(&self, model: &World) -> Result<i64> {
+        let given = Given::new(&model.session, &self.rules).to_json().to_string();
+        let digest: Digest = model.view()?.setup.digest()?;
+        Ok(digest
+            .text(env!("CARGO_PKG_VERSION"))
+            .text(&given)
+            .number(self.ontology.is_some().into())
+            .finish())
+    }
+}
+
+impl Night<'_> {
+    fn one_world(&self, name: &str) -> Result<Done> {
+        let (path, now) = (self.folder.file(name), self.routed.now);
+        let before = self.settled.get(name);
+        let is_untouched =
+            before.is_some_and(|it| it.stamp.is_some() && it.stamp == self.folder.stamp(name));
+        let quiet = before
+            .filter(|it| is_untouched && self.can_carry && it.settings == self.settings)
+            .filter(|it| (it.quiet.0..=it.quiet.1).contains(&now))
+            .and_then(|it| Some((it.clone(), self.publication.unchanged(name, &it.token)?)));
+        let mut quiet = match quiet {
+            Some(quiet) if !self.routed.has_input(name) => {
+                return self.carried(name, quiet, (Ingested::default(), 0));
+            }
+            other => other,
+        };
+
         let is_new = !path.exists();
         let mut world = World::open_or_create(&path)?;
-        let ingested = match routed.load(name, &mut world) {
+        let last_write = |world: &World| Result::<_>::Ok(world.session.store.read()?.last_write()?);
+        let written = last_write(&world)?;
+        let loaded = self
+            .publication
+            .admit(&world, name)
+            .and_then(|()| self.routed.load(name, &mut world, true));
+        let loaded = match loaded {
             Err(error) if is_new => {
                 // Left there, it would pass for an empty world the next night.
                 drop(world);
@@ -95,38 +211,82 @@ impl Batch {
             }
             loaded => loaded?,
         };
-        let mut parts = Vec::new();
-        let (consolidated, record) = publication.add(&world, &self.consolidation(), |part| {
+        let has_changed = !is_untouched || last_write(&world)? != written;
+        if let Some((mut settled, exported)) = quiet.take_if(|_| !has_changed) {
+            settled.stamp = self.close(name, world, &exported);
+            return self.carried(name, (settled, exported), loaded);
+        }
+
+        let (request, mut parts) = (self.batch.consolidation(), Vec::new());
+        let (consolidated, exported) = self.publication.add(&world, name, &request, |part| {
             parts.push(part);
             Ok(())
         })?;
-        Ok(((ingested, consolidated), record, parts))
+        let last_changed = before.map_or(now, |it| it.last_changed);
+        // A trial that fails only makes the world due.
+        let until =
+            world.quiet_until(&request, now.micros() - last_changed.micros()).unwrap_or(now);
+        let settled = Settled {
+            token: exported.record.token.clone(),
+            stamp: self.close(name, world, &exported),
+            settings: self.settings,
+            quiet: (now, until),
+            last_changed: if has_changed { now } else { last_changed },
+            facts: consolidated.facts,
+            conflicts: consolidated.conflicts,
+        };
+        let outcome = WorldOutcome::done(name, loaded, settled.facts, settled.conflicts);
+        Ok(Done { outcome, exported, settled, rows: Rows::Derived(parts) })
+    }
+
+    /// The stamp of its file, unless another program has written to it since the export.
+    fn close(&self, name: &str, world: World, exported: &Exported) -> Option<i64> {
+        drop(world);
+        let stamp = self.folder.stamp(name);
+        let last_write = Store::open(&self.folder.file(name)).ok()?.read().ok()?.last_write().ok();
+        stamp.filter(|_| last_write == exported.record.last_write)
+    }
+
+    fn carried(
+        &self,
+        name: &str,
+        (settled, exported): (Settled, Exported),
+        loaded: (Ingested, usize),
+    ) -> Result<Done> {
+        let known = || self.ontologies.lock().unwrap_or_else(PoisonError::into_inner);
+        let hash = &exported.record.ontology_hash;
+        let found = known().get(hash).cloned();
+        let ontology = match found {
+            Some(ontology) => ontology,
+            None => Arc::new(World::open(self.folder.file(name))?.view()?.setup.ontology.clone()),
+        };
+        known().insert(hash.clone(), ontology.clone());
+        let outcome = WorldOutcome::done(name, loaded, settled.facts, settled.conflicts);
+        Ok(Done {
+            outcome: WorldOutcome { quiet: true, ..outcome },
+            exported,
+            settled,
+            rows: Rows::Carried(ontology),
+        })
     }
 }
 
-fn file(folder: &Path, world: &str) -> PathBuf {
-    folder.join(format!("{}.db", escape(world)))
-}
-
-fn existing(folder: &Path) -> Result<BTreeSet<Name>> {
-    let unreadable = |cause| Error::input(format!("{}: {cause}", folder.display()));
-    let mut names = BTreeSet::new();
-    for entry in folder.read_dir().map_err(unreadable)? {
-        let path = entry.map_err(unreadable)?.path();
-        let name = path
-            .file_name()
-            .and_then(|name| Name::new(&unescape(name.to_str()?.strip_suffix(".db")?)).ok());
-        names.extend(name.filter(|name| file(folder, name) == path));
-    }
-    Ok(names)
+/// Whether its file was removed, or replaced by an older one, and so lacks rows that were read.
+fn has_lost_writes(folder: &WorldsFolder, name: &str, settled: &Settled) -> bool {
+    let knows_its_export = || {
+        let store = Store::open(&folder.file(name)).ok()?;
+        crate::history::knows_export(&store.read().ok()?, &settled.token, name).ok()
+    };
+    (settled.stamp.is_none() || folder.stamp(name) != settled.stamp)
+        && knows_its_export() != Some(true)
 }
 
 /// The zone of each world that has been written to. One that cannot be opened fails in its turn.
 fn zones(folder: &Path) -> WorldZones {
     let (folder, known) = (folder.to_owned(), Mutex::new(HashMap::<Name, Option<Zone>>::new()));
     let look_up = move |name: &Name| {
-        let world = World::open(file(&folder, name)).ok()?;
-        let ledger = world.session.store.read().ok()?;
+        let store = Store::open(&Batch::world_file(&folder, name)).ok()?;
+        let ledger = store.read().ok()?;
         Setup::zone(&ledger).ok().filter(|_| ledger.last_write().is_ok_and(|write| write > 0))
     };
     Arc::new(move |name| {

@@ -3,19 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use lifeworld_core::{Entry, Name, Time};
+use lifeworld_core::{Entry, EntryKind, Name, Ontology, Time};
 use lifeworld_formats::{Located, Options, WorldZones};
 use lifeworld_kernel::view::collect;
 use lifeworld_storage::{EntryFilter, Transaction};
 
 use super::spill::Spill;
 use super::{Batch, WorldOutcome};
+use crate::erase::{Barred, entry_hash};
 use crate::ingest::{Loader, ROWS_SHOWN, refusal};
 use crate::planning::SharedWorkspace;
 use crate::{Error, Ingested, Input, Result, World};
 
 /// Deeper than any real layout, and an end to a loop of links.
 const DEEPEST_FOLDER: usize = 32;
+
+/// Where a world notes the key that it was made for.
+const OWN_KEY: &str = "batch_key";
 
 /// No row can name it, so it stands for those that name none.
 pub(super) const NO_WORLD: &str = "";
@@ -25,6 +29,8 @@ pub(super) struct Routed<'b> {
     files: Vec<String>,
     /// Worlds with a file of their own that could not be read.
     unreadable: BTreeMap<Name, Error>,
+    /// The files that may give other rows another night, as a calendar does.
+    unsettled: BTreeSet<usize>,
     /// What a new world starts with.
     settings: Vec<Entry>,
     workspace: SharedWorkspace,
@@ -46,7 +52,9 @@ impl<'b> Routed<'b> {
         let (spill, now) = (Spill::default(), view.now);
         let (files, unreadable, workspace) =
             (Vec::new(), BTreeMap::new(), SharedWorkspace::of(&model.session));
-        let mut routed = Self { spill, files, unreadable, settings, workspace, batch, now };
+        let unsettled = BTreeSet::new();
+        let mut routed =
+            Self { spill, files, unreadable, unsettled, settings, workspace, batch, now };
 
         let key = batch.key();
         let mut options = Options::new(view.setup.zone.clone(), now);
@@ -62,9 +70,11 @@ impl<'b> Routed<'b> {
                 zones.as_ref().and_then(|zones| zones(world)).or(Some(default.clone()))
             }));
             let world = owner.clone().unwrap_or_else(|| Name::trusted(NO_WORLD));
-            match (routed.add(input, &options, &world, warnings), owner) {
+            let file = routed.files.len();
+            routed.files.push(String::new());
+            match (routed.add(file, input, &options, &world, warnings), owner) {
                 (Err(error), Some(world)) if error.kind() == crate::ErrorKind::Input => {
-                    routed.spill.add(&world, 0, &Default::default())?;
+                    routed.spill.add(&world, file, &Default::default())?;
                     routed.unreadable.insert(world, error);
                 }
                 // Nothing says whose rows were lost, so no world can be called complete.
@@ -76,16 +86,17 @@ impl<'b> Routed<'b> {
 
     fn add(
         &mut self,
+        file: usize,
         input: Input,
         options: &Options,
         fallback: &Name,
         warnings: &mut Vec<String>,
     ) -> Result<()> {
         let (name, input) = input.open()?;
-        let file = self.files.len();
-        self.files.push(name);
+        self.files[file] = name;
         lifeworld_formats::stream(&input, options, |read| {
             warnings.extend(read.warnings.iter().map(ToString::to_string));
+            self.unsettled.extend(lifeworld_formats::calendar::has_export(&read).then_some(file));
             let mut by_world = BTreeMap::<Name, lifeworld_formats::Batch>::new();
             let world = |named: &Option<Name>| named.as_ref().unwrap_or(fallback).clone();
             read.claims
@@ -101,8 +112,28 @@ impl<'b> Routed<'b> {
         })
     }
 
-    /// Gives `world` its name, the run's clock, rules and workspace and, in one transaction, its rows.
-    pub fn load(&self, name: &str, world: &mut World) -> Result<Ingested> {
+    pub fn has_input(&self, world: &str) -> bool {
+        self.spill.bytes(world) > 0
+    }
+
+    /// By their numbers: those that a world which `failed` has rows in, and the unsettled ones.
+    pub fn files_to_read_again<'a>(
+        &self,
+        failed: impl Iterator<Item = &'a str>,
+    ) -> Result<BTreeSet<usize>> {
+        let mut files = self.unsettled.clone();
+        for world in failed {
+            self.spill.replay(world, |file, _| {
+                files.insert(file);
+                Ok(())
+            })?;
+        }
+        Ok(files)
+    }
+
+    /// Gives `world` its name, the run's clock, rules and workspace and, in one transaction, its
+    /// ontology and rows. Where it `is_kept`, erased rows are left out, and counted.
+    pub fn load(&self, name: &str, world: &mut World, is_kept: bool) -> Result<(Ingested, usize)> {
         if let Some(error) = self.unreadable.get(name) {
             return Err(error.clone());
         }
@@ -114,14 +145,35 @@ impl<'b> Routed<'b> {
         self.workspace.attach_to(&mut world.session);
         world.write(|writer| {
             require_own_file(&writer.ledger, name)?;
-            if writer.recorded.write == 1 {
-                self.settings.iter().try_for_each(|entry| writer.add_entry(entry).map(drop))?;
+            writer.ledger.set_meta(OWN_KEY, name)?;
+            for entry in &self.settings {
+                if writer.recorded.write == 1 || entry.kind == Ontology::KIND {
+                    writer.add_entry(entry)?;
+                }
             }
+            let barred = Barred::of(&writer.view()?)?;
+            let (mut brought, mut erased) = (Vec::new(), 0);
             let mut loader = Loader::new(writer, self.batch.skip_invalid);
-            self.spill.replay(name, |file, rows| {
+            self.spill.replay(name, |file, mut rows| {
+                let mut admit = |row: i64| {
+                    let is_barred = barred.has(row);
+                    if is_barred {
+                        erased += 1
+                    } else {
+                        brought.push(row)
+                    }
+                    !is_barred
+                };
+                if is_kept {
+                    rows.claims.retain(|it| admit(it.value.id().0));
+                    rows.entries.retain(|it| admit(entry_hash(&it.value)));
+                }
                 loader.load(self.files.get(file).map_or("", String::as_str), rows)
             })?;
-            loader.finish()
+            let ingested = loader.finish()?;
+            brought.sort_unstable();
+            writer.ledger.note_batch_rows(&brought)?;
+            Ok((ingested, erased))
         })
     }
 
@@ -132,7 +184,7 @@ impl<'b> Routed<'b> {
             return Ok(WorldOutcome { ok: true, skipped, ..WorldOutcome::default() });
         }
         let shown = &skipped[..skipped.len().min(ROWS_SHOWN)];
-        Ok(WorldOutcome::new(NO_WORLD, Err(Error::input(refusal(shown, skipped.len())))))
+        Ok(WorldOutcome::failed(NO_WORLD, &Error::input(refusal(shown, skipped.len()))))
     }
 
     fn stray_rows(&self) -> Result<Vec<crate::SkippedRow>> {
@@ -159,19 +211,18 @@ impl<'b> Routed<'b> {
 }
 
 /// Where file names ignore case, the keys `Cy` and `cy` lead to one file, and must not share it.
-fn require_own_file(ledger: &Transaction, name: &str) -> Result<()> {
-    const KEY: &str = "batch_key";
-    match ledger.meta(KEY)? {
+pub(super) fn require_own_file(ledger: &Transaction, name: &str) -> Result<()> {
+    match ledger.meta(OWN_KEY)? {
         Some(known) if known == name => Ok(()),
         Some(known) if known.to_lowercase() == name.to_lowercase() => Err(Error::input(format!(
             "its file holds the world {known:?}; keys must differ in more than case where file names ignore it"
         ))),
-        _ => Ok(ledger.set_meta(KEY, name)?),
+        _ => Ok(()),
     }
 }
 
 /// Folders become their files, in order, without the hidden ones and markers such as `_SUCCESS`.
-fn expand(inputs: Vec<Input>) -> Result<Vec<Input>> {
+pub(super) fn expand(inputs: Vec<Input>) -> Result<Vec<Input>> {
     let mut files = Vec::new();
     for input in inputs {
         match input.file().filter(|path| path.is_dir()) {

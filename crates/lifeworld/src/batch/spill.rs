@@ -9,7 +9,7 @@ use crate::Result;
 use crate::scratch::{Block, Decoder, Encoder, Scratch, damaged};
 
 /// Rows wait in memory until there are this many bytes, so that each world's lie in few blocks.
-const BUFFERED: usize = 64 << 20;
+const BUFFERED: usize = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct Spill {

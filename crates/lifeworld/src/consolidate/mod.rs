@@ -1,5 +1,6 @@
 //! Consolidation: everything that is derived in batches, and not after every write.
 
+mod due;
 #[cfg(test)]
 mod tests;
 
@@ -62,7 +63,7 @@ pub(crate) const STEPS: &[Step] = &[
 ];
 
 /// Working tables, which stay out of history so that their columns may change.
-const INTERNAL: [&str; 8] = [
+pub(crate) const INTERNAL: [&str; 8] = [
     "measured_habits",
     "measured_changes",
     "measured_pairings",
@@ -107,12 +108,15 @@ impl World {
         let Some(folder) = &request.snapshots else {
             return self.run_consolidation(request, None, |_| Ok(()));
         };
-        let (reply, snapshot) = Publication::publish(self, folder, |publication, writer| {
-            let (reply, record) =
-                publication.add(self, request, |part| Ok(writer.write(&part)?))?;
-            writer.manifest.worlds.insert(self.session.name.clone(), record);
-            Ok(reply)
-        })?;
+        let (reply, snapshot) =
+            Publication::publish(self, &request.rules, folder, |publication, draft| {
+                let name = publication.name_of(self)?;
+                publication.admit(self, &name)?;
+                let (reply, exported) =
+                    publication.add(self, &name, request, |part| draft.write(&part))?;
+                draft.note(&name, exported);
+                Ok(reply)
+            })?;
         Ok(Consolidated { snapshot, ..reply })
     }
 

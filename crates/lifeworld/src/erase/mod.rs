@@ -4,6 +4,8 @@
 //! still hold its bytes. `sweep` then cleans those without knowing what was erased, so an erasure
 //! that is cut short can be finished although no trace of its target is kept.
 
+mod barred;
+mod forks;
 mod mentions;
 mod select;
 mod sweep;
@@ -20,14 +22,17 @@ use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::barred::{Barred, entry_hash};
 use self::select::Selection;
 pub use self::sweep::Unreached;
 pub(crate) use self::sweep::unfinished;
 use crate::consolidate::{STEPS, Step};
 use crate::{Consolidate, Consolidated, Error, ErrorKind, Result, World};
 
-pub(crate) const TOPIC: Topic =
-    Topic { kinds: &[Kind::owners(ErasureRecord::KIND)], ..Topic::EMPTY };
+pub(crate) const TOPIC: Topic = Topic {
+    kinds: &[Kind::owners(ErasureRecord::KIND), Kind::owners(barred::ErasedRows::KIND)],
+    ..Topic::EMPTY
+};
 
 /// Names one of an event, an entity and a source.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -77,7 +82,7 @@ pub struct Erasure {
     pub examples: Vec<String>,
     /// Claims and entries that mention the entity inside longer text, and stay.
     pub mentions_kept: usize,
-    /// The folders of history that are derived again.
+    /// The folders of history that it reaches. A copy of a world does not reach the original's.
     pub snapshot_folders: Vec<PathBuf>,
     /// The backups that this world made and that still exist. They are left as they are.
     pub backups: Vec<PathBuf>,
@@ -115,7 +120,10 @@ impl World {
     pub fn preview_erasure(&self, request: &Erase) -> Result<Erasure> {
         self.require_owner("erase")?;
         let view = self.view()?;
-        Selection::new(&view, request)?.describe(&view)
+        match Selection::new(&view, request) {
+            Ok(selection) => selection.describe(&view),
+            Err(error) => self.preview_in_forks(request, error),
+        }
     }
 
     /// Erases for good, from the world's files and from every folder of history that it wrote to.
@@ -123,8 +131,9 @@ impl World {
     /// It also finishes any earlier erasure that was cut short, even if nothing matches now.
     pub fn erase(&self, request: &Erase) -> Result<Erased> {
         self.require_owner("erase")?;
-        let mut reply = self.without_text_model(|| self.erase_from_ledger(request))?;
-        reply.unreached = self.resume_erasure()?;
+        let erased = self.without_text_model(|| self.erase_from_ledger(request));
+        let mut reply = erased.or_else(|error| self.schedule_for_forks(request, error))?;
+        reply.unreached = self.sweep(Some((request, &reply.erasure.names)))?;
         Ok(reply)
     }
 
@@ -143,8 +152,9 @@ impl World {
             }
             selection.delete(&view)?;
             writer.ledger.erase_live_state()?;
-            writer
-                .add(&ErasureRecord { number: view.entries::<ErasureRecord>(None)?.len() + 1 })?;
+            let number = view.entries::<ErasureRecord>(None)?.len() + 1;
+            writer.add(&ErasureRecord { number })?;
+            selection.bar_from_batches(writer, number)?;
             sweep::schedule(writer)?;
             Ok(Erased { erasure, dropped_tables: writer.derive_again()?, unreached: Vec::new() })
         })

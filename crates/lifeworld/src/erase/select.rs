@@ -8,6 +8,7 @@ use lifeworld_core::{
 };
 use lifeworld_formats::quoted;
 use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::write::Writer;
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
 use super::mentions::Mentions;
@@ -286,13 +287,17 @@ impl Selection {
             reasons: self.reasons.len(),
             examples: statements.take(EXAMPLES).chain(keys.take(EXAMPLES)).collect(),
             mentions_kept: self.mentions_kept(),
-            snapshot_folders: view.unmasked_ledger().snapshot_folders()?,
-            backups: crate::upkeep::existing_backups(view.unmasked_ledger())?,
+            snapshot_folders: crate::history::kept_folders(view.session)?.into_keys().collect(),
+            backups: crate::upkeep::existing_backups(view.session)?,
             fingerprint: ids
                 .chain(self.entries.keys().copied())
                 .fold(Digest::default(), Digest::number)
                 .hex(),
         })
+    }
+
+    pub fn bar_from_batches(&self, writer: &mut Writer, number: usize) -> Result<()> {
+        super::barred::bar(writer, number, self.claims.values(), self.entries.values())
     }
 
     /// Only inside a write.

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use lifeworld_kernel::write::Writer;
 use lifeworld_storage::Transaction;
+use lifeworld_storage::snapshot::LockedFolder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Erase;
+use crate::history::{self, Found, Rewrite};
 use crate::{Error, ErrorKind, Result, World};
 
 /// The key of [`Pending`] among the world's notes about itself.
@@ -19,6 +22,15 @@ pub struct Unreached {
     pub path: PathBuf,
     pub reason: String,
 }
+
+impl Unreached {
+    pub(crate) fn new(path: &Path, reason: impl ToString) -> Self {
+        Self { path: path.to_owned(), reason: reason.to_string() }
+    }
+}
+
+/// What an erasure is of, while that is still known: its request and the entity's names.
+type Target<'a> = Option<(&'a Erase, &'a [String])>;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Pending {
@@ -36,7 +48,8 @@ impl Pending {
     }
 
     fn everything(ledger: &Transaction, write: i64) -> Result<Self> {
-        Ok(Self { write, world_file: true, folders: ledger.snapshot_folders()? })
+        let folders = ledger.noted_folders()?.into_iter().map(|it| it.path).collect();
+        Ok(Self { write, world_file: true, folders })
     }
 
     fn store(&self, ledger: &Transaction) -> Result<()> {
@@ -46,6 +59,9 @@ impl Pending {
 
 /// In the erasure's own transaction, so that no crash can come between the two.
 pub(super) fn schedule(writer: &Writer) -> Result<()> {
+    for folder in history::neighbours(writer.session) {
+        history::note(writer.session, &writer.ledger, &folder)?;
+    }
     Pending::everything(&writer.ledger, writer.recorded.write)?.store(&writer.ledger)
 }
 
@@ -64,6 +80,10 @@ impl World {
     /// Finishes the erasures that were cut short, and returns what it still cannot reach.
     pub fn resume_erasure(&self) -> Result<Vec<Unreached>> {
         self.require_owner("erase")?;
+        self.sweep(None)
+    }
+
+    pub(super) fn sweep(&self, target: Target) -> Result<Vec<Unreached>> {
         let Pending { write, world_file, folders } = Pending::read(&self.session.store.read()?)?;
         let mut unreached = Vec::new();
         let mut settle = |path: &Path, outcome: Result<()>, cross_off: &dyn Fn(&mut Pending)| {
@@ -74,11 +94,7 @@ impl World {
                     }
                 })
             });
-            unreached.extend(
-                crossed_off
-                    .err()
-                    .map(|error| Unreached { path: path.to_owned(), reason: error.to_string() }),
-            );
+            unreached.extend(crossed_off.err().map(|error| Unreached::new(path, error)));
         };
         if world_file {
             self.session.report("rewriting the world file", 0.0);
@@ -86,7 +102,7 @@ impl World {
         }
         for (index, folder) in folders.iter().enumerate() {
             self.session.report("rewriting history", index as f64 / folders.len() as f64);
-            settle(folder, self.clean_folder(folder), &|pending| {
+            settle(folder, self.clean_folder(folder, target), &|pending| {
                 pending.folders.retain(|it| it != folder)
             });
         }
@@ -97,12 +113,29 @@ impl World {
     /// [`Self::resume_erasure`] to clean and later erasures to follow.
     pub fn add_snapshot_folder(&self, folder: impl AsRef<Path>) -> Result<()> {
         self.require_owner("erase")?;
-        let folder = absolute(folder.as_ref())?;
+        let folder = history::resolved(folder.as_ref());
         if !folder.is_dir() {
             return Err(Error::not_found(format!("there is no folder {}", folder.display())));
         }
+        match history::inspect(&self.session, &folder)? {
+            Found::Orphaned { .. } => drop(crate::History::open(&folder)?.adopt(self)?),
+            Found::Originals { original, .. } => {
+                return Err(Error::input(format!(
+                    "{} is the history of {}, and this world is a copy of that; erase there",
+                    folder.display(),
+                    original.display()
+                )));
+            }
+            Found::Unused(_) => {
+                return Err(Error::not_found(format!(
+                    "{} holds no snapshot of this world",
+                    folder.display()
+                )));
+            }
+            Found::Kept(..) | Found::Missing => {}
+        }
         self.write(|writer| {
-            writer.ledger.remember_snapshot_folder(&folder)?;
+            history::note(&self.session, &writer.ledger, &folder)?;
             let mut pending = Pending::read(&writer.ledger)?;
             pending.folders.retain(|it| *it != folder);
             pending.folders.push(folder.clone());
@@ -113,21 +146,23 @@ impl World {
     /// Stops erasures from looking for a folder of history that is gone for good.
     pub fn forget_snapshot_folder(&self, folder: impl AsRef<Path>) -> Result<()> {
         self.require_owner("erase")?;
-        let folder = absolute(folder.as_ref())?;
+        let folder = folder.as_ref();
         self.write(|writer| {
-            if !writer.ledger.forget_snapshot_folder(&folder)? {
+            let forgotten = history::forget(&self.session, &writer.ledger, folder)?;
+            if forgotten.is_empty() {
                 return Err(Error::not_found(format!(
                     "this world knows of no history at {}",
                     folder.display()
                 )));
             }
             let mut pending = Pending::read(&writer.ledger)?;
-            pending.folders.retain(|it| *it != folder);
+            pending.folders.retain(|it| forgotten.iter().all(|noted| noted.path != *it));
             pending.store(&writer.ledger)
         })
     }
 
     fn scrub(&self) -> Result<()> {
+        crate::upkeep::remove_partial_backups(&self.session)?;
         let in_use = "another program is in the middle of reading it, and keeps its old pages; let that finish or close it";
         if self.session.store.scrub()? {
             Ok(())
@@ -136,11 +171,21 @@ impl World {
         }
     }
 
-    fn clean_folder(&self, folder: &Path) -> Result<()> {
-        if folder.try_exists().is_ok_and(|exists| !exists) {
-            return Err(Error::not_found("it was moved or deleted, or its drive is not mounted"));
+    fn clean_folder(&self, noted_as: &Path, target: Target) -> Result<()> {
+        let notes = self.session.store.read()?.noted_folders()?;
+        let Some(noted) = notes.iter().find(|it| it.path == noted_as) else { return Ok(()) };
+        let erase = target.map(|(request, names)| {
+            move |fork: &World| super::forks::erase_in(fork, request, names)
+        });
+        let which = Rewrite::Erased(erase.as_ref().map(|it| it as _));
+        match history::find(&self.session, noted)? {
+            Found::Kept(folder, names) => {
+                names.iter().try_for_each(|name| history::rewrite(self, &folder, name, &which))
+            }
+            // A first snapshot that was cut short may have left files.
+            Found::Unused(folder) => Ok(LockedFolder::lock(&folder)?.tidy()?),
+            other => other.out_of_reach().map_or(Ok(()), |reason| Err(Error::not_found(reason))),
         }
-        self.without_text_model(|| crate::history::rewrite(self, folder))
     }
 
     fn update_pending(&self, change: impl FnOnce(&mut Pending)) -> Result<()> {
@@ -150,9 +195,4 @@ impl World {
             pending.store(&writer.ledger)
         })
     }
-}
-
-fn absolute(folder: &Path) -> Result<PathBuf> {
-    std::path::absolute(folder)
-        .map_err(|cause| Error::field("folder", &folder.to_string_lossy(), cause))
 }

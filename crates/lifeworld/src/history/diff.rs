@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Cell, Name, Table, Time};
-use lifeworld_storage::snapshot::{Worlds, read_table};
+use lifeworld_storage::snapshot::{Listing, Part, Worlds, read_table};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +78,24 @@ impl History {
         world: Option<&str>,
         mut visit: impl FnMut(Key, FactState),
     ) -> Result<BTreeSet<String>> {
+        self.for_each_part(number, world, &|table| table == "facts", |part| {
+            read_facts(&part.to_table(), &mut visit).ok_or_else(|| {
+                let fault =
+                    format!("the facts of snapshot {number} are not as lifeworld wrote them");
+                Error::new(ErrorKind::Storage, fault)
+            })
+        })
+    }
+
+    /// Visits the rows that stand for each world at a snapshot, of the whole tables that are
+    /// `wanted`. Returns the worlds for which they can no longer be read.
+    pub(super) fn for_each_part(
+        &self,
+        number: u64,
+        world: Option<&str>,
+        wanted: &dyn Fn(&str) -> bool,
+        mut visit: impl FnMut(Part) -> Result<()>,
+    ) -> Result<BTreeSet<String>> {
         let manifest = self.manifest(Some(number))?;
         // A world that is asked for by name is never left out in silence.
         let own = world.and_then(|name| manifest.worlds.get(name)).map_or(number, |it| it.snapshot);
@@ -99,17 +117,11 @@ impl History {
             )));
         }
         let mut read = |number: u64, is_wanted: &dyn Fn(&str) -> bool| {
-            let worlds = world.map_or(Worlds::All, Worlds::Only);
-            let mut visit = |key: Key, state| {
-                if is_wanted(&key.0) {
-                    visit(key, state);
-                }
-            };
-            read_table(&self.folder, "facts", number, worlds, |part| {
-                read_facts(&part.to_table(), &mut visit).ok_or_else(|| {
-                    let fault =
-                        format!("the facts of snapshot {number} are not as lifeworld wrote them");
-                    Error::new(ErrorKind::Storage, fault)
+            let tables = Listing::read(&self.folder, number)?.tables.into_keys();
+            tables.filter(|table| wanted(table)).try_for_each(|table| {
+                let worlds = world.map_or(Worlds::All, Worlds::Only);
+                read_table(&self.folder, &table, number, worlds, |part| {
+                    part.by_world().filter(|it| is_wanted(it.0)).try_for_each(|it| visit(it.1))
                 })
             })
         };

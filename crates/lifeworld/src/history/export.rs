@@ -1,100 +1,197 @@
-//! A view's tables, part by part, from one pass over its claims.
-//!
-//! Beliefs are derived here and not read back: evidence and changes need the rules to run anyway,
-//! and the pool does that while this thread reads and writes.
+//! A view's tables, part by part.
 
 use std::borrow::Cow;
 
-use lifeworld_core::{Table, Time};
-use lifeworld_kernel::beliefs::Chunk;
+use lifeworld_core::{Beliefs, Ontology, RecordedClaim, Table, Time};
 use lifeworld_kernel::keys::Judge;
-use lifeworld_kernel::view::View;
+use lifeworld_kernel::view::{View, collect};
+use lifeworld_rules::{ClaimSpan, Merges};
 use lifeworld_storage::EntryFilter;
-use lifeworld_storage::snapshot::Part;
+use lifeworld_storage::snapshot::{LEDGER_TABLES, Part, RecordBatch, Tally};
 
-use super::ledger_tables::NewRows;
-use super::tables;
-use crate::Result;
+use super::{logs, tables};
 use crate::changes::ReplayJudge;
+use crate::consolidate::{STEPS, Step};
+use crate::{Change, Consolidate, Error, Result, World};
 
 const ENTRIES_A_PART: usize = 8192;
+const OF_BELIEFS: [&str; 3] = ["facts", "conflicts", "fact_evidence"];
 
+pub(crate) struct Portion {
+    pub claims: Vec<RecordedClaim>,
+    pub spans: Vec<ClaimSpan>,
+    pub beliefs: Beliefs,
+    pub changes: Vec<Change>,
+}
+
+type Wants<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
+#[derive(Clone, Copy)]
 pub(crate) struct Export<'a> {
     /// What the `world` and `snapshot_at` columns say.
     pub world: &'a str,
     pub at: Time,
     /// The ledger's rows up to this write were exported before.
     pub after_write: i64,
-    pub wants: &'a (dyn Fn(&str) -> bool + Sync),
+    /// Gaps in the numbers of writes would tell of hidden ones, so their times stand in for them.
+    pub is_masked: bool,
+    pub wants: Wants<'a>,
 }
 
-impl Export<'_> {
+impl<'a> Export<'a> {
+    /// Of all that the view holds.
+    pub fn new(view: &View, world: &'a str, wants: Wants<'a>) -> Self {
+        Self { world, at: view.now, after_write: 0, is_masked: !view.mask.hides_nothing(), wants }
+    }
+
     /// `derived` are the tables of a consolidation. Every wanted table gets at least one part.
+    /// Returns the tally of the ledger's rows among them.
     pub fn run(
         &self,
         view: &View,
         derived: &[Table],
         mut sink: impl FnMut(Part) -> Result<()>,
-    ) -> Result<()> {
-        let new = NewRows { after_write: self.after_write, is_masked: !view.mask.hides_nothing() };
-        let merges = view.merges()?;
-        let (mut done, expected) = (0, view.unmasked_ledger().claim_count()?.max(1));
-        view.in_chunks(
-            &merges,
-            |pipeline| view.feed_all(&merges, |_| true, pipeline),
-            |chunk| Ok((chunk.claims.len(), self.parts(&chunk, new)?)),
-            |(claims, parts)| {
-                done += claims;
-                if !new.is_masked {
-                    view.session.report("writing the snapshot", done as f64 / expected as f64);
-                }
-                parts.into_iter().try_for_each(&mut sink)
-            },
-        )?;
+    ) -> Result<Tally> {
+        let mut tally = Tally::default();
+        let mut sink = |(part, rows): (Part, Tally)| {
+            tally += rows;
+            sink(part)
+        };
+        let tallied = |part: Part| {
+            let rows = Tally::of(&part);
+            (part, rows)
+        };
 
+        let mut of_claims = OF_BELIEFS.iter().chain(&LEDGER_TABLES);
+        if of_claims.any(|&name| name != "entries" && (self.wants)(name)) {
+            let (merges, ontology) = (view.merges()?, &view.setup.ontology);
+            let (mut done, expected) = (0, view.unmasked_ledger().claim_count()?.max(1));
+            portions(
+                view,
+                self.after_write,
+                |portion| {
+                    let parts = self.parts(&portion, ontology, &merges)?;
+                    Ok((portion.claims.len(), Vec::from_iter(parts.into_iter().map(tallied))))
+                },
+                |(claims, parts)| {
+                    done += claims;
+                    if !self.is_masked {
+                        view.session.report("writing the snapshot", done as f64 / expected as f64);
+                    }
+                    parts.into_iter().try_for_each(&mut sink)
+                },
+            )?;
+        }
         if (self.wants)("entries") {
             let mut entries = Vec::new();
             view.for_each_entry(EntryFilter::All, |entry| {
-                entries.extend(new.is_new(&entry.recorded).then_some(entry));
+                entries.extend(self.is_new(&entry.recorded).then_some(entry));
                 if entries.len() < ENTRIES_A_PART {
                     Ok(())
                 } else {
-                    sink(self.part(&new.entries(&std::mem::take(&mut entries)))?)
+                    sink(tallied(self.entries(&std::mem::take(&mut entries))?))
                 }
             })?;
-            sink(self.part(&new.entries(&entries))?)?;
+            sink(tallied(self.entries(&entries)?))?;
         }
-        derived
-            .iter()
-            .filter(|table| (self.wants)(&table.name))
-            .try_for_each(|table| sink(self.part(table)?))
+        for table in derived.iter().filter(|table| (self.wants)(&table.name)) {
+            sink((Part::new(table, self.world, self.at)?, Tally::default()))?;
+        }
+        Ok(tally)
     }
 
-    fn parts(&self, chunk: &Chunk, new: NewRows) -> Result<Vec<Part>> {
-        let Chunk { claims, pack, context } = *chunk;
-        let (beliefs, spans) = pack.beliefs_and_spans(claims, context)?;
-        let changes = || {
-            let judge =
-                Judge::new(pack, context.ontology, context.vetoed, Cow::Borrowed(context.merges));
-            let log = judge.replay(claims, &beliefs.facts, self.after_write + 1)?;
-            Ok(tables::belief_changes(log.into_iter().map(|(_, change)| change)))
-        };
-        let makers: [(_, &dyn Fn() -> Result<Table>); 6] = [
-            ("facts", &|| Ok(tables::facts(&beliefs.facts, self.at, context.ontology))),
-            ("conflicts", &|| Ok(tables::conflicts(&beliefs.conflicts))),
-            ("fact_evidence", &|| Ok(tables::fact_evidence(claims, &spans, context.merges))),
-            ("claims", &|| Ok(new.claims(claims))),
-            ("retractions", &|| Ok(new.retractions(claims))),
-            ("belief_changes", &changes),
+    /// The same, where no earlier snapshot holds any of it.
+    pub fn whole(&self, view: &View, mut derived: Vec<Table>) -> Result<Vec<Part>> {
+        logs::keep_all(&mut derived);
+        collect(|keep| self.run(view, &derived, keep).map(drop))
+    }
+
+    pub fn parts(
+        &self,
+        portion: &Portion,
+        ontology: &Ontology,
+        merges: &Merges,
+    ) -> Result<Vec<Part>> {
+        let Portion { claims, spans, beliefs, changes } = portion;
+        let makers: [(_, &dyn Fn() -> Result<Part>); 6] = [
+            ("facts", &|| tables::facts(self, &beliefs.facts, ontology)),
+            ("conflicts", &|| tables::conflicts(self, &beliefs.conflicts)),
+            ("fact_evidence", &|| tables::fact_evidence(self, claims, spans, merges)),
+            ("claims", &|| self.claims(claims)),
+            ("retractions", &|| self.retractions(claims)),
+            ("belief_changes", &|| tables::belief_changes(self, changes)),
         ];
-        makers
-            .into_iter()
-            .filter(|(name, _)| (self.wants)(name))
-            .map(|(_, make)| self.part(&make()?))
-            .collect()
+        makers.into_iter().filter(|(name, _)| (self.wants)(name)).map(|(_, make)| make()).collect()
     }
+}
 
-    fn part(&self, table: &Table) -> Result<Part> {
-        Ok(Part::new(table, self.world, self.at)?)
+fn portions<T: Send>(
+    view: &View,
+    after_write: i64,
+    work: impl Fn(Portion) -> Result<T> + Sync,
+    sink: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let merges = view.merges()?;
+    view.in_chunks(
+        &merges,
+        |pipeline| view.feed_all(&merges, |_| true, pipeline),
+        |chunk| {
+            let context = chunk.context;
+            let (beliefs, spans) = chunk.pack.beliefs_and_spans(chunk.claims, context)?;
+            let judge = Judge::new(
+                chunk.pack,
+                context.ontology,
+                context.vetoed,
+                Cow::Borrowed(context.merges),
+            );
+            let log = judge.replay(chunk.claims, &beliefs.facts, after_write + 1)?;
+            let changes = log.into_iter().map(|(_, change)| change).collect();
+            work(Portion { claims: chunk.claims.to_vec(), spans, beliefs, changes })
+        },
+        sink,
+    )
+}
+
+/// The wanted tables of a consolidation, with nothing stored. Users' outputs are not among them.
+pub(super) fn derived_tables(view: &View, wants: &dyn Fn(&str) -> bool) -> Result<Vec<Table>> {
+    let mut tables = Vec::new();
+    for (names, derive) in STEPS.iter().filter_map(Step::tables) {
+        if names.iter().any(|name| wants(name)) {
+            tables.extend(derive(view, &Consolidate::default())?);
+        }
+    }
+    tables.retain(|table| wants(&table.name));
+    Ok(tables)
+}
+
+impl World {
+    /// One table as a first snapshot would hold it now, masked for the role. There is at least one
+    /// batch. Arrow's types are no part of the stable interface.
+    #[doc(hidden)]
+    pub fn table(&self, name: &str) -> Result<Vec<RecordBatch>> {
+        let (view, wants) = (self.view()?, &|table: &str| table == name);
+        let steps = STEPS.iter().filter_map(Step::tables).flat_map(|step| step.0);
+        let mut known: Vec<_> = (OF_BELIEFS.iter().chain(&LEDGER_TABLES).chain(steps))
+            .filter(|it| !crate::consolidate::INTERNAL.contains(it))
+            .map(|&it| it.to_owned())
+            .collect();
+        let derived = if known.iter().any(|it| it == name) {
+            derived_tables(&view, wants)?
+        } else {
+            crate::rules::output_tables(&view)?
+        };
+        known.extend(derived.iter().map(|table| table.name.clone()));
+        let mut parts = Export::new(&view, &self.session.name, wants).whole(&view, derived)?;
+        let Some(shape) = parts.first().map(Part::emptied) else {
+            let cause = if known.iter().any(|it| it == name) {
+                "it needs a workspace".to_owned()
+            } else {
+                format!("there is no such table; there are {}", known.join(", "))
+            };
+            return Err(Error::field("table", name, cause));
+        };
+        parts.retain(|part| part.rows() > 0);
+        parts.extend(parts.is_empty().then_some(shape));
+        Ok(parts.into_iter().map(Part::into_batch).collect())
     }
 }

@@ -27,7 +27,7 @@ pub struct Snapshot {
     pub snapshot_at: Time,
     /// How many worlds have rows in it.
     pub worlds: usize,
-    /// Only the ledger's tables are left.
+    /// Only the tables that hold each row once are left.
     pub pruned: bool,
     /// The number of rows in each table.
     pub tables: BTreeMap<String, usize>,
@@ -103,6 +103,7 @@ impl History {
                 pruned.extend((!manifest.pruned).then_some(number));
             }
         }
+        lock.write_views()?;
         Ok(pruned)
     }
 

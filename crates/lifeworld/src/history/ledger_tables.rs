@@ -1,139 +1,84 @@
 //! The ledger as tables, and back, with nothing lost. Their columns are a stored format.
 
-use lifeworld_core::ColumnType::{self, Boolean, Float, Integer, Text, Time as Timestamp};
 use lifeworld_core::{
     Cell, Claim, ClaimId, Entry, Envelope, Identity, Name, Recorded, RecordedClaim, RecordedEntry,
-    Retraction, Table, Time,
+    Retraction, Time,
 };
+use lifeworld_storage::snapshot::{Columns, Part};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-type Columns = &'static [(&'static str, ColumnType)];
+use super::Export;
+use crate::Result;
 
-const RECORDED: Columns = &[("write", Integer), ("recorded_at", Timestamp), ("role", Text)];
-
-const CLAIMS: Columns = &[
-    ("id", Text),
-    ("subject", Text),
-    ("predicate", Text),
-    ("object", Text),
-    ("valid_from", Timestamp),
-    ("valid_to", Timestamp),
-    ("observed_at", Timestamp),
-    ("confidence", Float),
-    ("source", Text),
-    ("negated", Boolean),
-    ("confirmed", Boolean),
-    ("event", Text),
-    ("flags", Text),
-];
-
-const RETRACTIONS: Columns = &[("claim_id", Text), ("reason", Text)];
-
-const ENTRIES: Columns = &[
-    ("kind", Text),
-    ("key", Text),
-    ("identity", Text),
-    ("at", Timestamp),
-    ("source", Text),
-    ("event", Text),
-    ("entities", Text),
-    ("sensitive", Boolean),
-    ("life_area", Text),
-    ("basis", Text),
-    ("body", Text),
-];
-
-/// Which rows of the ledger to export.
-#[derive(Clone, Copy)]
-pub(super) struct NewRows {
-    pub after_write: i64,
-    /// Gaps in the numbers of writes would tell of hidden ones, so their times stand in for them.
-    pub is_masked: bool,
-}
-
-impl NewRows {
-    pub fn claims(self, claims: &[RecordedClaim]) -> Table {
-        let rows = claims.iter().filter(|it| self.is_new(&it.recorded)).map(
-            |RecordedClaim { id, claim, recorded, .. }| {
-                let cells = [
-                    Cell::hash(id.0),
-                    (&claim.subject).into(),
-                    (&claim.predicate).into(),
-                    (&claim.object).into(),
-                    claim.valid_from.into(),
-                    claim.valid_to.into(),
-                    claim.observed_at.into(),
-                    claim.confidence.into(),
-                    (&claim.source).into(),
-                    claim.negated.into(),
-                    claim.confirmed.into(),
-                    claim.event.as_ref().into(),
-                    json_list(&claim.flags),
-                ];
-                (cells, recorded)
-            },
-        );
-        self.table("claims", CLAIMS, rows)
+impl Export<'_> {
+    pub(super) fn claims(&self, claims: &[RecordedClaim]) -> Result<Part> {
+        let rows = Vec::from_iter(claims.iter().filter(|it| self.is_new(&it.recorded)));
+        let columns = Columns::of(&rows)
+            .hash("id", |it| it.id.0)
+            .name("subject", |it| &it.claim.subject)
+            .name("predicate", |it| &it.claim.predicate)
+            .name("object", |it| &it.claim.object)
+            .time("valid_from", |it| it.claim.valid_from)
+            .time("valid_to", |it| it.claim.valid_to)
+            .time("observed_at", |it| it.claim.observed_at)
+            .float("confidence", |it| it.claim.confidence)
+            .name("source", |it| &it.claim.source)
+            .boolean("negated", |it| it.claim.negated)
+            .boolean("confirmed", |it| it.claim.confirmed)
+            .text("event", |it| it.claim.event.as_deref())
+            .text("flags", |it| json_list(&it.claim.flags));
+        self.recorded("claims", columns, |it| &it.recorded)
     }
 
-    pub fn retractions(self, claims: &[RecordedClaim]) -> Table {
+    pub(super) fn retractions(&self, claims: &[RecordedClaim]) -> Result<Part> {
         let retracted = claims.iter().filter_map(|it| Some((it.id, it.retraction.as_deref()?)));
-        let rows = retracted.filter(|(_, it)| self.is_new(&it.recorded));
-        self.table(
-            "retractions",
-            RETRACTIONS,
-            rows.map(|(id, it)| ([Cell::hash(id.0), it.reason.as_deref().into()], &it.recorded)),
-        )
+        let rows = Vec::from_iter(retracted.filter(|(_, it)| self.is_new(&it.recorded)));
+        let columns = Columns::of(&rows)
+            .hash("claim_id", |(id, _)| id.0)
+            .text("reason", |(_, it)| it.reason.as_deref());
+        self.recorded("retractions", columns, |(_, it)| &it.recorded)
     }
 
     /// In the order of arrival, which is all that records it.
-    pub fn entries(self, entries: &[RecordedEntry]) -> Table {
-        let rows = entries.iter().map(|RecordedEntry { entry, recorded, .. }| {
-            let envelope = &entry.envelope;
-            let cells = [
-                (&entry.kind).into(),
-                envelope.key.as_str().into(),
-                entry.identity.name().into(),
-                envelope.at.into(),
-                envelope.source.as_ref().into(),
-                envelope.event.as_ref().into(),
-                json_list(&envelope.entities),
-                envelope.sensitive.into(),
-                envelope.life_area.as_ref().into(),
-                json_list(&envelope.basis),
-                entry.body.as_str().into(),
-            ];
-            (cells, recorded)
-        });
-        self.table("entries", ENTRIES, rows)
+    pub(super) fn entries(&self, entries: &[RecordedEntry]) -> Result<Part> {
+        let columns = Columns::of(entries)
+            .name("kind", |it| &it.entry.kind)
+            .text("key", |it| Some(it.entry.envelope.key.as_str()))
+            .text("identity", |it| Some(it.entry.identity.name()))
+            .time("at", |it| it.entry.envelope.at.unwrap_or(Time::FOREVER))
+            .text("source", |it| it.entry.envelope.source.as_deref())
+            .text("event", |it| it.entry.envelope.event.as_deref())
+            .text("entities", |it| json_list(&it.entry.envelope.entities))
+            .boolean("sensitive", |it| it.entry.envelope.sensitive)
+            .text("life_area", |it| it.entry.envelope.life_area.as_deref())
+            .text("basis", |it| json_list(&it.entry.envelope.basis))
+            .text("body", |it| Some(it.entry.body.as_str()));
+        self.recorded("entries", columns, |it| &it.recorded)
     }
 
-    pub fn is_new(self, recorded: &Recorded) -> bool {
+    pub(super) fn is_new(&self, recorded: &Recorded) -> bool {
         recorded.write > self.after_write
     }
 
-    fn table<'a, const N: usize>(
-        self,
-        name: &str,
-        columns: Columns,
-        rows: impl Iterator<Item = ([Cell; N], &'a Recorded)>,
-    ) -> Table {
-        let mut table = Table::new(name, &[columns, RECORDED].concat());
-        for (cells, recorded) in rows {
-            let write = if self.is_masked { recorded.at.micros().max(1) } else { recorded.write };
-            table.push(cells.into_iter().chain([
-                write.into(),
-                recorded.at.into(),
-                recorded.role.as_ref().into(),
-            ]));
-        }
-        table
+    /// Adds the columns that every table of the ledger ends with.
+    fn recorded<'a, T>(
+        &self,
+        table: &str,
+        columns: Columns<'a, T>,
+        of: impl Fn(&'a T) -> &'a Recorded,
+    ) -> Result<Part> {
+        let write = |it: &Recorded| if self.is_masked { it.at.micros().max(1) } else { it.write };
+        Ok(columns
+            .integer("write", |it| write(of(it)))
+            .time("recorded_at", |it| of(it).at)
+            .text("role", |it| of(it).role.as_deref())
+            .finish(table, self.world, self.at)?)
     }
 }
 
-fn json_list(items: &[impl Serialize]) -> Cell {
-    if items.is_empty() { Cell::Null } else { serde_json::to_string(items).ok().into() }
+fn json_list(items: &[impl Serialize]) -> Option<String> {
+    if items.is_empty() { None } else { serde_json::to_string(items).ok() }
 }
 
 /// Reads a row from left to right. Every method gives None for a cell of the wrong type.

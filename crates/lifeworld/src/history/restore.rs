@@ -8,9 +8,10 @@ use lifeworld_storage::snapshot::{Manifest, Worlds, read_table};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::History;
+use super::keepers::{Keepers, resolved};
 use super::ledger_tables::Row;
-use super::publish::own;
+use super::locate::{Found, inspect, note, own};
+use super::{Given, History};
 use crate::{Consolidate, Error, ErrorKind, Result, World};
 
 /// Which world of a history, as of which snapshot.
@@ -34,6 +35,8 @@ pub struct Restored {
     pub snapshot_at: Time,
     pub claims: usize,
     pub entries: usize,
+    /// The role that the snapshot was masked for, if it was.
+    pub role: Option<String>,
 }
 
 impl History {
@@ -41,7 +44,15 @@ impl History {
     /// anything, and takes no writes.
     pub fn world(&self, request: &Restore) -> Result<World> {
         let mut world = World::in_memory()?;
-        let restored = world.write(|writer| self.load(request, &writer.ledger))?;
+        let (restored, given) = world.write(|writer| {
+            let restored = self.load(request, &writer.ledger)?;
+            let given = Given::of(&self.manifest(Some(restored.snapshot))?)?;
+            writer.recorded.write = writer.ledger.last_write()? + 1;
+            writer.recorded.at = restored.snapshot_at;
+            given.install_rules(writer)?;
+            Ok((restored, given))
+        })?;
+        world.attach_workspace(&given.workspace)?;
         world.set_now(Some(restored.snapshot_at));
         world.session.name = restored.world;
         world.session.store.freeze();
@@ -58,18 +69,21 @@ impl History {
                 ));
             }
             // So that an erasure in the restored world reaches the history that it came from.
-            writer.ledger.remember_snapshot_folder(
-                &std::path::absolute(&self.folder).map_err(Error::input)?,
-            )?;
+            note(writer.session, &writer.ledger, &self.folder)?;
             self.load(request, &writer.ledger)
         })?;
+        let folder = resolved(&self.folder);
+        if let Ok(Found::Orphaned { .. }) = inspect(&world.session, &folder) {
+            // A folder that cannot be written to is still one to restore from.
+            let _ = Keepers::appoint(&folder, &restored.world, &world.session);
+        }
         let clock = world.session.fixed_now.replace(restored.snapshot_at);
         let consolidated = world.consolidate(&Consolidate::default());
         world.session.fixed_now = clock;
         consolidated.map(|_| restored)
     }
 
-    fn load(&self, request: &Restore, ledger: &Transaction) -> Result<Restored> {
+    pub(super) fn load(&self, request: &Restore, ledger: &Transaction) -> Result<Restored> {
         let (name, manifests) = self.exports(request)?;
         let (mut claims, mut entries, mut last_write) = (0, 0, 0);
         let mut retractions = HashMap::new();
@@ -91,20 +105,13 @@ impl History {
             "claims",
             |row| row.claim(),
             |rows| {
-                for written_together in rows.chunk_by(|a, b| a.2 == b.2) {
-                    let keyed: Vec<_> =
-                        written_together.iter().map(|(id, claim, _)| (*id, claim)).collect();
-                    claims += ledger.append_claims(&keyed, &written_together[0].2)?;
-                }
-                for (id, claim, recorded) in rows {
-                    last_write = last_write.max(recorded.write);
-                    if let Some(retraction) = retractions.get(&id) {
-                        ledger.retract_claim(
-                            &RecordedClaim { id, claim, recorded, retraction: None },
-                            retraction,
-                        )?;
-                    }
-                }
+                let stored = |(id, claim, recorded)| {
+                    let retraction = retractions.get(&id).cloned().map(Box::new);
+                    RecordedClaim { id, claim, recorded, retraction }
+                };
+                let rows = Vec::from_iter(rows.into_iter().map(stored));
+                last_write = rows.iter().map(|it| it.recorded.write).fold(last_write, i64::max);
+                claims += put_claims(ledger, &rows)?;
                 Ok(())
             },
         )?;
@@ -127,14 +134,19 @@ impl History {
             if let Some(write) = record.last_write {
                 last_write = last_write.max(write);
                 own(ledger, &record.token, &name)?;
+                record.id.iter().try_for_each(|id| ledger.set_world_id(id))?;
             }
         }
-        ledger.set_last_write(last_write)?;
-        lifeworld_kernel::policy::project(ledger)?;
-        lifeworld_kernel::beliefs::distrust(ledger)?;
+        finish_filling(ledger, last_write)?;
+        if manifests.iter().any(|it| it.batch) {
+            // History does not say which rows a batch brought.
+            ledger.set_batch_rows_since(last_write)?;
+        }
+        let last = manifests.last();
         let (snapshot, snapshot_at) =
-            manifests.last().map_or((0, Time::BEGINNING), |last| (last.snapshot, last.snapshot_at));
-        Ok(Restored { world: name, snapshot, snapshot_at, claims, entries })
+            last.map_or((0, Time::BEGINNING), |it| (it.snapshot, it.snapshot_at));
+        let role = last.and_then(|it| Some(it.worlds.get(&name)?.role.as_ref()?.to_string()));
+        Ok(Restored { world: name, snapshot, snapshot_at, claims, entries, role })
     }
 
     /// The world's name, and the snapshots that hold its ledger between them, each with its record alone.
@@ -157,6 +169,17 @@ impl History {
                 "name one of the worlds in snapshot {number} of {folder} with --world-name; it has {count}, such as {some}"
             )));
         };
+        let mut record = record.clone();
+        // Format 1 let a role write into the owner's folder. Its masked view is not the world.
+        if record.role.is_some() && request.snapshot.is_none() {
+            for &number in self.numbers.iter().rev() {
+                let earlier = self.manifest(Some(number))?.worlds.remove(name);
+                if let Some(owners) = earlier.filter(|it| it.role.is_none()) {
+                    record = owners;
+                    break;
+                }
+            }
+        }
         let mut manifests = Vec::new();
         for number in record.ledger_from..=record.snapshot {
             let mut manifest = self.manifest(Some(number))?;
@@ -193,4 +216,26 @@ impl History {
             })
         })
     }
+}
+
+/// Adds claims as they were recorded and retracted elsewhere. Returns how many were new.
+pub(super) fn put_claims(ledger: &Transaction, claims: &[RecordedClaim]) -> Result<usize> {
+    let mut added = 0;
+    for together in claims.chunk_by(|a, b| a.recorded == b.recorded) {
+        let keyed = Vec::from_iter(together.iter().map(|it| (it.id, &it.claim)));
+        added += ledger.append_claims(&keyed, &together[0].recorded)?;
+    }
+    for claim in claims {
+        if let Some(retraction) = &claim.retraction {
+            ledger.retract_claim(claim, retraction)?;
+        }
+    }
+    Ok(added)
+}
+
+/// Has everything derived from a ledger that was filled past the writer.
+pub(super) fn finish_filling(ledger: &Transaction, last_write: i64) -> Result<()> {
+    ledger.set_last_write(last_write)?;
+    lifeworld_kernel::policy::project(ledger)?;
+    lifeworld_kernel::beliefs::distrust(ledger)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lifeworld_core::Zone;
 use lifeworld_kernel::Session;
 use lifeworld_kernel::feeds::Feed;
-use lifeworld_planner::{Mistakes, Planner, Workspace};
+use lifeworld_planner::{Mistakes, Planner, Workspace, WorkspaceFile};
 use lifeworld_rules::RuleFile;
 use serde_json::Value;
 
@@ -51,6 +51,13 @@ pub(super) fn state(session: &Session) -> &Value {
     attached(session).map_or(&Value::Null, |it| &it.state)
 }
 
+/// The workspace's goals and actions, unless they are judged on a world state as well.
+pub(crate) fn stateless_files(session: &Session) -> Vec<WorkspaceFile> {
+    workspace(session)
+        .filter(|_| state(session).is_null())
+        .map_or_else(Vec::new, |it| it.files.clone())
+}
+
 /// That of the latest view.
 pub(crate) fn planner(session: &Session) -> Option<Arc<Planner>> {
     attached(session)?.checked.borrow().as_ref().map(|(_, planner)| planner.clone())
@@ -59,6 +66,13 @@ pub(crate) fn planner(session: &Session) -> Option<Arc<Planner>> {
 impl World {
     fn attached(&mut self) -> &mut Attached {
         self.session.attachments.entry().or_default()
+    }
+
+    pub(crate) fn attach_workspace(&mut self, files: &[WorkspaceFile]) -> Result<()> {
+        if !files.is_empty() {
+            self.attached().workspace = Some(Workspace::from_files(files).map_err(Error::input)?);
+        }
+        Ok(())
     }
 
     /// Reads the goals and actions in `folder`, in place of any earlier ones, and returns warnings.

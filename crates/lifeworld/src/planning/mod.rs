@@ -20,7 +20,7 @@ pub use lifeworld_planner::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::attached::{SharedWorkspace, planner, workspace};
+pub(crate) use self::attached::{SharedWorkspace, planner, stateless_files, workspace};
 pub use self::plan::{PlanQuery, plan_pddl};
 pub(crate) use self::plan::{plan_without, proposals};
 use crate::consolidate::Step;

@@ -102,6 +102,11 @@ pub struct RuleCost {
 impl World {
     /// Loads and derives only what the constants of the question and of the rules leave relevant.
     pub fn query(&self, request: &Query) -> Result<Answers> {
+        self.answer(request, true)
+    }
+
+    /// `with_reasons`, no rows come with why not.
+    pub(crate) fn answer(&self, request: &Query, with_reasons: bool) -> Result<Answers> {
         let _rules = self.session.apply_rules(&request.rules);
         let view = self.view_known_at(request.known_at.as_deref())?;
         let at = view.at(request.at.as_deref())?;
@@ -153,7 +158,7 @@ impl World {
         // The count includes hidden claims, so it must not change what another role is told.
         let is_small =
             || self.session.store.read()?.claim_count().map(|count| count <= CLAIMS_FOR_WHY_NOT);
-        if found.is_empty() && (!view.mask.hides_nothing() || is_small()?) {
+        if with_reasons && found.is_empty() && (!view.mask.hides_nothing() || is_small()?) {
             answers.warnings.extend(view.unknown_predicates(&program, question)?);
             // Without the question's constants the rules may have no end, which spoils only this extra.
             let limits = Options { timeout: Some(Duration::from_secs(2)), ..Options::default() };

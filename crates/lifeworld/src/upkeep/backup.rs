@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use lifeworld_kernel::Session;
 use lifeworld_storage::Transaction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, World};
+use crate::{Error, ErrorKind, Result, World};
 
 /// The key of their paths among the world's notes about itself.
 const BACKUPS: &str = "backups";
@@ -25,9 +26,11 @@ impl World {
     pub fn backup(&self, to: impl AsRef<Path>) -> Result<Backup> {
         self.require_owner("make a backup")?;
         let path = to.as_ref().to_owned();
+        // Noted first, so that erasure knows of what a kill leaves. A world that can no longer be
+        // written to is the one that most needs its backup.
+        let is_free = path.symlink_metadata().is_err();
+        let unnoted = is_free.then(|| self.remember_backup(&path).err()).flatten();
         let bytes = self.session.store.back_up(&path)?;
-        // A world that can no longer be written to is the one that most needs its backup.
-        let unnoted = self.remember_backup(&path).err();
         let warnings = unnoted.map(|cause| {
             format!("erasures will not name this backup, which the world could not note: {cause}")
         });
@@ -50,8 +53,43 @@ impl World {
     }
 }
 
-pub(crate) fn existing_backups(ledger: &Transaction) -> Result<Vec<PathBuf>> {
-    Ok(remembered(ledger)?.into_iter().filter(|path| path.exists()).collect())
+/// With the copies that were saved when the world's file was replaced in use.
+pub(crate) fn existing_backups(session: &Session) -> Result<Vec<PathBuf>> {
+    let own = crate::history::resolved(session.store.path());
+    let mut backups = noted_backups(session)?;
+    backups.retain(|path| path.exists() && crate::history::resolved(path) != own);
+    backups.extend(beside(&own, |rest| rest.starts_with("rescued-") && !rest.ends_with("-wal")));
+    Ok(backups)
+}
+
+/// A backup has its own path among them.
+pub(crate) fn noted_backups(session: &Session) -> Result<Vec<PathBuf>> {
+    Ok(Vec::from_iter(remembered(&session.store.read()?)?))
+}
+
+/// Removes what backups that were killed have left. One that is under way then fails.
+pub(crate) fn remove_partial_backups(session: &Session) -> Result<()> {
+    let is_partial = |rest: &str| {
+        rest.split_once(".partial").is_some_and(|(process, _)| process.parse::<u32>().is_ok())
+    };
+    for path in noted_backups(session)?.iter().flat_map(|backup| beside(backup, is_partial)) {
+        std::fs::remove_file(&path).map_err(|cause| {
+            Error::new(
+                ErrorKind::Storage,
+                format!("{} is part of a backup: {cause}", path.display()),
+            )
+        })?;
+    }
+    Ok(())
+}
+
+/// The files whose names are that of `file`, a dot, and a rest that is `wanted`.
+fn beside(file: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let start = format!("{}.", file.file_name().unwrap_or_default().to_string_lossy());
+    let entries = file.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+    let found = entries
+        .filter(|it| it.file_name().to_string_lossy().strip_prefix(&start).is_some_and(&wanted));
+    found.map(|it| it.path()).collect()
 }
 
 fn remembered(ledger: &Transaction) -> Result<BTreeSet<PathBuf>> {

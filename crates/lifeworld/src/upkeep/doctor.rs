@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use lifeworld_core::{Digest, Fact};
 use lifeworld_kernel::policy;
 use lifeworld_kernel::view::View;
-use lifeworld_storage::{ClaimFilter, Store, damaged_parquet_files};
+use lifeworld_storage::{ClaimFilter, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -57,8 +57,8 @@ const CHECKS: [(&str, Check, &str); 7] = [
     ("erasure", unfinished_erasure, "run `lifeworld erase --resume`"),
     (
         "history",
-        damaged_history,
-        "restore it from a copy; if a folder is gone for good, run `lifeworld erase --resume --forget DIR`",
+        |view, _| crate::history::faults(view.session),
+        "run `lifeworld doctor --repair`, or else restore it from a copy; if a folder is gone for good, run `lifeworld erase --resume --forget DIR`",
     ),
     (
         "permissions",
@@ -96,6 +96,7 @@ impl World {
         }
         let dropped_tables = self.write(|writer| writer.derive_again())?;
         self.resume_erasure()?;
+        crate::history::heal(self)?;
         let after = self.checkup()?;
         before.findings.retain(|finding| !after.findings.contains(finding));
         Ok(Checkup { repaired: before.findings, dropped_tables, ..after })
@@ -182,19 +183,6 @@ fn unfinished_erasure(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
         .iter()
         .map(|path| format!("erased content may remain in {}", path.display()))
         .collect())
-}
-
-fn damaged_history(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
-    let mut problems = Vec::new();
-    for folder in view.unmasked_ledger().snapshot_folders()? {
-        match damaged_parquet_files(&folder) {
-            Ok(files) => problems.extend(
-                files.iter().map(|(path, cause)| format!("{} is damaged: {cause}", path.display())),
-            ),
-            Err(error) => problems.push(error.to_string()),
-        }
-    }
-    Ok(problems)
 }
 
 fn loose_permissions(view: &View, _: &mut Checkup) -> Result<Vec<String>> {

@@ -5,5 +5,5 @@ mod discard;
 mod doctor;
 
 pub use backup::Backup;
-pub(crate) use backup::existing_backups;
+pub(crate) use backup::{existing_backups, noted_backups, remove_partial_backups};
 pub use doctor::{Checkup, Finding};

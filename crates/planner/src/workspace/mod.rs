@@ -30,6 +30,16 @@ pub struct Workspace {
     pub settings: Settings,
     /// What was ignored, or can have no effect.
     pub warnings: Vec<Problem>,
+    /// What its goals and actions were read from.
+    pub files: Vec<WorkspaceFile>,
+}
+
+/// The text of a file of goals, or else of actions.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct WorkspaceFile {
+    pub name: String,
+    pub has_goals: bool,
+    pub text: String,
 }
 
 /// Where something is written.
@@ -102,9 +112,19 @@ impl Workspace {
 
     /// A workspace from the text of a `goals.yaml` and an `actions.yaml`.
     pub fn from_yaml(goals: &str, actions: &str) -> Result<Self, Mistakes> {
+        let file = |name: &str, has_goals, text: &str| WorkspaceFile {
+            name: name.to_owned(),
+            has_goals,
+            text: text.to_owned(),
+        };
+        Self::from_files(&[file("goals.yaml", true, goals), file("actions.yaml", false, actions)])
+    }
+
+    pub fn from_files(files: &[WorkspaceFile]) -> Result<Self, Mistakes> {
         let mut loader = Loader::default();
-        loader.add("goals", "goals.yaml", goals, Path::new(""));
-        loader.add("actions", "actions.yaml", actions, Path::new(""));
+        for WorkspaceFile { name, has_goals, text } in files {
+            loader.add(if *has_goals { "goals" } else { "actions" }, name, text, Path::new(""));
+        }
         let (workspace, mistakes) = loader.finish();
         if mistakes.is_empty() { Ok(workspace) } else { Err(Mistakes(mistakes)) }
     }
@@ -180,6 +200,10 @@ impl Loader {
     }
 
     fn add(&mut self, kind: &'static str, file: &str, text: &str, folder: &Path) {
+        if kind != "domains" {
+            let (name, text) = (file.to_owned(), text.to_owned());
+            self.workspace.files.push(WorkspaceFile { name, has_goals: kind == "goals", text });
+        }
         let nodes = self.report.list(file, text, kind, kind == "domains");
         self.goals_unknown |= kind == "goals" && nodes.is_none();
         for node in &nodes.unwrap_or_default() {

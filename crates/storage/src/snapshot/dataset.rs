@@ -2,26 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use arrow_schema::{DataType, SchemaRef};
 use lifeworld_core::Time;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
-use parquet::errors::ParquetError;
 use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
+use super::Part;
+use super::encoder::{Encoder, to_io};
 use super::manifest::is_table_name;
-use super::{Part, SNAPSHOT_FORMAT_VERSION};
 use crate::error::At;
 use crate::{Error, Result, private};
 
 /// Small enough that a filter on the sorted columns skips most of a large file.
 const ROWS_A_GROUP: usize = 64 * 1024;
 
-/// Takes tables in parts, so that none need be in memory whole. Dropped, it leaves nothing.
+/// Takes tables in parts, so that none need be in memory whole, and encodes them side by side.
+/// Dropped, it leaves nothing.
 pub struct Dataset {
     staging: PathBuf,
     metadata: Vec<KeyValue>,
@@ -32,18 +32,24 @@ pub struct Dataset {
 struct TableFile {
     path: PathBuf,
     schema: SchemaRef,
-    writer: ArrowWriter<File>,
+    encoder: Encoder,
     rows: usize,
 }
 
 impl Dataset {
-    /// Every file repeats the last three, so that it explains itself when copied elsewhere.
-    pub fn begin(folder: &Path, at: Time, rules_hash: &str, ontology_hash: &str) -> Result<Self> {
+    /// Every file repeats the last four, so that it explains itself when copied elsewhere.
+    pub fn begin(
+        folder: &Path,
+        format_version: u32,
+        at: Time,
+        rules_hash: &str,
+        ontology_hash: &str,
+    ) -> Result<Self> {
         let staging = staging(folder);
         remove_folder(&staging)?;
         private::folder(&staging)?;
         let metadata = [
-            ("format_version", SNAPSHOT_FORMAT_VERSION.to_string()),
+            ("format_version", format_version.to_string()),
             ("snapshot_at", at.to_string()),
             ("rules_hash", rules_hash.to_owned()),
             ("ontology_hash", ontology_hash.to_owned()),
@@ -89,11 +95,11 @@ impl Dataset {
             let writer = ArrowWriter::try_new(private::file(&path)?, schema.clone(), properties)
                 .map_err(to_io)
                 .at(&path)?;
-            files.push(TableFile { path, schema, writer, rows: 0 });
+            files.push(TableFile { path, schema, encoder: Encoder::new(writer), rows: 0 });
         }
         let file = &mut files[index];
         file.rows += part.rows();
-        file.writer.write(&part.batch).map_err(to_io).at(&file.path)
+        file.encoder.write(&part.batch).at(&file.path)
     }
 
     /// Moves each table's files to the folder that `destination` gives for it, in place of any
@@ -102,11 +108,14 @@ impl Dataset {
         &mut self,
         destination: impl Fn(&str) -> PathBuf,
     ) -> Result<BTreeMap<String, usize>> {
+        for file in self.files.values_mut().flatten() {
+            file.encoder.close().at(&file.path)?;
+        }
         let mut counts = BTreeMap::new();
         for (table, files) in std::mem::take(&mut self.files) {
             counts.insert(table, files.iter().map(|file| file.rows).sum());
-            for TableFile { path, writer, .. } in files {
-                writer.into_inner().map_err(to_io).and_then(|file| file.sync_all()).at(&path)?;
+            for mut file in files {
+                file.encoder.wait().at(&file.path)?;
             }
         }
         for table in counts.keys() {
@@ -151,16 +160,6 @@ fn properties(schema: &SchemaRef, metadata: Vec<KeyValue>) -> WriterProperties {
         }
     }
     properties.build()
-}
-
-/// Unwraps the cause, so that a full disk is still recognised as one.
-fn to_io(error: ParquetError) -> io::Error {
-    match error {
-        ParquetError::External(cause) => {
-            cause.downcast().map_or_else(io::Error::other, |cause| *cause)
-        }
-        other => io::Error::other(other),
-    }
 }
 
 pub(super) fn staging(folder: &Path) -> PathBuf {

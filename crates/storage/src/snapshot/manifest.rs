@@ -1,19 +1,26 @@
 //! The record that commits a snapshot.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use lifeworld_core::{Name, Time};
-use serde::{Deserialize, Serialize};
+use serde::de::{self, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use super::Tally;
 use crate::error::At;
 use crate::{Error, Result};
 
-pub const SNAPSHOT_FORMAT_VERSION: u32 = 1;
+pub const SNAPSHOT_FORMAT_VERSION: u32 = 2;
 
 /// A snapshot holds only their new rows, so they are read across snapshots and never pruned.
 pub const LEDGER_TABLES: [&str; 4] = ["claims", "retractions", "entries", "belief_changes"];
+
+/// Derived tables that mostly grow. Since format 2, a snapshot holds only the rows that came or
+/// went, so these too are read across snapshots and never pruned.
+pub const LOG_TABLES: [&str; 2] = ["world_timeline", "activities"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -23,10 +30,16 @@ pub struct Manifest {
     /// In a batch, those of a new world; each world's own are in its record.
     pub rules_hash: String,
     pub ontology_hash: String,
-    /// Only the ledger's tables are left.
+    /// Only the tables that are read across snapshots are left.
     pub pruned: bool,
     /// The number of rows in each table.
     pub tables: BTreeMap<String, usize>,
+    /// A batch wrote it. Format 1 does not say.
+    #[serde(default)]
+    pub batch: bool,
+    /// What the run was given beside the worlds' ledgers, such as rule files.
+    #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
+    pub given: serde_json::Value,
     /// Every world that the folder has seen, so that the next writer reads only this manifest.
     pub worlds: BTreeMap<String, WorldRecord>,
 }
@@ -47,9 +60,80 @@ pub struct WorldRecord {
     pub last_write: Option<i64>,
     pub rules_hash: String,
     pub ontology_hash: String,
+    /// The world's id. Format 1 has none of these three.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Of the claims, retractions and entries from `ledger_from` up to this snapshot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<Tally>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub logs: Option<Logs>,
+}
+
+/// How a world's rows of the [`LOG_TABLES`] stand.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Logs {
+    /// The snapshots from this one on hold them between them.
+    pub from: u64,
+    pub standing: Tally,
+}
+
+/// The start of a manifest, which spares parsing the worlds of every night.
+pub struct Listing {
+    pub format_version: u32,
+    pub tables: BTreeMap<String, usize>,
+}
+
+impl Listing {
+    pub fn read(history: &Path, snapshot: u64) -> Result<Self> {
+        let path = Manifest::path(history, snapshot);
+        let reader = BufReader::new(File::open(&path).at(&path)?);
+        let mut found = None;
+        // The parser objects to the part that is left unread. Any real fault is reported below.
+        let _ = serde_json::Deserializer::from_reader(reader).deserialize_map(Head(&mut found));
+        let is_sound = |it: &Self| {
+            it.format_version <= SNAPSHOT_FORMAT_VERSION
+                && it.tables.keys().all(|name| is_table_name(name))
+        };
+        match found.filter(is_sound) {
+            Some(listing) => Ok(listing),
+            None => Manifest::read(history, snapshot)
+                .map(|it| Self { format_version: it.format_version, tables: it.tables }),
+        }
+    }
+}
+
+struct Head<'a>(&'a mut Option<Listing>);
+
+impl<'de> Visitor<'de> for Head<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a manifest")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let mut version = None;
+        while let Some(key) = fields.next_key::<String>()? {
+            match (key.as_str(), version) {
+                ("format_version", _) => version = Some(fields.next_value()?),
+                ("tables", Some(format_version)) => {
+                    *self.0 = Some(Listing { format_version, tables: fields.next_value()? });
+                    return Ok(());
+                }
+                _ => drop(fields.next_value::<IgnoredAny>()?),
+            }
+        }
+        Err(de::Error::missing_field("tables"))
+    }
 }
 
 impl Manifest {
+    /// Whether a snapshot of that format holds all of a table's rows, and not just the new ones.
+    pub fn holds_whole(format_version: u32, table: &str) -> bool {
+        !(LEDGER_TABLES.contains(&table) || format_version > 1 && LOG_TABLES.contains(&table))
+    }
+
     pub(super) fn folder(history: &Path) -> PathBuf {
         history.join("manifests")
     }

@@ -12,11 +12,12 @@ use arrow_array::{
 use arrow_schema::{DataType, TimeUnit};
 use lifeworld_core::{Cell, ColumnType, Name, Table, Time};
 
+use super::columns::stamped;
 use crate::Result;
 use crate::error::At;
 
 /// Every row starts with the first two, and readers take the third from its folder's name.
-const STAMPS: [&str; 3] = ["world", "snapshot_at", "snapshot"];
+pub(super) const STAMPS: [&str; 3] = ["world", "snapshot_at", "snapshot"];
 
 /// Made on any thread, so that the one that writes files has only to encode it.
 #[derive(Clone, Debug)]
@@ -27,23 +28,42 @@ pub struct Part {
 
 impl Part {
     pub fn new(table: &Table, world: &str, snapshot_at: Time) -> Result<Self> {
-        let (world, snapshot_at) = (Cell::from(world), Cell::from(snapshot_at));
-        let stamp = |ty, cell| array(ty, std::iter::repeat_n(cell, table.rows().len()));
-        let stamps = [stamp(ColumnType::Text, &world), stamp(ColumnType::Time, &snapshot_at)];
-        let own = table.columns.iter().enumerate().map(|(index, column)| {
-            let suffix = if STAMPS.contains(&column.name.as_str()) { "_" } else { "" };
-            (
-                format!("{}{suffix}", column.name),
-                array(column.ty, table.rows().map(|row| &row[index])),
-            )
+        let columns = table.columns.iter().enumerate().map(|(index, column)| {
+            (column.name.as_str(), array(column.ty, table.rows().map(|row| &row[index])))
         });
-        let columns = STAMPS.into_iter().map(str::to_owned).zip(stamps).chain(own);
-        let batch = RecordBatch::try_from_iter_with_nullable(
-            columns.map(|(name, array)| (name, array, true)),
-        );
-        Ok(Self {
-            table: table.name.clone(),
-            batch: batch.map_err(io::Error::other).at(table.name.as_ref())?,
+        stamped(&table.name, world, snapshot_at, table.rows().len(), columns)
+    }
+
+    pub fn into_batch(self) -> RecordBatch {
+        self.batch
+    }
+
+    /// The values of one column, if it has that.
+    pub fn column(&self, name: &str) -> Option<Box<dyn Iterator<Item = Cell> + '_>> {
+        self.batch.column_by_name(name).map(|values| cells(values).1)
+    }
+
+    /// With other values in a column that it has.
+    pub fn with_column(self, name: &str, values: &[Cell]) -> Result<Self> {
+        let (schema, mut columns, _) = self.batch.into_parts();
+        if let Ok(index) = schema.index_of(name) {
+            let ty = cells(&columns[index]).0;
+            columns[index] = array(ty, values.iter());
+        }
+        let batch = RecordBatch::try_new(schema, columns).map_err(io::Error::other);
+        Ok(Self { batch: batch.at(self.table.as_ref())?, table: self.table })
+    }
+
+    /// Each world's rows, in order.
+    pub fn by_world(&self) -> impl Iterator<Item = (&str, Self)> {
+        let names = self.batch.columns().first().and_then(|it| it.as_string_opt::<i32>());
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let names = names.filter(|names| start < names.len())?;
+            let (name, first) = (names.value(start), start);
+            start += (first..names.len()).take_while(|&row| names.value(row) == name).count();
+            let batch = self.batch.slice(first, start - first);
+            Some((name, Self { table: self.table.clone(), batch }))
         })
     }
 
@@ -69,7 +89,7 @@ impl Part {
     }
 }
 
-fn array<'a>(ty: ColumnType, cells: impl Iterator<Item = &'a Cell>) -> ArrayRef {
+pub(super) fn array<'a>(ty: ColumnType, cells: impl Iterator<Item = &'a Cell>) -> ArrayRef {
     macro_rules! values {
         ($variant:ident, $value:expr) => {
             cells.map(

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::RowGroupMetaData;
+use parquet::file::metadata::{ParquetMetaDataReader, RowGroupMetaData};
 
 use super::Part;
 use super::dataset::parquet_files;
@@ -45,33 +45,57 @@ pub fn read_table<E: From<Error>>(
     worlds: Worlds,
     mut visit: impl FnMut(Part) -> Result<(), E>,
 ) -> Result<(), E> {
-    let folder = partition(history, table, snapshot);
-    let files = parquet_files(&folder)?;
-    if files.is_empty() {
-        return Err(Error::Damaged {
-            path: folder,
-            cause: "its Parquet file is missing".to_owned(),
-        }
-        .into());
-    }
-    for path in files {
-        let damaged =
-            |cause: &dyn ToString| Error::Damaged { path: path.clone(), cause: cause.to_string() };
-        let reader = open(File::open(&path).at(&path)?, worlds).map_err(|cause| damaged(&cause))?;
+    table_files(history, table, snapshot, worlds)?
+        .into_iter()
+        .flatten()
+        .try_for_each(|part| visit(part?))
+}
+
+/// The parts of each of a table's files. The first of each has no rows.
+pub fn table_files<'a>(
+    history: &Path,
+    table: &str,
+    snapshot: u64,
+    worlds: Worlds<'a>,
+) -> Result<Vec<impl Iterator<Item = Result<Part>> + Send + use<'a>>> {
+    let parts = |path: PathBuf| {
+        let reader =
+            open(File::open(&path).at(&path)?, worlds).map_err(|it| damaged(&path, &it))?;
         let shape = RecordBatch::new_empty(arrow_array::RecordBatchReader::schema(&reader));
-        for batch in std::iter::once(Ok(shape)).chain(reader) {
-            let batch = batch.map_err(|cause| damaged(&cause))?;
+        let table = table.to_owned();
+        Ok(std::iter::once(Ok(shape)).chain(reader).map(move |batch| {
+            let batch = batch.map_err(|cause| damaged(&path, &cause))?;
             let names = batch.columns().first().and_then(|column| column.as_string_opt::<i32>());
-            let names = names.ok_or_else(|| damaged(&"it does not start with a world column"))?;
+            let names =
+                names.ok_or_else(|| damaged(&path, &"it does not start with a world column"))?;
             let is_wanted = |&row: &usize| {
                 worlds.overlaps(names.value(row).as_bytes(), names.value(row).as_bytes())
             };
             let first = (0..batch.num_rows()).find(is_wanted).unwrap_or(0);
             let count = (first..batch.num_rows()).take_while(is_wanted).count();
-            visit(Part { table: table.to_owned(), batch: batch.slice(first, count) })?;
-        }
-    }
-    Ok(())
+            Ok(Part { table: table.clone(), batch: batch.slice(first, count) })
+        }))
+    };
+    paths(history, table, snapshot)?.into_iter().map(parts).collect()
+}
+
+/// How many rows a table's files say that they have.
+pub fn stored_rows(history: &Path, table: &str, snapshot: u64) -> Result<usize> {
+    let rows = |path: PathBuf| {
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&File::open(&path).at(&path)?);
+        Ok(footer.map_err(|cause| damaged(&path, &cause))?.file_metadata().num_rows() as usize)
+    };
+    paths(history, table, snapshot)?.into_iter().map(rows).sum()
+}
+
+fn paths(history: &Path, table: &str, snapshot: u64) -> Result<Vec<PathBuf>> {
+    let folder = partition(history, table, snapshot);
+    let files = parquet_files(&folder)?;
+    if files.is_empty() { Err(damaged(&folder, &"its Parquet file is missing")) } else { Ok(files) }
+}
+
+fn damaged(path: &Path, cause: &dyn ToString) -> Error {
+    Error::Damaged { path: path.to_owned(), cause: cause.to_string() }
 }
 
 fn open(file: File, worlds: Worlds) -> Result<ParquetRecordBatchReader, ParquetError> {

@@ -72,6 +72,7 @@ fn pruning_keeps_the_ledger_and_the_views_follow() {
     started(&folder).commit().unwrap();
     started(&folder).commit().unwrap();
     folder.prune(1).unwrap();
+    folder.write_views().unwrap();
     let views = fs::read_to_string(history.path().join("views.sql")).unwrap();
     for (partition, is_kept) in
         [("facts/snapshot=1", false), ("facts/snapshot=2", true), ("claims/snapshot=1", true)]

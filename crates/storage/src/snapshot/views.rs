@@ -1,41 +1,39 @@
 //! The generated file of DuckDB views over a folder's committed snapshots.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::dataset::parquet_files;
 use super::folder::partition;
-use super::{LEDGER_TABLES, Manifest};
+use super::{LEDGER_TABLES, LOG_TABLES, Listing, Manifest, WorldRecord};
 use crate::Result;
 use crate::error::At;
 use crate::tables::quoted;
 
 const HEADER: &str = "\
 -- Written by lifeworld with each snapshot. In DuckDB: .read views.sql
--- If the folder has moved, first: SET VARIABLE history = 'where it is now';
+-- The views read this history in or just below the working directory, and else where it was written.
+-- To name the folder yourself, first: SET VARIABLE history = 'where it is now';
 -- A table's view holds every committed snapshot, and latest_<table> each world's newest.
--- claims, retractions, entries and belief_changes hold each row once.
+-- claims, retractions, entries, belief_changes, world_timeline and activities hold each row once.
 ";
 
-pub(super) fn sql(history: &Path) -> Result<String> {
-    /// Spares parsing the worlds of every night.
-    #[derive(Deserialize)]
-    struct Listing {
-        tables: BTreeMap<String, usize>,
-    }
+/// Hive partitioning would also take values from any `key=value` folder above the history.
+const READING: &str = "hive_partitioning = false, union_by_name = true, filename = '.file'";
+const SNAPSHOT: &str = r#"regexp_extract(".file", '(\d+)[/\\][^/\\]*$', 1)::BIGINT AS snapshot"#;
+const STANDING: &str = " QUALIFY row_id IS NULL OR (NOT withdrawn \
+     AND snapshot = max(snapshot) OVER (PARTITION BY world, row_id))";
 
+/// `marker` names a file that only this history and its copies have.
+pub(super) fn sql(history: &Path, marker: &str) -> Result<String> {
     let Some(latest) = Manifest::latest(history)? else { return Ok(HEADER.to_owned()) };
-    let mut files = BTreeMap::<String, Vec<String>>::new();
+    let (mut files, mut has_row_ids) = (BTreeMap::<String, Vec<String>>::new(), BTreeSet::new());
     for number in Manifest::numbers(history)? {
-        let path = Manifest::path(history, number);
-        let listing: Listing = serde_json::from_slice(&std::fs::read(&path).at(&path)?)
-            .map_err(std::io::Error::from)
-            .at(&path)?;
+        let listing = Listing::read(history, number)?;
         for table in listing.tables.into_keys() {
             let count = parquet_files(&partition(history, &table, number))?.len();
+            has_row_ids.extend((listing.format_version > 1 && count > 0).then(|| table.clone()));
             let relative = (0..count)
                 .map(|index| literal(&format!("/{table}/snapshot={number}/part-{index}.parquet")));
             let relative: Vec<_> = relative.collect();
@@ -43,33 +41,50 @@ pub(super) fn sql(history: &Path) -> Result<String> {
         }
     }
 
-    let absolute = literal(&std::path::absolute(history).at(history)?.to_string_lossy());
-    let mut sql = format!(
-        "{HEADER}\nCREATE OR REPLACE MACRO history_folder() AS coalesce(getvariable('history'), {absolute});\n"
-    );
-    let (current_ledger, newest) = (current_ledger(&latest), newest_of_each_world(&latest));
+    let mut sql = format!("{HEADER}\n{}", locating(history, marker)?);
+    let current_ledger = starting_from(&latest, |record| record.ledger_from);
+    let current_logs = starting_from(&latest, |it| it.logs.map_or(it.snapshot, |logs| logs.from));
+    let newest = newest_of_each_world(&latest);
     for (table, files) in files.iter().filter(|(_, files)| !files.is_empty()) {
-        let is_ledger = LEDGER_TABLES.contains(&table.as_str());
-        let list = files
-            .iter()
-            .map(|file| format!("\n  history_folder() || {file}"))
-            .collect::<Vec<_>>()
-            .join(",");
-        let (name, filter) = (quoted(table), if is_ledger { &current_ledger } else { "" });
-        let options = "hive_partitioning = true, union_by_name = true";
-        let _ = writeln!(
-            sql,
-            "\nCREATE OR REPLACE VIEW {name} AS FROM read_parquet([{list}\n], {options}){filter};"
+        let list = Vec::from_iter(files.iter().map(|it| format!("\n  history_folder() || {it}")));
+        let rows = format!(
+            "(SELECT * EXCLUDE (\".file\"), {SNAPSHOT} FROM read_parquet([{}\n], {READING}))",
+            list.join(",")
         );
-        if !is_ledger {
-            let latest_name = quoted(&format!("latest_{table}"));
-            let _ = writeln!(
-                sql,
-                "CREATE OR REPLACE VIEW {latest_name} AS FROM {name} WHERE {newest};"
-            );
+        let name = quoted(table);
+        let (all, latest) = if LEDGER_TABLES.contains(&table.as_str()) {
+            (format!("FROM {rows}{current_ledger}"), None)
+        } else if !LOG_TABLES.contains(&table.as_str()) {
+            (format!("FROM {rows}"), Some(format!("FROM {name} WHERE {newest}")))
+        } else if has_row_ids.contains(table) {
+            let all = format!("SELECT * EXCLUDE (withdrawn) FROM {rows}{current_logs}{STANDING}");
+            (all, Some(format!("FROM {name}")))
+        } else {
+            (format!("FROM {rows}{current_logs}"), Some(format!("FROM {name}")))
+        };
+        let _ = writeln!(sql, "\nCREATE OR REPLACE VIEW {name} AS {all};");
+        if let Some(latest) = latest {
+            let name = quoted(&format!("latest_{table}"));
+            let _ = writeln!(sql, "CREATE OR REPLACE VIEW {name} AS {latest};");
         }
     }
     Ok(sql)
+}
+
+/// SQL cannot ask where its own file is, so a copy is recognised from the working directory.
+fn locating(history: &Path, marker: &str) -> Result<String> {
+    let absolute = history.canonicalize().at(history)?;
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    let [here, below] = [".", &format!("./{name}")].map(|folder| {
+        let marker = literal(&format!("{folder}/{marker}"));
+        format!("(SELECT any_value({}) FROM glob({marker}))", literal(folder))
+    });
+    Ok(format!(
+        "SET VARIABLE history_nearby = coalesce(\n  {here},\n  {below});\n\
+         CREATE OR REPLACE MACRO history_folder() AS\n  \
+         coalesce(getvariable('history'), getvariable('history_nearby'), {});\n",
+        literal(&absolute.to_string_lossy())
+    ))
 }
 
 fn newest_of_each_world(latest: &Manifest) -> String {
@@ -81,11 +96,11 @@ fn newest_of_each_world(latest: &Manifest) -> String {
     condition
 }
 
-/// Leaves out the earlier rows of a world whose ledger was exported afresh.
-fn current_ledger(latest: &Manifest) -> String {
+/// Leaves out each world's rows from before the snapshot in which they were exported afresh.
+fn starting_from(latest: &Manifest, first: impl Fn(&WorldRecord) -> u64) -> String {
     let mut starts = BTreeMap::<_, Vec<_>>::new();
-    for (name, record) in latest.worlds.iter().filter(|(_, record)| record.ledger_from > 1) {
-        starts.entry(record.ledger_from).or_default().push(literal(name));
+    for (name, record) in latest.worlds.iter().filter(|(_, record)| first(record) > 1) {
+        starts.entry(first(record)).or_default().push(literal(name));
     }
     let stale = starts
         .iter()

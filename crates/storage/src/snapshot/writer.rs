@@ -32,6 +32,8 @@ impl<'f> SnapshotWriter<'f> {
             ontology_hash,
             pruned: false,
             tables: BTreeMap::new(),
+            batch: false,
+            given: serde_json::Value::Null,
             worlds: last.map(|last| last.worlds).unwrap_or_default(),
         };
         folder.remove_unlisted(manifest.snapshot, None)?;
@@ -42,6 +44,7 @@ impl<'f> SnapshotWriter<'f> {
     pub fn replacing(folder: &'f LockedFolder, manifest: Manifest) -> Result<Self> {
         let dataset = Dataset::begin(
             &folder.path,
+            manifest.format_version,
             manifest.snapshot_at,
             &manifest.rules_hash,
             &manifest.ontology_hash,
@@ -53,6 +56,7 @@ impl<'f> SnapshotWriter<'f> {
         self.dataset.write(part)
     }
 
+    /// The views stay as they are until [`LockedFolder::write_views`].
     pub fn commit(mut self) -> Result<Manifest> {
         let (history, snapshot) = (&self.folder.path, self.manifest.snapshot);
         let published =
@@ -65,7 +69,7 @@ impl<'f> SnapshotWriter<'f> {
             let _ = self.folder.remove_unlisted(snapshot, None);
         }
         published?;
-        self.folder.remove_unlisted(snapshot, Some(&self.manifest))?;
+        self.folder.remove_unlisted(snapshot, Some(&self.manifest.tables))?;
         Ok(self.manifest)
     }
 }

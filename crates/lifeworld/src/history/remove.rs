@@ -1,0 +1,41 @@
+//! Taking whole worlds out of a folder of history.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use lifeworld_storage::snapshot::{LockedFolder, Manifest, SnapshotWriter, Worlds, read_table};
+
+use super::keepers::Keepers;
+use crate::Result;
+
+/// Removes their rows and their names, in one pass over the snapshots. Safe to repeat, since a
+/// manifest loses a name only after its files have. Returns how many snapshots had rows of theirs.
+pub(crate) fn remove_worlds(folder: &Path, names: &BTreeSet<String>) -> Result<usize> {
+    let lock = LockedFolder::lock(folder)?;
+    lock.tidy()?;
+    let mut rewritten = 0;
+    for number in Manifest::numbers(folder)? {
+        let mut manifest = Manifest::read(folder, number)?;
+        let has_rows = manifest.exported().any(|(name, _)| names.contains(name));
+        let has_names = manifest.worlds.extract_if(.., |name, _| names.contains(name)).count() > 0;
+        if has_rows {
+            let mut writer = SnapshotWriter::replacing(&lock, manifest.clone())?;
+            for table in manifest.tables.keys() {
+                read_table(folder, table, number, Worlds::All, |part| {
+                    writer.write(&part.emptied())?;
+                    let mut kept = part.by_world().filter(|it| !names.contains(it.0));
+                    kept.try_for_each(|(_, rows)| writer.write(&rows))
+                })?;
+            }
+            writer.commit()?;
+            rewritten += 1;
+        } else if has_names {
+            lock.commit(&manifest)?;
+        }
+    }
+    let mut keepers = Keepers::read(folder)?;
+    keepers.0.retain(|name, _| !names.contains(name));
+    keepers.write(&lock)?;
+    lock.write_views()?;
+    Ok(rewritten)
+}
