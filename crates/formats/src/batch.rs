@@ -13,6 +13,8 @@ pub struct Batch {
     pub entries: Vec<Located<Entry>>,
     /// A bad row adds nothing to `claims` or `entries`.
     pub bad_rows: Vec<BadRow>,
+    /// What rows say of their worlds' zones, wherever that differs from the row before.
+    pub zones: Vec<Located<String>>,
     /// Each is given once a file.
     pub warnings: Vec<Problem>,
     /// How much of the file has been read so far, from 0 to 1.
@@ -24,6 +26,7 @@ impl Batch {
         self.claims.append(&mut later.claims);
         self.entries.append(&mut later.entries);
         self.bad_rows.append(&mut later.bad_rows);
+        self.zones.append(&mut later.zones);
         self.warnings.append(&mut later.warnings);
         self.progress = later.progress;
     }

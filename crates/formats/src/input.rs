@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
+use flate2::read::MultiGzDecoder;
 
 use crate::encoding::Decoder;
 use crate::{Problem, limits};
@@ -64,6 +65,18 @@ impl Input {
         Self { name: name.into(), content: Content::File(Arc::new(Mutex::new(file))), size }
     }
 
+    /// What it holds, if it is compressed with gzip.
+    pub(crate) fn unpacked(&self) -> Result<Self, Problem> {
+        if self.bytes_at(0, 2)? != b"\x1f\x8b" {
+            return Ok(self.clone());
+        }
+        Self::from_reader(&self.name, MultiGzDecoder::new(self.reader_at(0))).map_err(|_| {
+            self.problem(
+                "this gzip file is cut short or damaged, or too large for the temporary folder",
+            )
+        })
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -73,10 +86,10 @@ impl Input {
         self.size
     }
 
-    /// The whole file as text, with no byte-order mark. Without `encoding`, it is detected.
+    /// The whole file as text, with no byte-order mark. Without a mark or `encoding`, it is UTF-8.
     pub fn text(&self, encoding: Option<&str>) -> Result<String, Problem> {
         self.check_document_size()?;
-        Decoder::new(self, crate::encoding::choose(self, encoding)?.encoding).read_whole()
+        Decoder::new(self, crate::encoding::choose(self, encoding)?).read_whole()
     }
 
     pub(crate) fn document_bytes(&self) -> Result<Vec<u8>, Problem> {

@@ -6,6 +6,8 @@
 //! cells. `rows` matches a row's columns to one of the `kinds`, whose code makes claims and entries
 //! of it, with `values` reading dates and numbers. So every kind can come in every format.
 //!
+//! Where the columns are not ours, a `mapping` first turns each row into rows that have them.
+//!
 //! Pieces are read in parallel and apart. The first value that only the rest of its column can
 //! settle, such as 03/04/2024, sets off one survey of the whole file.
 
@@ -16,6 +18,7 @@ mod input;
 mod kinds;
 mod layout;
 pub mod limits;
+mod mapping;
 mod ontology;
 mod options;
 mod problem;
@@ -31,8 +34,11 @@ pub mod yaml;
 
 pub use batch::{BadRow, Batch, Located};
 pub use input::Input;
+pub use layout::columnar::{ParquetFile, read_parquet};
 pub use ontology::read_ontology;
-pub use options::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind, Options, WorldZones};
+pub use options::{
+    DateNumbers, DateOrder, DecimalMark, Dialect, Kind, MapFile, Options, WorldZones,
+};
 pub use problem::{Problem, quoted};
 pub use read::{read, read_claims, stream};
 pub use retraction::{Retracting, Target};

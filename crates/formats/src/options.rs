@@ -9,7 +9,8 @@ use serde::de::IntoDeserializer;
 use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
 
-use crate::{quoted, read_time};
+use crate::mapping::Map;
+use crate::{Input, Problem, quoted, read_time};
 
 /// The zone of each world that a file's rows are routed to. `None` falls back on [`Options::zone`].
 pub type WorldZones = Arc<dyn Fn(&Name) -> Option<Zone> + Send + Sync>;
@@ -24,11 +25,20 @@ pub struct Options {
     /// The column that says which world a row belongs to. A row may lack it.
     pub world_key: Option<String>,
     pub world_zones: Option<WorldZones>,
+    /// The column that names the zone of a row's world. Its cells are listed in [`Batch::zones`](crate::Batch::zones).
+    pub zone_key: Option<String>,
 }
 
 impl Options {
     pub fn new(zone: Zone, now: Time) -> Self {
-        Self { zone, now, dialect: Dialect::default(), world_key: None, world_zones: None }
+        Self {
+            zone,
+            now,
+            dialect: Dialect::default(),
+            world_key: None,
+            world_zones: None,
+            zone_key: None,
+        }
     }
 
     pub(crate) fn exported_at(&self, zone: &Zone) -> Result<Option<Time>, String> {
@@ -48,7 +58,7 @@ impl Options {
 pub struct Dialect {
     /// What the rows are.
     pub kind: Option<Kind>,
-    /// The text encoding, such as utf-8, windows-1252 or shift_jis.
+    /// The text encoding, such as windows-1252 or shift_jis. UTF-8, by default.
     pub encoding: Option<String>,
     /// What separates the cells of a table.
     pub separator: Option<char>,
@@ -63,6 +73,31 @@ pub struct Dialect {
     /// When the file was exported. It dates the rows that do not say when they were observed, and
     /// of two exports the later one wins.
     pub observed_at: Option<String>,
+    /// Whom the rows are about, where they do not say.
+    pub subject: Option<String>,
+    /// Templates that turn the file's own columns into rows.
+    pub map: Option<MapFile>,
+}
+
+/// A map in YAML or JSON, with the name that messages should call it by.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MapFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl MapFile {
+    /// Fails for a mistake that shows without the file that it is for.
+    pub fn new(name: &str, text: &str) -> Result<Self, Problem> {
+        Map::parse(name, text)?;
+        Ok(Self { name: name.to_owned(), text: text.to_owned() })
+    }
+
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Problem> {
+        let input = Input::open(path)?;
+        Self::new(input.name(), &input.text(None)?)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

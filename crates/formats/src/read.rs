@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::layout::{Layout, Piece, Pieces, calendar_file, json};
+use crate::mapping::{Map, starter};
 use crate::rows::{Context, Reader, Reading};
 use crate::values::conventions::Conventions;
 use crate::{BadRow, Batch, Input, Kind, Options, Problem, limits};
@@ -26,19 +27,25 @@ pub fn stream<E: From<Problem>>(
     options: &Options,
     mut take: impl FnMut(Batch) -> Result<(), E>,
 ) -> Result<(), E> {
+    let input = &input.unpacked()?;
     options.exported_at(&options.zone).map_err(|cause| input.problem(cause))?;
     if calendar_file::is_calendar(input, options)? {
         return take(calendar_file::read(input, options)?);
     }
     let mut context = Context::new(input.name(), options);
+    context.finds_maps = true;
+    context.map =
+        options.dialect.map.as_ref().map(|it| Map::parse(&it.name, &it.text)).transpose()?;
     let mut closing = Batch { progress: 1.0, ..Batch::default() };
     let layout = Layout::of(input, &context, &mut closing.warnings)?;
     context.has_semicolons = layout.has_semicolons();
 
     let (mut warned, mut has_rows) = (FxHashSet::default(), false);
+    let mut has_passed_over = false;
     let mut about_the_file = std::mem::take(&mut closing.warnings);
     let mut deliver = |(piece, Reading { mut batch, .. }): (Piece, Reading)| {
         batch.progress = piece.progress;
+        has_passed_over |= !batch.warnings.is_empty();
         batch.warnings.splice(..0, about_the_file.drain(..));
         batch
             .warnings
@@ -63,7 +70,14 @@ pub fn stream<E: From<Problem>>(
         wave = next?;
     }
     closing.warnings = about_the_file;
-    if !has_rows {
+    if let Some(shape) =
+        layout.shape().filter(|it| !has_rows && it.is_wide_table() && has_passed_over)
+    {
+        let advice = starter::advice(shape.columns());
+        return Err(input
+            .problem(format!("it has dates, but no column of numbers{advice}"))
+            .into());
+    } else if !has_rows {
         closing.warnings.push(input.problem("it has no rows"));
     }
     take(closing)

@@ -24,7 +24,7 @@ const SUMMARIES: [&str; 10] = [
 
 /// One number a row, or NaN where it has none, and warnings. The first bad row is the error.
 pub fn read_series(input: &Input, options: &Options) -> Result<(Vec<f64>, Vec<Problem>), Problem> {
-    let text = input.text(options.dialect.encoding.as_deref())?;
+    let text = input.unpacked()?.text(options.dialect.encoding.as_deref())?;
     let mut context = Context { schemas: vec![&SERIES], ..Context::new(input.name(), options) };
     let header = Header::find(&text, &context)?;
     context.has_semicolons = header.separator == b';';
@@ -93,8 +93,9 @@ fn without(
 fn number(row: &Row, unit: &mut Option<String>, reader: &mut Reader) -> Result<f64, Fault> {
     const GAPS: [&str; 7] = ["nan", "na", "n/a", "#n/a", "null", "none", "-"];
     let [value] = row.fields();
-    let text =
-        reader.amount(value)?.filter(|text| !GAPS.iter().any(|it| it.eq_ignore_ascii_case(text)));
+    let text = reader
+        .amount(value)?
+        .filter(|text| !value.is_missing() && !GAPS.iter().any(|it| it.eq_ignore_ascii_case(text)));
     let Some(text) = text else { return Ok(f64::NAN) };
     let digits = text.trim_end_matches(|it: char| !it.is_ascii_digit());
     let own_unit = text[digits.len()..].trim();

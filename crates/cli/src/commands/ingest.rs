@@ -1,13 +1,17 @@
 use std::path::{Path, PathBuf};
 
-use lifeworld::{DateNumbers, DateOrder, DecimalMark, Dialect, Ingest, Input, Kind};
+use lifeworld::{
+    DateNumbers, DateOrder, DecimalMark, Dialect, Ingest, Input, Kind, MapFile, World,
+};
 
-use crate::context::{Context, Result};
+use crate::context::{Answer, Context, Result};
 use crate::output::count;
 
 /// Add files to the world: CSV, JSON, JSON Lines, YAML, Parquet, Arrow or iCalendar
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  lifeworld ingest claims.csv more.jsonl --skip-invalid")]
+#[command(
+    after_help = "Examples:\n  lifeworld ingest claims.csv more.jsonl --skip-invalid\n  lifeworld ingest export.csv --map export.yaml --dry-run"
+)]
 pub struct Args {
     /// Files, all added in one transaction; - is standard input
     #[arg(required = true, value_name = "FILE")]
@@ -15,12 +19,21 @@ pub struct Args {
     /// Load the good rows and list the bad ones, instead of refusing everything
     #[arg(long)]
     skip_invalid: bool,
+    /// Show the first rows as they would be read, and store nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     dialect: DialectArgs,
 }
 
 #[derive(clap::Args)]
 pub struct DialectArgs {
+    /// A file of templates that turn the files' own columns into rows
+    #[arg(long, value_name = "FILE", value_parser = |path: &str| MapFile::open(path))]
+    map: Option<MapFile>,
+    /// Whom the rows are about, where they do not say
+    #[arg(long, value_name = "NAME")]
+    subject: Option<String>,
     /// When the files were exported, so that a later export revises an earlier one
     #[arg(long, value_name = "TIME")]
     observed_at: Option<String>,
@@ -34,7 +47,7 @@ pub struct SpellingArgs {
     /// What the rows are: claims, activities, observations, events, entities, memory, calendar or scenario
     #[arg(long)]
     kind: Option<Kind>,
-    /// The text encoding, such as windows-1252 or shift_jis
+    /// The text encoding, such as windows-1252 or shift_jis [default: utf-8]
     #[arg(long)]
     encoding: Option<String>,
     /// What separates the cells of a table
@@ -61,7 +74,8 @@ fn separator(text: &str) -> std::result::Result<char, std::char::ParseCharError>
 impl From<DialectArgs> for Dialect {
     fn from(args: DialectArgs) -> Self {
         let mut dialect = Self::from(args.spelling);
-        dialect.observed_at = args.observed_at;
+        (dialect.map, dialect.subject, dialect.observed_at) =
+            (args.map, args.subject, args.observed_at);
         dialect
     }
 }
@@ -93,6 +107,9 @@ impl Args {
     pub fn run(self, context: &Context) -> Result {
         let inputs = self.files.iter().map(|path| input(path)).collect::<Result<Vec<_>>>()?;
         let request = Ingest::default().skip_invalid(self.skip_invalid).dialect(self.dialect);
+        if self.dry_run {
+            return preview(context, inputs, &request);
+        }
         let reply = context.open_or_create()?.ingest(inputs, &request)?;
         context.warn(&reply.warnings);
         context.print(&reply, |screen| {
@@ -109,4 +126,34 @@ impl Args {
             screen.line(format_args!("{added} added, {corrected}{duplicates}, {skipped} skipped."));
         })
     }
+}
+
+fn preview(context: &Context, inputs: Vec<Input>, request: &Ingest) -> Result {
+    let world = match context.options.world.exists() {
+        true => context.open()?,
+        false => context.prepare(World::in_memory()?)?,
+    };
+    let preview = world.preview(inputs, request)?;
+    context.warn(&preview.warnings);
+    context.print(&preview, |screen| {
+        for row in &preview.rows {
+            let field = |(name, value): (&String, &serde_json::Value)| match value.as_str() {
+                Some(text)
+                    if text.ends_with('Z')
+                        && let Ok(time) = text.parse::<lifeworld::Time>() =>
+                {
+                    format!("{name} {}", screen.time(time))
+                }
+                _ => format!("{name} {value}"),
+            };
+            let fields = Vec::from_iter(row.fields.iter().map(field)).join(", ");
+            screen.line(format_args!("{}:{}: {}: {fields}", row.file, row.line, row.kind));
+        }
+        for row in &preview.skipped {
+            screen.line(format_args!("{}:{}: bad: {}", row.file, row.line, row.reason));
+        }
+        let (rows, bad) = (count(preview.total, "row"), count(preview.bad_rows, "bad row"));
+        screen.line(format_args!("{rows} read, {bad}. Nothing was stored."));
+    })?;
+    Ok(if preview.bad_rows > 0 && !request.skip_invalid { Answer::Failed } else { Answer::Done })
 }

@@ -14,7 +14,7 @@ const VALID_TO: Column = Column::optional(&["valid_to", "end", "end_date", "unti
 pub static CLAIM: Schema = Schema {
     noun: "a claim",
     columns: &[
-        Column::required(&["subject", "subject_entity_id"]),
+        Column::subject(&["subject", "subject_entity_id"]),
         Column::required(&["predicate"]),
         Column::required(&["object", "object_entity_id"]),
         VALID_FROM,
@@ -51,7 +51,7 @@ pub fn add(
         negated, confirmed, event, events, flags, safety_flags, sensitive, life_area,
     ] = row.fields();
     let mut draft = ClaimDraft::new(
-        reader.name(subject)?,
+        reader.subject(subject)?,
         reader.predicate(predicate)?,
         reader.object(object)?,
     );

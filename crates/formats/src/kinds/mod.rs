@@ -9,6 +9,7 @@ mod memory;
 mod observations;
 mod scenario;
 
+pub use self::observations::OBSERVATIONS;
 use crate::rows::RowKind;
 
 /// Where a row fits several equally well, the first wins.

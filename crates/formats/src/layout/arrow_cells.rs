@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrayAccessor, ArrowPrimitiveType, downcast_integer_array};
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{DataType, Field, TimeUnit};
 use lifeworld_core::{Time, Zone};
 
 use crate::values::cell::Cell;
@@ -13,7 +13,47 @@ use crate::values::cell::Cell;
 /// From a row's index to its cell.
 pub type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
-pub fn of<'a>(array: &'a dyn Array) -> Cells<'a> {
+/// Like [`of`], where the column's metadata may say what its numbers count.
+pub fn of_field<'a>(field: &Field, array: &'a dyn Array) -> Cells<'a> {
+    let ordinals = array.as_primitive_opt::<Int64Type>();
+    let Some(ordinals) = ordinals.filter(|_| field.extension_type_name() == Some("pandas.period"))
+    else {
+        return of(array);
+    };
+    let about = field
+        .extension_type_metadata()
+        .and_then(|it| serde_json::from_str::<serde_json::Value>(it).ok());
+    let frequency = about.and_then(|it| Some(it["freq"].as_str()?.to_owned())).unwrap_or_default();
+    Box::new(move |row| match ordinals.is_null(row) || ordinals.value(row) == i64::MIN {
+        true => Cell::Null,
+        false => period(&frequency, ordinals.value(row)),
+    })
+}
+
+/// pandas counts periods from the one that holds the start of 1970.
+fn period<'a>(frequency: &str, ordinal: i64) -> Cell<'a> {
+    let month = |n: i64| {
+        Cell::Text(format!("{:04}-{:02}", 1970 + n.div_euclid(12), 1 + n.rem_euclid(12)).into())
+    };
+    let wall =
+        |unit: i64| Cell::Wall(Zone::UTC.wall(Time::from_micros(ordinal.saturating_mul(unit))));
+    match frequency {
+        "Y-DEC" | "YE-DEC" | "A-DEC" => Cell::Text(ordinal.saturating_add(1970).to_string().into()),
+        "Q-DEC" | "QE-DEC" => month(ordinal.saturating_mul(3)),
+        "M" | "ME" => month(ordinal),
+        // The week that holds that day is number 1, and began on Monday 29 December.
+        "W-SUN" => date(ordinal.saturating_mul(7).saturating_sub(10).saturating_mul(Time::DAY)),
+        "D" => date(ordinal.saturating_mul(Time::DAY)),
+        "h" | "H" => wall(Time::HOUR),
+        "min" | "T" => wall(Time::MINUTE),
+        "s" | "S" => wall(Time::SECOND),
+        _ => Cell::Unreadable(format!(
+            "periods of {frequency:?} are not read; convert them with .dt.start_time"
+        )),
+    }
+}
+
+fn of<'a>(array: &'a dyn Array) -> Cells<'a> {
     let present = present(array);
     match array.nulls() {
         Some(nulls) => {
@@ -64,6 +104,18 @@ fn present<'a>(array: &'a dyn Array) -> Cells<'a> {
                 timestamps::<TimestampNanosecondType>(array, 1, 1000, zoned)
             }
         },
+        DataType::Time32(TimeUnit::Second) => {
+            each(array.as_primitive::<Time32SecondType>(), |it| clock(i64::from(it) * Time::SECOND))
+        }
+        DataType::Time32(_) => {
+            each(array.as_primitive::<Time32MillisecondType>(), |it| clock(i64::from(it) * 1000))
+        }
+        DataType::Time64(TimeUnit::Microsecond) => {
+            each(array.as_primitive::<Time64MicrosecondType>(), clock)
+        }
+        DataType::Time64(_) => {
+            each(array.as_primitive::<Time64NanosecondType>(), |it| clock(it / 1000))
+        }
         DataType::Dictionary(..) => match array.as_any_dictionary() {
             empty if empty.values().is_empty() => Box::new(|_| Cell::Null),
             dictionary => {
@@ -83,7 +135,12 @@ fn present<'a>(array: &'a dyn Array) -> Cells<'a> {
             lists(array.as_fixed_size_list().values(), |row| row * *size as usize)
         }
         DataType::Struct(fields) => {
-            let columns = Vec::from_iter(array.as_struct().columns().iter().map(|it| of(it)));
+            let columns = Vec::from_iter(
+                fields
+                    .iter()
+                    .zip(array.as_struct().columns())
+                    .map(|(field, it)| of_field(field, it)),
+            );
             Box::new(move |row| {
                 let entries = fields.iter().zip(&columns);
                 Cell::Map(entries.map(|(field, cell)| (field.name().into(), cell(row))).collect())
@@ -146,6 +203,10 @@ fn date<'a>(micros: i64) -> Cell<'a> {
     }
 }
 
+fn clock<'a>(micros: i64) -> Cell<'a> {
+    Cell::Text(Zone::UTC.wall(Time::from_micros(micros)).time().to_string().into())
+}
+
 /// A unit is `times / per` microseconds.
 fn timestamps<T>(array: &dyn Array, times: i64, per: i64, zoned: bool) -> Cells<'_>
 where
@@ -163,4 +224,19 @@ where
 fn lists<'a>(items: &'a dyn Array, start: impl Fn(usize) -> usize + 'a) -> Cells<'a> {
     let item = of(items);
     Box::new(move |row| Cell::List((start(row)..start(row + 1)).map(&item).collect()))
+}
+
+#[test]
+fn pandas_periods_are_the_dates_that_they_name() {
+    for (frequency, ordinal, expected) in [
+        ("M", 602, "2020-03"),
+        ("M", -1, "1969-12"),
+        ("Y-DEC", 50, "2020"),
+        ("Q-DEC", 201, "2020-04"),
+        ("W-SUN", 2619, "2020-03-02"),
+        ("D", 18_322, "2020-03-01"),
+    ] {
+        assert_eq!(period(frequency, ordinal).text().as_deref(), Some(expected));
+    }
+    assert!(matches!(period("Q-MAR", 201), Cell::Unreadable(_)));
 }

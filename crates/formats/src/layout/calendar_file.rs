@@ -1,6 +1,6 @@
 //! iCalendar files, which have no rows and are read whole.
 
-use crate::{Batch, Input, Kind, Options, Problem, calendar, encoding};
+use crate::{Batch, Input, Kind, Options, Problem, calendar};
 
 pub fn is_calendar(input: &Input, options: &Options) -> Result<bool, Problem> {
     const OPENING: &[u8] = b"BEGIN:VCALENDAR";
@@ -15,9 +15,6 @@ pub fn read(input: &Input, options: &Options) -> Result<Batch, Problem> {
     // A line may be folded inside a character, which is not text until that is undone.
     calendar::unfold_characters(&mut bytes);
     let input = Input::from_bytes(input.name(), bytes);
-    let choice = encoding::choose(&input, options.dialect.encoding.as_deref())?;
-    let text = encoding::Decoder::new(&input, choice.encoding).read_whole()?;
-    let mut batch = calendar::read(input.name(), &text, options)?;
-    batch.warnings.splice(..0, choice.warning);
-    Ok(Batch { progress: 1.0, ..batch })
+    let text = input.text(options.dialect.encoding.as_deref())?;
+    Ok(Batch { progress: 1.0, ..calendar::read(input.name(), &text, options)? })
 }

@@ -82,7 +82,7 @@ impl Container {
         let bytes = BufReader::new(input.reader_at(0));
         self.guarded(input, || {
             let reader: Box<dyn RecordBatchReader + Send> = match self {
-                Self::Parquet => return open_parquet(ParquetBytes(input.clone())),
+                Self::Parquet => return open_parquet(input, ArrowReaderOptions::new()),
                 Self::ArrowStream => Box::new(StreamReader::try_new(bytes, None)?),
                 Self::ArrowFile => Box::new(FileReader::try_new(bytes, None)?),
             };
@@ -125,8 +125,31 @@ fn without_panicking<T>(decode: impl FnOnce() -> T) -> Option<T> {
     outcome.ok()
 }
 
-fn open_parquet(bytes: ParquetBytes) -> Result<Batches, Failure> {
-    let mut metadata = ArrowReaderMetadata::load(&bytes, ArrowReaderOptions::new())?;
+/// A Parquet file's batches of rows, in which text is always plain strings.
+pub struct ParquetFile {
+    input: Input,
+    reader: Box<dyn RecordBatchReader + Send>,
+}
+
+pub fn read_parquet(input: Input) -> Result<ParquetFile, Problem> {
+    let plain = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    let reader = Container::Parquet.guarded(&input, || open_parquet(&input, plain))?.reader;
+    Ok(ParquetFile { input, reader })
+}
+
+impl ParquetFile {
+    pub fn schema(&self) -> Arc<Schema> {
+        self.reader.schema()
+    }
+
+    pub fn next_batch(&mut self) -> Result<Option<RecordBatch>, Problem> {
+        Container::Parquet.guarded(&self.input, || Ok(self.reader.next().transpose()?))
+    }
+}
+
+fn open_parquet(input: &Input, options: ArrowReaderOptions) -> Result<Batches, Failure> {
+    let bytes = ParquetBytes(input.clone());
+    let mut metadata = ArrowReaderMetadata::load(&bytes, options)?;
     if let Some(schema) = with_int96_as_instants(&metadata) {
         let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
         metadata = ArrowReaderMetadata::try_new(Arc::clone(metadata.metadata()), options)?;
@@ -188,8 +211,9 @@ impl ChunkReader for ParquetBytes {
 
 pub fn read(rows: &RecordBatch, shape: &Shape, first_row: u64, reader: &mut Reader) {
     let columns = rows.columns().iter().enumerate();
-    let columns =
-        Vec::from_iter(columns.map(|(index, it)| shape.uses(index).then(|| arrow_cells::of(it))));
+    let columns = Vec::from_iter(columns.map(|(index, it)| {
+        shape.uses(index).then(|| arrow_cells::of_field(rows.schema_ref().field(index), it))
+    }));
     let mut cells = Vec::new();
     for row in 0..rows.num_rows() {
         cells.clear();

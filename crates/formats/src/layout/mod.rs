@@ -2,10 +2,11 @@
 
 mod arrow_cells;
 pub mod calendar_file;
-mod columnar;
+pub mod columnar;
 pub mod json;
 mod json_values;
 mod records;
+mod sections;
 pub mod table;
 mod text_pieces;
 mod yaml_rows;
@@ -22,6 +23,7 @@ use crate::{Input, Problem, yaml};
 
 pub enum Layout {
     Table(&'static Encoding, Header),
+    Sections(Vec<sections::Section>),
     JsonLines(&'static Encoding),
     /// A list of objects, or objects that span lines.
     Json(&'static Encoding),
@@ -62,15 +64,14 @@ impl Layout {
             let shape = context.shape(&container.columns(input)?);
             warnings.extend(shape.warnings.iter().map(|warning| input.problem(warning)));
             return match shape.misfit() {
-                Some(cause) => Err(input.problem(cause)),
+                Some(cause) => Err(input.problem(format!("{cause}{}", shape.advice(context)))),
                 None => Ok(Self::Columnar(container, shape)),
             };
         } else if let Some(advice) = unsupported(&start) {
             return Err(input.problem(advice));
         }
-        let choice = encoding::choose(input, context.options.dialect.encoding.as_deref())?;
-        warnings.extend(choice.warning);
-        let (encoding, mut sample) = (choice.encoding, String::new());
+        let encoding = encoding::choose(input, context.options.dialect.encoding.as_deref())?;
+        let mut sample = String::new();
         let mut decoder = Decoder::new(input, encoding);
         decoder.read(SAMPLE_BYTES, &mut sample)?;
         let json = || match json::is_one_a_line(&sample) {
@@ -83,13 +84,26 @@ impl Layout {
             return Ok(json());
         }
         let misfit = match Header::find(&sample, context) {
+            Ok(header) if header.shape.mapping.as_ref().is_some_and(|it| it.has_sections) => {
+                let text = input.text(Some(encoding.name()))?;
+                return Ok(Self::Sections(sections::split(
+                    &text,
+                    header.separator,
+                    context,
+                    warnings,
+                )));
+            }
             Ok(header) => {
                 warnings.extend(header.warnings(input.name()));
                 return Ok(Self::Table(encoding, header));
             }
             Err(misfit) => misfit,
         };
-        let extension = input.name().rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());
+        let extension = input
+            .name()
+            .trim_end_matches(".gz")
+            .rsplit_once('.')
+            .map(|(_, it)| it.to_ascii_lowercase());
         match extension.as_deref() {
             _ if sample.contains('\0') => {
                 Err(input
@@ -101,6 +115,14 @@ impl Layout {
                 yaml::parse(input.name(), &input.text(Some(encoding.name()))?).map(Self::Yaml)
             }
             _ => Err(misfit),
+        }
+    }
+
+    /// Where one header serves all rows.
+    pub fn shape(&self) -> Option<&Shape> {
+        match self {
+            Self::Table(_, Header { shape, .. }) | Self::Columnar(_, shape) => Some(shape),
+            _ => None,
         }
     }
 
@@ -123,7 +145,7 @@ impl Layout {
                 Box::new(TextPieces::new(input, encoding, json_values::Cutter::default()))
             }
             Self::Columnar(container, _) => container.pieces(input)?,
-            Self::Yaml(_) | Self::Empty => {
+            Self::Yaml(_) | Self::Sections(_) | Self::Empty => {
                 let whole = Piece { first_line: 1, progress: 1.0, content: Content::Whole };
                 Box::new(std::iter::once(Ok(whole)))
             }
@@ -139,6 +161,7 @@ impl Layout {
             (Self::Columnar(_, shape), Content::Arrow(rows)) => {
                 columnar::read(rows, shape, line, reader);
             }
+            (Self::Sections(all), _) => sections::read(all, reader),
             (Self::Yaml(root), _) => yaml_rows::read(root, reader),
             _ => {}
         }
@@ -146,10 +169,9 @@ impl Layout {
 }
 
 fn unsupported(start: &[u8]) -> Option<&'static str> {
-    let signatures: [(&[u8], _); 5] = [
+    let signatures: [(&[u8], _); 4] = [
         (b"PK\x03\x04", "this is a workbook or a zip archive; save the sheet as CSV, or unpack it"),
         (b"\xd0\xcf\x11\xe0", "this is an Excel workbook; save the sheet as CSV"),
-        (b"\x1f\x8b", "this is compressed with gzip; unpack it, or pipe it in through `gzip -dc`"),
         (
             b"\x28\xb5\x2f\xfd",
             "this is compressed with zstd; unpack it, or pipe it in through `zstd -dc`",

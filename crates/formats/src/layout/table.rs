@@ -1,9 +1,12 @@
 //! CSV and its kin: finding the separator and the header, and reading the rows below it.
 
+use smallvec::SmallVec;
+
 use super::records::{Record, Records};
 use super::text_pieces::TextPiece;
+use crate::encoding::UNDECODABLE;
 use crate::problem::excerpt;
-use crate::rows::{Context, Fault, Reader, Shape, closeness};
+use crate::rows::{Context, Fault, Reader, Shape};
 use crate::values::cell::Cell;
 use crate::{Problem, limits};
 
@@ -35,15 +38,16 @@ impl Header {
         let mut closest = None;
         for _ in 0..=limits::ROWS_ABOVE_HEADER {
             for (separator, records, passed_over) in &mut readers {
-                let mut columns = Vec::new();
-                let Some(record) = records.read(|cell| columns.push(cell)) else { continue };
-                let (is_whole, known) = closeness(&columns, &context.schemas);
+                let Some(record) = records.read() else { continue };
+                let columns = Vec::from_iter(records.cells());
+                let shape = context.shape(&columns);
+                let (is_whole, known) = shape.closeness;
                 let filled = columns.iter().filter(|name| !name.is_empty()).count();
                 // Among rows that name no column we know, the first wide one is likeliest.
                 let score = (is_whole, known, filled.min(3));
                 if closest.as_ref().is_none_or(|(best, _)| score > *best) {
                     let (separator, end, line) = (*separator, records.offset, record.line);
-                    let (shape, passed_over) = (context.shape(&columns), *passed_over);
+                    let passed_over = *passed_over;
                     closest = Some((score, Self { separator, end, line, shape, passed_over }));
                 }
                 if filled >= 3 {
@@ -55,10 +59,19 @@ impl Header {
             }
         }
         let (_, header) = closest.ok_or_else(|| Problem::new(context.file, "it is empty"))?;
-        match header.shape.misfit() {
-            Some(cause) => Err(Problem::new(context.file, cause).on_line(header.line)),
-            None => Ok(header),
-        }
+        let cause = match header.shape.misfit() {
+            _ if header
+                .shape
+                .columns()
+                .iter()
+                .any(|it| it.contains(char::REPLACEMENT_CHARACTER)) =>
+            {
+                UNDECODABLE.to_owned()
+            }
+            Some(cause) => format!("{cause}{}", header.shape.advice(context)),
+            None => return Ok(header),
+        };
+        Err(Problem::new(context.file, cause).on_line(header.line))
     }
 
     pub fn warnings(&self, file: &str) -> Vec<Problem> {
@@ -91,8 +104,8 @@ impl Header {
         let mut records = Records::new(text, self.separator, first_line);
         let columns = self.shape.columns().iter().enumerate();
         let unnamed = Vec::from_iter(columns.filter(|(_, name)| name.is_empty()).map(|it| it.0));
-        let mut cells = Vec::new();
-        while let Some(record) = records.read(|text| cells.push(Cell::Text(text))) {
+        while let Some(record) = records.read() {
+            let cells: SmallVec<[Cell; 12]> = records.cells().map(Cell::Text).collect();
             reader.start_row(record.line);
             if !self.is_decoration(&record, &cells) {
                 match self.check(&record, &cells, &unnamed, reader) {
@@ -100,7 +113,6 @@ impl Header {
                     Err(fault) => reader.refuse(fault),
                 }
             }
-            cells.clear();
         }
     }
 
@@ -136,13 +148,13 @@ impl Header {
             return Err(malformed("a quote is opened and never closed".to_owned()));
         } else if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err(malformed(format!(
-                "it has {} cells under a header of {width}; put quotes around any that contains {:?}",
+                "it has {} cells under a header of {width}; put quotes around any that contains {:?}, with no space before them",
                 cells.len(),
                 char::from(self.separator)
             )));
         }
         let named = (0..width).rev().find(|column| !self.shape.columns()[*column].is_empty());
-        if named.is_some_and(|last| cells.len() <= last) {
+        if named.is_some_and(|last| cells.len().max(1) <= last) {
             reader.warn(
                 "some rows are shorter than the header; their last cells count as empty".into(),
             );

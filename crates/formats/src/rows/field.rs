@@ -90,6 +90,28 @@ impl<'a> Field<'a> {
         Ok(self.filled()?.filter(|text| !matches!(&**text, "NA" | "None" | "none" | "NaT")))
     }
 
+    /// Whether it is empty, or what a spreadsheet or a data frame writes where it has no value.
+    pub fn is_missing(self) -> bool {
+        const ERRORS: [&str; 10] = [
+            "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "NaN", "nan", "NaT",
+        ];
+        match self.filled() {
+            Ok(text) => text.is_none_or(|text| ERRORS.contains(&&*text)),
+            Err(_) => false,
+        }
+    }
+
+    /// Its text, if that is a time of day with no date, such as `9:30 PM` or `7 am`.
+    pub fn clock(self) -> Option<Cow<'a, str>> {
+        let text = self.cell.text()?;
+        let rest = text.trim_start_matches(|it: char| it.is_ascii_digit());
+        let hour = Some(&text[..text.len() - rest.len()]).filter(|it| matches!(it.len(), 1 | 2))?;
+        if ["am", "pm"].iter().any(|half| half.eq_ignore_ascii_case(rest.trim_start())) {
+            return Some(format!("{hour}:00{rest}").into());
+        }
+        rest.starts_with(':').then_some(text)
+    }
+
     pub fn boolean(self) -> Result<Option<bool>, Fault> {
         const YES: &str = "true t yes y 1 1.0 x on ✓ ja oui sí wahr vrai verdadero";
         const NO: &str = "false f no n 0 0.0 off nein non falsch faux falso";

@@ -4,12 +4,14 @@
 //! [`Reader::claim`] and [`Reader::entry`], and list both in `kinds`.
 
 mod field;
+mod misspelling;
 mod reader;
 mod schema;
 mod shape;
 mod typed;
 
 pub use field::{Fault, Field, Row};
+pub use misspelling::misspelling;
 pub use reader::{Context, Reader, Reading};
 pub use schema::{Column, RowKind, Schema};
-pub use shape::{Shape, closeness};
+pub use shape::{RETRACTED, Shape};

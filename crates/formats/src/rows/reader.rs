@@ -7,9 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fault, Field, Row, RowKind, Schema, Shape};
 use crate::layout::json;
+use crate::mapping::Map;
 use crate::values::cell::Cell;
 use crate::values::conventions::Conventions;
-use crate::{BadRow, Batch, Kind, Located, Options, Problem, Retracting, Target, limits};
+use crate::{
+    BadRow, Batch, DateOrder, Kind, Located, Options, Problem, Retracting, Target, limits,
+};
 
 /// What holds for a whole file.
 pub struct Context<'a> {
@@ -21,6 +24,9 @@ pub struct Context<'a> {
     pub has_semicolons: bool,
     /// `None` until an ambiguous value has made us survey the whole file.
     pub conventions: Option<Conventions>,
+    pub map: Option<Map>,
+    /// Whether columns that are not ours may be read by a shipped map, or as a wide table.
+    pub finds_maps: bool,
 }
 
 impl<'a> Context<'a> {
@@ -28,11 +34,20 @@ impl<'a> Context<'a> {
         let is_wanted = |it: &&RowKind| options.dialect.kind.is_none_or(|kind| kind == it.kind);
         let kinds = Vec::from_iter(crate::kinds::ALL.iter().copied().filter(is_wanted));
         let schemas = kinds.iter().map(|kind| kind.schema).collect();
-        Self { file, options, kinds, schemas, has_semicolons: false, conventions: None }
+        Self {
+            file,
+            options,
+            kinds,
+            schemas,
+            has_semicolons: false,
+            conventions: None,
+            map: None,
+            finds_maps: false,
+        }
     }
 
     pub fn shape(&self, columns: &[impl AsRef<str>]) -> Shape {
-        Shape::new(columns, &self.schemas, self.options.world_key.as_deref())
+        Shape::new(columns, self)
     }
 }
 
@@ -64,6 +79,9 @@ pub struct Reader<'a> {
     edition: Edition,
     /// The time of the export, in the zone of the options.
     exported_at: Option<Time>,
+    /// What the current row's map takes for dates that nothing else settles.
+    pub(super) usual_date_order: Option<DateOrder>,
+    has_advised: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -81,6 +99,8 @@ impl<'a> Reader<'a> {
             world: None,
             zone: None,
             edition: Edition::default(),
+            usual_date_order: None,
+            has_advised: false,
             exported_at: context.options.exported_at(&context.options.zone).ok().flatten(),
         }
     }
@@ -168,7 +188,7 @@ impl<'a> Reader<'a> {
             return Rc::clone(shape);
         }
         let shape = Rc::new(match nested {
-            Some(schema) => Shape::new(keys, &[schema], None),
+            Some(schema) => Shape::of_schemas(keys, &[schema]),
             None => self.context.shape(keys),
         });
         for warning in &shape.warnings {
@@ -186,13 +206,20 @@ impl<'a> Reader<'a> {
         let batch = &self.reading.batch;
         let before = (batch.claims.len(), batch.entries.len(), batch.bad_rows.len());
         let outcome = self.enter_world(shape, cells).and_then(|()| {
+            if let Some(cause) = shape.misfit() {
+                let is_first = !std::mem::replace(&mut self.has_advised, true);
+                let advice = if is_first { shape.advice(self.context) } else { String::new() };
+                return Err(Fault::of_row(format!("{cause}{advice}")));
+            }
+            self.edition.retracted = shape.is_retracted(cells)?;
+            self.usual_date_order = shape.mapping.as_ref().and_then(|it| it.date_order);
+            if let Some(mapping) = &shape.mapping {
+                return mapping.read(shape.columns(), cells, self);
+            }
             let (index, row) = shape.bind(cells, |warning| self.warn(warning))?;
             let kind = self.context.kinds[index];
-            if let Some(field) = shape.retracted.map(|column| shape.field(column, cells)) {
-                self.edition.retracted = field.boolean()?.unwrap_or(false);
-                if self.edition.retracted && kind.kind == Kind::Scenario {
-                    return Err(field.fault("a scenario cannot be retracted"));
-                }
+            if self.edition.retracted && kind.kind == Kind::Scenario {
+                return Err(Fault::of_row("a scenario cannot be retracted"));
             }
             (kind.read)(&row, self)
         });
@@ -207,10 +234,30 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads one of the rows that a map makes of the current one.
+    pub fn read_as(&mut self, kind: &RowKind, shape: &Shape, cells: &[Cell]) -> Result<(), Fault> {
+        let of_input = self.edition;
+        self.edition.retracted |= shape.is_retracted(cells)?;
+        let (_, row) = shape.bind(cells, |warning| self.warn(warning))?;
+        let outcome = (kind.read)(&row, self);
+        self.edition = of_input;
+        outcome
+    }
+
     fn enter_world(&mut self, shape: &Shape, cells: &[Cell]) -> Result<(), Fault> {
         self.edition = Edition { exported_at: self.exported_at, ..Edition::default() };
-        let Some(column) = shape.world else { return Ok(()) };
-        self.world = self.optional_name(shape.field(column, cells))?;
+        if let Some(column) = shape.world {
+            self.world = self.optional_name(shape.field(column, cells))?;
+        }
+        if let Some(zone) =
+            shape.zone.map(|column| shape.field(column, cells).filled()).transpose()?.flatten()
+        {
+            let zones = &mut self.reading.batch.zones;
+            if zones.last().is_none_or(|last| last.world != self.world || last.value != zone) {
+                let (world, value) = (self.world.clone(), zone.into_owned());
+                zones.push(Located { line: self.line, turn: self.turn, world, value });
+            }
+        }
         if let (Some(world), Some(zone_of)) = (&self.world, &self.context.options.world_zones) {
             self.zone = self.zones.entry(world.clone()).or_insert_with(|| zone_of(world)).clone();
             self.edition.exported_at =

@@ -16,15 +16,28 @@ pub struct Column {
     pub names: &'static [&'static str],
     /// A row is of this kind when it has all the required columns.
     pub required: bool,
+    /// `--subject` can take its place.
+    pub is_subject: bool,
+    /// The required column whose place it can take, as a day can that of a time.
+    pub stands_for: Option<usize>,
 }
 
 impl Column {
     pub const fn required(names: &'static [&'static str]) -> Self {
-        Self { names, required: true }
+        Self { required: true, ..Self::optional(names) }
     }
 
     pub const fn optional(names: &'static [&'static str]) -> Self {
-        Self { names, required: false }
+        Self { names, required: false, is_subject: false, stands_for: None }
+    }
+
+    pub const fn subject(names: &'static [&'static str]) -> Self {
+        Self { is_subject: true, ..Self::required(names) }
+    }
+
+    /// The day of the time in the column at `slot`.
+    pub const fn day_of(slot: usize, names: &'static [&'static str]) -> Self {
+        Self { stands_for: Some(slot), ..Self::optional(names) }
     }
 
     pub fn name(&self) -> &'static str {
@@ -34,7 +47,7 @@ impl Column {
 
 impl Schema {
     /// The column that a folded name stands for, and which of its names that is.
-    pub(super) fn find(&self, folded: &str) -> Option<(usize, usize)> {
+    pub fn find(&self, folded: &str) -> Option<(usize, usize)> {
         let is_it = |name: &&str| {
             let letters = name.bytes().filter(u8::is_ascii_alphanumeric);
             letters.map(|byte| byte.to_ascii_lowercase()).eq(folded.bytes())

@@ -1,14 +1,18 @@
 //! How the columns that a file has map to those that a schema wants.
 
-use super::{Fault, Field, Row, Schema};
+use super::misspelling::{WEIGHTY, misspelling};
+use super::{Context, Fault, Field, Row, Schema};
+use crate::mapping::{Mapping, shipped, starter, wide};
 use crate::spelling::fold;
 use crate::values::cell::Cell;
 use crate::{did_you_mean, limits, nearest, quoted};
 
-const RETRACTED: &str = "retracted";
+pub const RETRACTED: &str = "retracted";
+
+const MISSPELLING: &str = "a misspelling of it";
 
 /// Worked out once for a header, or for each distinct list of keys.
-#[derive(Debug)]
+#[derive(Default)]
 pub struct Shape {
     columns: Vec<String>,
     used: Vec<bool>,
@@ -17,7 +21,12 @@ pub struct Shape {
     pub(super) retracted: Option<usize>,
     /// More than one where a table mixes kinds, and none where the columns fit no kind.
     bindings: Vec<Binding>,
+    /// In place of bindings, where the columns are not ours.
+    pub mapping: Option<Mapping>,
+    pub(super) zone: Option<usize>,
     misfit: Option<String>,
+    /// Whether the columns are surely a header, if perhaps a faulty one, and how many are known.
+    pub closeness: (bool, usize),
     /// One for each named column that nothing reads.
     pub warnings: Vec<String>,
 }
@@ -29,6 +38,8 @@ struct Binding {
     schema: &'static Schema,
     /// Sorted, so that a column's own name comes before its aliases.
     sources: Vec<Source>,
+    /// `--subject` is given.
+    has_subject: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,26 +50,43 @@ struct Source {
 }
 
 impl Binding {
-    fn all(folded: &[String], schemas: &[&'static Schema]) -> Vec<Self> {
+    fn all(folded: &[String], schemas: &[&'static Schema], has_subject: bool) -> Vec<Self> {
         let bind = |(index, &schema): (usize, &&'static Schema)| {
             let found = folded.iter().enumerate().filter_map(|(column, name)| {
                 schema.find(name).map(|(slot, alias)| Source { slot, alias, column })
             });
             let mut sources = Vec::from_iter(found);
             sources.sort();
-            Self { index, schema, sources }
+            Self { index, schema, sources, has_subject }
         };
         schemas.iter().enumerate().map(bind).collect()
     }
 
     /// The required columns for which `has` is false of every source.
     fn lacking(&self, has: impl Fn(usize) -> bool) -> impl Iterator<Item = &'static str> {
-        let required = self.schema.columns.iter().enumerate().filter(|(_, it)| it.required);
+        let required = self
+            .schema
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.required && !(it.is_subject && self.has_subject));
+        let fills = |source: &Source, slot| {
+            source.slot == slot || self.schema.columns[source.slot].stands_for == Some(slot)
+        };
         required
             .filter(move |(slot, _)| {
-                !self.sources.iter().any(|it| it.slot == *slot && has(it.column))
+                !self.sources.iter().any(|it| fills(it, *slot) && has(it.column))
             })
             .map(|(_, column)| column.name())
+    }
+
+    fn weighty_and_absent(&self) -> impl Iterator<Item = &'static str> {
+        let columns = self.schema.columns.iter().enumerate();
+        let absent = columns.filter(|(slot, _)| self.sources.iter().all(|it| it.slot != *slot));
+        absent
+            .flat_map(|(_, column)| column.names)
+            .copied()
+            .filter(|name| WEIGHTY.split(' ').any(|it| it == *name))
     }
 
     /// Orders bindings: a complete one is best, then the one that reads most.
@@ -68,44 +96,147 @@ impl Binding {
     }
 }
 
-/// Whether `columns` are a whole header for one of `schemas`, and how many of them it knows.
-pub fn closeness(columns: &[impl AsRef<str>], schemas: &[&'static Schema]) -> (bool, usize) {
-    let folded = Vec::from_iter(columns.iter().map(|name| fold(name.as_ref())));
-    Binding::all(&folded, schemas).iter().map(|it| it.fit(|_| true)).max().unwrap_or_default()
-}
-
 impl Shape {
-    pub fn new(
+    /// Of a file's rows: by its map, else by our own columns, else by a shipped map, else as a wide table.
+    pub fn new(columns: &[impl AsRef<str>], context: &Context) -> Self {
+        let options = context.options;
+        let (dialect, keys) =
+            (&options.dialect, [&options.world_key, &options.zone_key].map(Option::as_deref));
+        let own = Self::bound(columns, &context.schemas, keys, dialect.subject.is_some());
+        let (columns, taken) =
+            (&own.columns, Vec::from_iter(own.world.into_iter().chain(own.zone)));
+        let mapped = match &context.map {
+            _ if columns.len() > limits::COLUMNS => None,
+            Some(map) => Some(map.bind(columns, dialect)),
+            None if own.closeness.0 || !context.finds_maps => None,
+            None => shipped::recognise(columns)
+                .map(|map| map.bind(columns, dialect))
+                .or_else(|| wide::bind(columns, &taken, dialect)),
+        };
+        match mapped {
+            None => own,
+            Some(Err(cause)) => {
+                let closeness =
+                    context.map.as_ref().map_or((true, 0), |map| (false, map.known(columns)));
+                Self {
+                    misfit: Some(cause),
+                    bindings: Vec::new(),
+                    warnings: Vec::new(),
+                    closeness,
+                    ..own
+                }
+            }
+            Some(Ok(mut mapping)) => {
+                let is_used = |it| {
+                    mapping.columns.contains(&it)
+                        || taken.contains(&it)
+                        || own.retracted == Some(it)
+                };
+                let used = (0..columns.len()).map(is_used).collect();
+                let retracted = own.retracted.filter(|it| !mapping.columns.contains(it));
+                let (warnings, closeness) =
+                    (std::mem::take(&mut mapping.warnings), (true, mapping.columns.len()));
+                let (bindings, mapping) = (Vec::new(), Some(mapping));
+                Self {
+                    used,
+                    retracted,
+                    bindings,
+                    mapping,
+                    misfit: None,
+                    closeness,
+                    warnings,
+                    ..own
+                }
+            }
+        }
+    }
+
+    /// Of a row inside another, or of one that a map gives.
+    pub fn of_schemas(columns: &[impl AsRef<str>], schemas: &[&'static Schema]) -> Self {
+        Self::bound(columns, schemas, [None; 2], false)
+    }
+
+    /// `keys` name the columns of a row's world and of that world's zone.
+    fn bound(
         columns: &[impl AsRef<str>],
         schemas: &[&'static Schema],
-        world_key: Option<&str>,
+        keys: [Option<&str>; 2],
+        has_subject: bool,
     ) -> Self {
         let columns = Vec::from_iter(columns.iter().map(|name| name.as_ref().trim().to_owned()));
         let folded = Vec::from_iter(columns.iter().map(|name| fold(name)));
-        let world = world_key.map(fold).and_then(|key| folded.iter().position(|it| *it == key));
-        let retracted = folded.iter().position(|it| it == RETRACTED);
-        let (mut bindings, partial): (Vec<_>, Vec<_>) =
-            Binding::all(&folded, schemas).into_iter().partition(|it| it.fit(|_| true).0);
-        let misfit = if columns.len() > limits::COLUMNS {
-            bindings.clear();
-            Some(format!("a row may not have more than {} columns", limits::COLUMNS))
-        } else {
-            bindings.is_empty().then(|| explain_misfit(&columns, &partial))
+        let find = |key: Option<&str>| {
+            key.map(fold).and_then(|key| folded.iter().position(|it| *it == key))
         };
+        let ([world, zone], retracted) = (keys.map(find), find(Some(RETRACTED)));
+        let all = Binding::all(&folded, schemas, has_subject);
+        let closeness = all.iter().map(|it| it.fit(|_| true)).max().unwrap_or_default();
+        let (mut bindings, partial): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| it.fit(|_| true).0);
         let mut used = vec![false; columns.len()];
         let sources = bindings.iter().flat_map(|binding| &binding.sources);
-        for column in sources.map(|source| source.column).chain(world).chain(retracted) {
+        for column in sources.map(|source| source.column).chain(world).chain(zone).chain(retracted)
+        {
             used[column] = true;
         }
-        let known = bindings.iter().flat_map(|it| it.schema.columns).flat_map(|it| it.names);
         let unknown = columns.iter().zip(&used).filter(|(name, used)| !**used && !name.is_empty());
-        let warn = |(name, _): (&String, _)| {
-            let hint = did_you_mean(name, known.clone().copied().chain(world_key));
+        let unknown = unknown.map(|(name, _)| name);
+        let misfit = if columns.len() > limits::COLUMNS {
+            Some(format!("a row may not have more than {} columns", limits::COLUMNS))
+        } else if bindings.is_empty() {
+            Some(explain_misfit(&columns, &partial))
+        } else {
+            let missed = || {
+                bindings
+                    .iter()
+                    .flat_map(Binding::weighty_and_absent)
+                    .chain(retracted.is_none().then_some(RETRACTED))
+            };
+            unknown.clone().find_map(|name| misspelling(name, missed()))
+        };
+        if misfit.is_some() {
+            bindings.clear();
+        }
+        let known = bindings.iter().flat_map(|it| it.schema.columns).flat_map(|it| it.names);
+        let warn = |name: &String| {
+            let hint = did_you_mean(name, known.clone().copied().chain(keys[0]));
             format!("unknown column {} is ignored{hint}", quoted(name))
         };
         let limit = if misfit.is_some() { 0 } else { limits::WARNINGS };
         let warnings = unknown.take(limit).map(warn).collect();
-        Self { columns, used, world, retracted, bindings, misfit, warnings }
+        Self {
+            columns,
+            used,
+            world,
+            zone,
+            retracted,
+            bindings,
+            mapping: None,
+            misfit,
+            closeness,
+            warnings,
+        }
+    }
+
+    pub fn is_wide_table(&self) -> bool {
+        self.mapping.as_ref().is_some_and(|it| it.is_wide)
+    }
+
+    /// Changes only what messages call a column.
+    pub fn rename(&mut self, column: usize, name: String) {
+        self.columns[column] = name;
+    }
+
+    /// Whether a row has something in every required column.
+    pub fn is_filled(&self, cells: &[Cell]) -> bool {
+        self.bindings.iter().any(|it| it.fit(|column| !cells[column].is_empty()).0)
+    }
+
+    /// What to add to [`Self::misfit`], where a map could help.
+    pub fn advice(&self, context: &Context) -> String {
+        let helps = context.finds_maps && context.map.is_none() && !self.closeness.0;
+        let is_slip = self.misfit().is_some_and(|it| it.contains(MISSPELLING));
+        if helps && !is_slip { starter::advice(&self.columns) } else { String::new() }
     }
 
     pub fn columns(&self) -> &[String] {
@@ -124,6 +255,11 @@ impl Shape {
 
     pub(super) fn field<'a>(&'a self, column: usize, cells: &'a [Cell<'a>]) -> Field<'a> {
         Field { column: &self.columns[column], cell: cells.get(column).unwrap_or(&Cell::Null) }
+    }
+
+    pub(super) fn is_retracted(&self, cells: &[Cell]) -> Result<bool, Fault> {
+        let Some(column) = self.retracted else { return Ok(false) };
+        Ok(self.field(column, cells).boolean()?.unwrap_or(false))
     }
 
     /// The index of the schema that fits the row best, and its fields. `warn` hears of any value
@@ -176,7 +312,7 @@ fn explain_misfit(columns: &[String], partial: &[Binding]) -> String {
     let lacking = closest.lacking(|_| true).map(|name| {
         let spare = (0..columns.len()).filter(is_spare).map(|column| columns[column].as_str());
         match nearest(name, spare) {
-            Some(written) => format!("\"{name}\" (is {} a misspelling of it?)", quoted(written)),
+            Some(written) => format!("\"{name}\" (is {} {MISSPELLING}?)", quoted(written)),
             None => format!("\"{name}\""),
         }
     });

@@ -17,6 +17,14 @@ impl Reader<'_> {
         self.shared_name(&field.required(field.text()?)?, field)
     }
 
+    /// Whom a row is about: its own cell, or else `--subject`.
+    pub fn subject(&mut self, field: Field) -> Result<Name, Fault> {
+        match &self.context.options.dialect.subject {
+            Some(subject) if field.cell.is_empty() => self.shared_name(subject, field),
+            _ => self.name(field),
+        }
+    }
+
     pub fn optional_name(&mut self, field: Field) -> Result<Option<Name>, Fault> {
         field.filled()?.map(|text| self.shared_name(&text, field)).transpose()
     }
@@ -98,6 +106,34 @@ impl Reader<'_> {
             }
             period => Ok(period.map(|period| period.start)),
         }
+    }
+
+    /// A moment whose day and time of day may be in two columns. `read` reads it once it is in one.
+    pub fn joined<T>(
+        &mut self,
+        [day, time]: [Field; 2],
+        read: impl FnOnce(&mut Self, Field) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        if time.is_missing() && !day.is_missing() {
+            return read(self, day);
+        }
+        let Some(clock) = time.clock().filter(|_| !day.is_missing()) else {
+            return read(self, time);
+        };
+        let Some(date) = self.period(day)? else { return read(self, time) };
+        self.on_day(self.zone().wall(date.start).date(), &clock, time, read)
+    }
+
+    /// Reads a time of day that `field` holds as one on `date`.
+    pub fn on_day<T>(
+        &mut self,
+        date: jiff::civil::Date,
+        clock: &str,
+        field: Field,
+        read: impl FnOnce(&mut Self, Field) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let cell = Cell::Text(format!("{date} {clock}").into());
+        read(self, Field { cell: &cell, ..field })
     }
 
     /// Like [`Self::period`], where a word such as `present` means that there is no end.
@@ -195,7 +231,9 @@ impl Reader<'_> {
             (Verdict::Mixed, _) => Err(field.fault(format!(
                 "this column has both day-first and month-first dates; correct it, or {REMEDY}"
             ))),
-            _ => Err(field.fault(format!("the day or the month could be first; {REMEDY}"))),
+            _ => self.usual_date_order.ok_or_else(|| {
+                field.fault(format!("the day or the month could be first; {REMEDY}"))
+            }),
         }
     }
 

@@ -3,9 +3,11 @@
 mod columnar;
 mod events;
 mod json;
+mod maps;
 mod tables;
+mod trackers;
 
-use lifeworld_core::{Claim, Zone};
+use lifeworld_core::{Activity, Claim, Entry, Observation, Time, Zone};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::{Batch, Input, Options};
@@ -51,6 +53,33 @@ pub fn claims(content: impl Into<Vec<u8>>) -> Vec<Claim> {
 
 pub fn shown(items: &[impl ToString]) -> Vec<String> {
     items.iter().map(ToString::to_string).collect()
+}
+
+/// What a file gives, a row a line, and then its bad rows. Times are in UTC, to the minute.
+#[track_caller]
+pub fn rows(content: impl Into<Vec<u8>>, options: &Options) -> Vec<String> {
+    let batch = read_with(content, options).unwrap();
+    let minute =
+        |time: Time| time.to_string().chars().take(16).collect::<String>().replace("T00:00", "");
+    let entry = |entry: &Entry| match (entry.read::<Observation>(), entry.read::<Activity>()) {
+        (Ok(it), _) => {
+            let measure = it.observation_type.as_deref().unwrap_or("-");
+            format!("{} {measure} {} at {}", it.entity, it.value, minute(it.timestamp))
+        }
+        (_, Ok(it)) => {
+            let end = it.end.map_or(String::new(), |end| format!(" to {}", minute(end)));
+            format!("{} {} from {}{end}", it.subject, it.activity, minute(it.start))
+        }
+        _ => entry.body.clone(),
+    };
+    let claims = batch
+        .claims
+        .iter()
+        .map(|it| format!("{} {} {}", it.value.subject, it.value.predicate, it.value.object));
+    claims
+        .chain(batch.entries.iter().map(|it| entry(&it.value)))
+        .chain(shown(&batch.bad_rows))
+        .collect()
 }
 
 /// Two claims that the tests write again in every other way.

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use lifeworld_core::{Activity, Observation};
-
 use super::*;
 
 #[test]
@@ -43,9 +41,10 @@ fn untidy_files_give_the_same_claims() {
     ] {
         assert_eq!(claims(text.as_str()), claims(TIDY), "{text}");
     }
-    assert_eq!(claims(encoding_rs::WINDOWS_1252.encode(TIDY).0), claims(TIDY));
+    let named = options_with(r#"{"encoding": "windows-1252"}"#);
+    assert_eq!(read_with(encoding_rs::WINDOWS_1252.encode(TIDY).0, &named), Ok(read(TIDY)));
     assert_eq!(
-        claims(Vec::from_iter(TIDY.encode_utf16().flat_map(u16::to_le_bytes))),
+        claims(Vec::from_iter(format!("\u{feff}{TIDY}").encode_utf16().flat_map(u16::to_le_bytes))),
         claims(TIDY)
     );
 }
@@ -100,7 +99,7 @@ fn bad_rows_name_their_physical_line_however_far_down() {
             "line 903: object: a value is required",
             "line 904: valid_to \"2019\": it ends before it starts",
             "line 905: \"a,b,Bath, UK,2020,2021\": it has 6 cells under a header of 5; \
-             put quotes around any that contains ','",
+             put quotes around any that contains ',', with no space before them",
             "line 906: \"a,b,\"c,2020,\": a quote is opened and never closed",
         ]
     );
@@ -110,8 +109,12 @@ fn bad_rows_name_their_physical_line_however_far_down() {
 fn no_column_is_dropped_in_silence() {
     let warnings = |text: String| shown(&read(text).warnings);
     assert_eq!(
-        warnings(TIDY.replace("confidence", "confidnece")),
-        [r#"f:1: unknown column "confidnece" is ignored; did you mean "confidence"?"#]
+        warnings(TIDY.replace("confidence", "source_id")),
+        [r#"f:1: unknown column "source_id" is ignored; did you mean "source"?"#]
+    );
+    assert!(
+        refusal(TIDY.replace("confidence", "confidnece"))
+            .starts_with(r#"f:1: the column "confidnece" is unknown; did you mean "confidence"?"#)
     );
     assert_eq!(
         warnings(TIDY.replace("confidence", "")),

@@ -35,6 +35,15 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// A copy that shares its text.
+    pub fn borrowed(&self) -> Cell<'_> {
+        match self {
+            Self::Text(text) => Cell::Text(Cow::Borrowed(text)),
+            Self::Number(digits) => Cell::Number(Cow::Borrowed(digits)),
+            other => other.clone(),
+        }
+    }
+
     /// `None` for what has no one-line form.
     pub fn text(&self) -> Option<Cow<'_, str>> {
         Some(match self {

@@ -86,6 +86,19 @@ impl<'a> Amount<'a> {
     }
 }
 
+/// Whether a number has a unit or a currency. `None` if `text` is not one number.
+pub fn has_unit(text: &str) -> Option<bool> {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let (start, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
+    let (before, digits, after) = (&text[..start], &text[start..end], text[end..].trim_start());
+    let is_number = digits.parse::<f64>().is_ok()
+        || digits.chars().all(|it| is_digit(it) || ".,".contains(it) || GAPS.contains(&it));
+    let currency = before.trim_matches(['-', '−', '+', '.', ' ']);
+    let is_currency = currency.chars().count() <= 3 && !currency.contains(char::is_lowercase);
+    let is_unit = after.len() <= 12 && !after.contains(' ');
+    (is_number && is_currency && is_unit).then_some(!currency.is_empty() || !after.is_empty())
+}
+
 /// A number with a decimal point, if any, and perhaps grouped digits.
 pub fn plain(text: &str) -> Option<f64> {
     let number = text.parse().or_else(|_| text.replace(',', "").replace(GAPS, "").parse());

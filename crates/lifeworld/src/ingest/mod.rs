@@ -4,12 +4,14 @@ mod corrections;
 mod editions;
 mod first_load;
 mod former_zones;
+mod preview;
 mod sorter;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use easy_ext::ext;
+pub use lifeworld_formats::MapFile;
 use lifeworld_formats::{BadRow, Batch, Dialect, Options};
 use lifeworld_kernel::write::{Writer, key_taken};
 use lifeworld_storage::Appended;
@@ -18,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use self::corrections::{Corrections, Tally};
 use self::first_load::FirstLoadWriter;
+pub use self::preview::{Preview, PreviewRow};
 pub(crate) use self::sorter::Sorter;
 use crate::{Error, Result, World};
 

@@ -51,12 +51,11 @@ pub fn read(
     let path = if !path.exists() && zipped.exists() { zipped } else { path };
     let name = path.display().to_string();
     let failure = |error| ReadError::Io { file: name.clone(), error };
-    let file = File::open(&path).map_err(failure)?;
     if directive.medium == Medium::Parquet {
-        return parquet::read(file, &name, (program, id), database, options);
+        return parquet::read(&path, &name, (program, id), database, options);
     }
     // Soufflé reads compressed files under any name.
-    let mut file = BufReader::new(file);
+    let mut file = BufReader::new(File::open(&path).map_err(failure)?);
     if file.fill_buf().map_err(failure)?.starts_with(&GZIP_MAGIC) {
         facts::read(MultiGzDecoder::new(file), &name, directive, (program, id), database, options)
     } else {

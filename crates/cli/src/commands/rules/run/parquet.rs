@@ -1,8 +1,7 @@
 //! Relations as Parquet files.
 
-use std::fs::File;
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -20,8 +19,8 @@ use lifeworld_datalog::rows::Rows;
 use lifeworld_datalog::symbols::Symbols;
 use lifeworld_datalog::unit::Unit;
 use lifeworld_datalog::value::{Type, Word, from_float, from_number, to_float, to_number};
+use lifeworld_formats::{Input, Problem, read_parquet};
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
@@ -29,7 +28,7 @@ const BATCH: usize = 1 << 16;
 
 /// Columns are matched by name, or else by position. Timestamps and dates become microseconds.
 pub fn read(
-    file: File,
+    path: &Path,
     name: &str,
     (program, id): (&Program, RelationId),
     database: &mut Database,
@@ -37,14 +36,11 @@ pub fn read(
 ) -> Result<(), ReadError> {
     let (relation, started) = (&program.relations[id], Instant::now());
     let fail = |cause: String| ReadError::Io { file: name.into(), error: io::Error::other(cause) };
-    // Without the writer's Arrow schema, text is always plain strings, never a dictionary or a view.
-    let plain = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    let builder = decode(|| ParquetRecordBatchReaderBuilder::try_new_with_options(file, plain))
-        .map_err(fail)?;
-    let places = places(builder.schema(), relation).map_err(fail)?;
-    let mut batches = decode(|| builder.with_batch_size(BATCH).build()).map_err(fail)?;
+    let unreadable = |problem: Problem| fail(problem.message);
+    let mut file = Input::open(path).and_then(read_parquet).map_err(unreadable)?;
+    let places = places(&file.schema(), relation).map_err(fail)?;
     let mut done = 0;
-    while let Some(batch) = decode(|| batches.next().transpose()).map_err(fail)? {
+    while let Some(batch) = file.next_batch().map_err(unreadable)? {
         let mut words = vec![0; batch.num_rows() * places.len()];
         for (number, (column, &place)) in relation.columns.iter().zip(&places).enumerate() {
             let values = values(batch.column(place), column, database.symbols()).map_err(
@@ -67,12 +63,6 @@ pub fn read(
         }
     }
     Ok(())
-}
-
-/// The decoder panics on some kinds of damage.
-fn decode<T, E: ToString>(step: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    let outcome = catch_unwind(AssertUnwindSafe(step)).map_err(|_| "the file is damaged")?;
-    outcome.map_err(|error| error.to_string())
 }
 
 /// For each of the relation's columns, the file's.

@@ -1,0 +1,15 @@
+# The CSV that Google Calendar imports, and Outlook exports.
+name: a calendar's CSV
+header: [Subject, Start Date, Start Time|All Day Event]
+subject: me
+date_order: mdy
+rows:
+  - kind: activities
+    activity: "{Subject}"
+    start_date: "{Start Date}"
+    start: "{Start Time}"
+    end_date: "{End Date}"
+    end: "{End Time}"
+    place: "{Location}"
+    sensitive: "{Private}"
+    source: calendar
