@@ -136,7 +136,7 @@ pub fn ids(program: &Program, relations: &[&str]) -> Result<Vec<RelationId>> {
         .collect()
 }
 
-/// A row of a stock relation. A column that a replaced stock file left out reads as empty.
+/// A row of a stock relation. A replaced stock file that lacks one of its columns is refused.
 #[derive(Clone, Copy)]
 pub struct Row<'a>(&'a [Cell]);
 

@@ -1,7 +1,9 @@
 //! Rules as requests carry them: as text, so that answering one never opens a file.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use lifeworld_core::Ontology;
 use lifeworld_rules::{RuleFile, files_under};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,6 +32,12 @@ impl RuleSource {
             sources.extend(Self::read_as(&path, &path.to_string_lossy())?);
         }
         Ok(sources)
+    }
+
+    #[doc(hidden)]
+    pub fn read_without_includes(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        let read = |path: &PathBuf| Ok(Self::read_as(path, &path.to_string_lossy())?.remove(0));
+        rule_paths(paths)?.iter().map(read).collect()
     }
 
     #[doc(hidden)]
@@ -72,18 +80,24 @@ fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     Error::input(format!("cannot read {}: {cause}", path.display()))
 }
 
-/// Keeps a request's rules in force until it is dropped.
-pub struct Applied<'w>(&'w Session, Vec<RuleSource>);
+/// Keeps what a request brought in force until it is dropped.
+pub struct Applied<'w, T: Default = Vec<RuleSource>>(&'w RefCell<T>, T);
 
 impl Session {
     #[must_use]
     pub fn apply_rules(&self, rules: &[RuleSource]) -> Applied<'_> {
-        Applied(self, self.request_rules.replace(rules.to_vec()))
+        Applied(&self.request_rules, self.request_rules.replace(rules.to_vec()))
+    }
+
+    /// Only for the owner's reads: the ontology says what is sensitive.
+    #[must_use]
+    pub fn apply_ontology(&self, ontology: Option<Ontology>) -> Applied<'_, Option<Ontology>> {
+        Applied(&self.request_ontology, self.request_ontology.replace(ontology))
     }
 }
 
-impl Drop for Applied<'_> {
+impl<T: Default> Drop for Applied<'_, T> {
     fn drop(&mut self) {
-        self.0.request_rules.replace(std::mem::take(&mut self.1));
+        self.0.replace(std::mem::take(&mut self.1));
     }
 }

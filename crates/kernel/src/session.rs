@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use lifeworld_core::{Name, Time};
+use lifeworld_core::{Name, Ontology, Time};
 use lifeworld_storage::{Store, Transaction};
 
 use crate::setup::Setup;
@@ -40,6 +40,8 @@ pub struct Session {
     pub(crate) last_setup: RefCell<Option<Arc<Setup>>>,
     /// The rules that the current request brought with it.
     pub request_rules: RefCell<Vec<RuleSource>>,
+    /// An ontology that the current request tries in place of the world's own.
+    pub(crate) request_ontology: RefCell<Option<Ontology>>,
 }
 
 impl Session {
@@ -56,6 +58,7 @@ impl Session {
             is_reading_as_agent: Cell::new(false),
             last_setup: RefCell::default(),
             request_rules: RefCell::default(),
+            request_ontology: RefCell::default(),
         }
     }
 

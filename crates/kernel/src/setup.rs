@@ -51,6 +51,7 @@ pub struct Setup {
 impl Setup {
     pub fn load(session: &Session, ledger: &Transaction) -> Result<Arc<Self>> {
         let (zone, own_ontology) = (Self::zone(ledger)?, latest::<Ontology>(ledger)?);
+        let own_ontology = session.request_ontology.borrow().clone().or(own_ontology);
         let installed = crate::installed::in_force(session, ledger)?;
 
         let mut last = session.last_setup.borrow_mut();

@@ -80,8 +80,13 @@ impl World {
     pub fn permit_step(&self, action: &str, args: &[Value]) -> Result<Decision> {
         let planner = self.view()?.planner()?;
         let unknown = || Error::not_found(format!("the workspace has no action {action:?}"));
-        let action = planner.workspace().action(action).ok_or_else(unknown)?;
-        let decisions = self.permit_all(&crate::planning::proposals(&planner, action, args))?;
+        let mut action = planner.workspace().action(action).ok_or_else(unknown)?.clone();
+        if action.cost_expression.is_some() {
+            let cost = self.view()?.assess(|_, assessment| Ok(assessment.cost(&action.id, args)))?;
+            // A step that the facts no longer price must not slip under a limit on cost.
+            action.cost = cost.unwrap_or(crate::Cost::MOST);
+        }
+        let decisions = self.permit_all(&crate::planning::proposals(&planner, &action, args))?;
         decisions.into_iter().max_by_key(|decision| decision.effect).ok_or_else(unknown)
     }
 

@@ -16,6 +16,9 @@ pub struct Cost(u128);
 impl Cost {
     #[doc(hidden)]
     pub const ONE: Self = Self(ONE);
+    /// The most that one action can cost.
+    #[doc(hidden)]
+    pub const MOST: Self = Self(ONE * 1_000_000_000_000);
     /// What [`Self::new`] accepts, for error messages.
     #[doc(hidden)]
     pub const RANGE: &str = "a number from 0 to 1e12";

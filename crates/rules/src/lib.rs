@@ -15,6 +15,7 @@ mod includes;
 mod load;
 mod locality;
 mod pack;
+mod replaced;
 mod run;
 mod settings;
 pub mod testing;

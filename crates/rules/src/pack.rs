@@ -103,6 +103,9 @@ impl Pack {
         zone: &Zone,
     ) -> Result<Self, RulesError> {
         let program = Self::compiler(&stock, files, zone)?.compile()?;
+        if files.iter().any(|file| file.replaces().is_some()) {
+            crate::replaced::check_columns(&Self::compiler(&stock, &[], zone)?.compile()?, &program)?;
+        }
         if !files.is_empty() {
             crate::settings::check(&program)?;
         }

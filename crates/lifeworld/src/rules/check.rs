@@ -1,9 +1,11 @@
 //! Finding every error in some rules, and what is probably one.
 
 use easy_ext::ext;
+use lifeworld_core::Zone;
 use lifeworld_datalog::diagnostic::{Code, Diagnostic, Diagnostics};
 use lifeworld_datalog::lint::{Vocabulary, lint};
 use lifeworld_datalog::program::Program;
+use lifeworld_kernel::installed::installed;
 use lifeworld_kernel::view::View;
 use lifeworld_rules::{Pack, RuleFile};
 use lifeworld_storage::ClaimFilter;
@@ -48,7 +50,29 @@ pub struct RuleProblem {
     pub rendered: String,
 }
 
+/// What a world adds to the checking of a file, for an editor that checks it at every keystroke.
+#[doc(hidden)]
+pub struct RuleEnvironment {
+    /// Each installed file, with those that it includes.
+    pub installed: Vec<Vec<RuleFile>>,
+    pub zone: Zone,
+    pub vocabulary: Vocabulary,
+}
+
 impl World {
+    #[doc(hidden)]
+    pub fn rule_environment(&self) -> Result<RuleEnvironment> {
+        let view = self.view()?;
+        let installed = installed(&self.session.store.read()?)?.into_values();
+        let mut vocabulary = view.declared_vocabulary();
+        view.add_claimed_predicates(&mut vocabulary)?;
+        Ok(RuleEnvironment {
+            installed: installed.map(|files| files.iter().map(RuleSource::file).collect()).collect(),
+            zone: view.setup.zone.clone(),
+            vocabulary,
+        })
+    }
+
     /// The problems, in the order of their places. Errors among them are not a failure of this call.
     pub fn check_rules(&self, request: &CheckRules) -> Result<Vec<RuleProblem>> {
         let _rules = self.session.apply_rules(&request.rules);
@@ -77,27 +101,32 @@ impl World {
 #[ext(CheckView)]
 pub(crate) impl View<'_> {
     fn lint(&self, program: &Program, complete: bool) -> Result<Vec<Diagnostic>> {
-        let declared = self.setup.ontology.predicates.iter();
-        let sensitive = declared.clone().filter(|(_, predicate)| predicate.is_sensitive());
-        let mut vocabulary = Vocabulary {
-            known: declared
-                .map(|(name, _)| name.to_string())
-                .chain(["same_as".to_owned()])
-                .collect(),
-            sensitive: sensitive.map(|(name, _)| name.to_string()).collect(),
-        };
+        let mut vocabulary = self.declared_vocabulary();
         let warnings = lint(program, &vocabulary, complete);
         if warnings.iter().all(|warning| warning.code != Code::UnknownPredicate) {
             return Ok(warnings);
         }
         // Only now is it worth reading the whole ledger.
+        self.add_claimed_predicates(&mut vocabulary)?;
+        Ok(lint(program, &vocabulary, complete))
+    }
+
+    fn declared_vocabulary(&self) -> Vocabulary {
+        let declared = self.setup.ontology.predicates.iter();
+        let sensitive = declared.clone().filter(|(_, predicate)| predicate.is_sensitive());
+        Vocabulary {
+            known: declared.map(|(name, _)| name.to_string()).chain(["same_as".to_owned()]).collect(),
+            sensitive: sensitive.map(|(name, _)| name.to_string()).collect(),
+        }
+    }
+
+    fn add_claimed_predicates(&self, vocabulary: &mut Vocabulary) -> Result<()> {
         self.for_each_claim(ClaimFilter::All, |stored| {
             if !vocabulary.known.contains(stored.claim.predicate.as_str()) {
                 vocabulary.known.insert(stored.claim.predicate.to_string());
             }
             Ok(())
-        })?;
-        Ok(lint(program, &vocabulary, complete))
+        })
     }
 }
 

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use lifeworld_core::{Cell, ColumnType, Table};
 use lifeworld_datalog::program::Program;
+use lifeworld_datalog::value::Type;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
+use lifeworld_rules::Results;
 
 use crate::{Consolidated, Error, Result};
 
@@ -60,6 +62,25 @@ fn require_distinct<'a>(what: &str, names: impl Iterator<Item = &'a str>) -> Res
     Ok(())
 }
 
+/// SQLite's integers are signed, so the upper half of `unsigned` would be stored as negative.
+fn require_signed(results: &Results, id: usize) -> Result<()> {
+    let relation = &results.program().relations[id];
+    for (at, column) in relation.columns.iter().enumerate().filter(|it| it.1.ty == Type::Unsigned) {
+        let largest = results.database().rows(id).iter().map(|row| row[at]).max().unwrap_or(0);
+        if i64::try_from(largest).is_err() {
+            return Err(Error::input(format!(
+                "{}: the output `{}` has {largest} in its column `{}`, and a stored number can be at most {}; \
+                 make that column a symbol with `to_string`, or a float with `to_float`",
+                results.program().location(relation.span),
+                relation.name,
+                column.name,
+                i64::MAX,
+            )));
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn output_tables(view: &View) -> Result<Vec<Table>> {
     let program = view.setup.pack()?.over_stored_beliefs();
     let wanted = storable_outputs(program)?;
@@ -67,6 +88,7 @@ pub(crate) fn output_tables(view: &View) -> Result<Vec<Table>> {
         return Ok(Vec::new());
     }
     let results = view.inputs(program, view.now, &wanted)?.evaluate(&wanted)?;
+    wanted.iter().try_for_each(|&id| require_signed(&results, id))?;
     let table = |&id: &usize| {
         let relation = &program.relations[id];
         let name = format!("{PREFIX}{}", relation.name);

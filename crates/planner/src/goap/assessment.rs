@@ -4,7 +4,7 @@ use lifeworld_core::{Cell, ColumnType, Table};
 use lifeworld_datalog::engine::{Database, Options};
 use lifeworld_datalog::program::{Column, Program, RelationId};
 use lifeworld_datalog::rows::Rows;
-use lifeworld_datalog::value::{Word, to_float};
+use lifeworld_datalog::value::{Type, Word, to_float};
 use lifeworld_formats::{Problem, quoted};
 use lifeworld_rules::{Results, Run, column_type};
 use serde_json::Value;
@@ -67,9 +67,7 @@ impl<'a> Assessment<'a> {
 
     /// Whether an action could be taken now, with these values for the variables of its `when`.
     pub fn is_applicable(&self, action: &str, args: &[Value]) -> bool {
-        let index = self.planner.workspace.actions.iter().position(|known| known.id == action);
-        self.has("applicable", action)
-            && index.is_some_and(|index| self.bindings(index).iter().any(|found| found == args))
+        self.has("applicable", action) && self.cost(action, args).is_some()
     }
 
     /// One for each selector and precondition whose path matches nothing.
@@ -140,14 +138,15 @@ impl<'a> Assessment<'a> {
             .enumerate()
             .filter(|(_, it)| self.has("applicable", &it.id))
         {
-            for args in self.bindings(index) {
+            let price = self.pricing(index);
+            for args in self.solutions(index) {
                 actions.push([
                     action.id.as_str().into(),
-                    Value::from(args).to_string().into(),
+                    Value::from(self.args(index, &args)).to_string().into(),
                     action.tier.name().into(),
                     action.goal_id.as_deref().into(),
                     action.priority.into(),
-                    action.cost.to_f64().into(),
+                    price(&args).map_or(Cell::Null, |cost| cost.to_f64().into()),
                     self.has("triggered", &action.id).into(),
                 ]);
             }
@@ -213,14 +212,9 @@ impl<'a> Assessment<'a> {
     }
 
     /// The solutions of an action's `when`; without one, a single empty solution.
-    pub(super) fn bindings(&self, action: usize) -> Vec<Vec<Value>> {
+    pub(super) fn solutions(&self, action: usize) -> Vec<Vec<Word>> {
         match self.body("action", action) {
-            Some(relation) => self
-                .database()
-                .sorted_rows(relation)
-                .iter()
-                .map(|row| self.args(action, row))
-                .collect(),
+            Some(relation) => self.database().sorted_rows(relation).iter().map(<[_]>::to_vec).collect(),
             None => vec![Vec::new()],
         }
     }
@@ -236,6 +230,7 @@ impl<'a> Assessment<'a> {
         match self.results.cell(word, column_type(column)) {
             Cell::Null => Value::Null,
             Cell::Text(text) => text.as_str().into(),
+            Cell::Integer(_) if column.ty == Type::Unsigned => word.into(),
             Cell::Integer(number) => number.into(),
             Cell::Float(number) => number.into(),
             Cell::Boolean(truth) => truth.into(),

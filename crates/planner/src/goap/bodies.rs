@@ -9,8 +9,9 @@ use lifeworld_datalog::value::Type;
 use lifeworld_formats::{Problem, did_you_mean};
 use lifeworld_rules::RuleFile;
 
+use super::cost;
 use crate::workspace::{GoalKind, Snippet, sort_by_place};
-use crate::{Mistakes, Workspace};
+use crate::{Cost, Mistakes, Workspace};
 
 #[derive(Clone, Debug, Default)]
 pub struct Bodies {
@@ -68,6 +69,9 @@ impl Bodies {
                 .when
                 .as_ref()
                 .map_or(Some(Vec::new()), |body| checker.body("action", index, &action.id, body));
+            if let (Some(expression), Some(parameters)) = (&action.cost_expression, &parameters) {
+                checker.cost(index, expression, parameters);
+            }
             let mut read = |snippets: &[Snippet], key| {
                 snippets
                     .iter()
@@ -131,10 +135,7 @@ impl Checker {
         let (name, columns) =
             (relation_name(kind, index), self.program.relations[relation].columns.clone());
         let body = guarded(&self.program, relation, &rules, &snippet.text);
-        let list =
-            |show: fn(&Column) -> String| columns.iter().map(show).collect::<Vec<_>>().join(", ");
-        let (signature, head) =
-            (list(|it| format!("{}: {}", it.name, it.type_name)), list(|it| it.name.clone()));
+        let (signature, head) = spelt(&columns);
 
         let files = &mut self.bodies.files;
         if files.last().is_none_or(|file| file.name != snippet.place.file) {
@@ -150,6 +151,24 @@ impl Checker {
         ));
         self.bodies.relations.push(name);
         Some(columns)
+    }
+
+    /// Adds a rule with the expression as its last premise. It is never evaluated as a whole.
+    fn cost(&mut self, index: usize, expression: &Snippet, parameters: &[Column]) -> Option<()> {
+        let text = cost::question(&expression.text, parameters);
+        let (_, rules) = self.compile(&Snippet { text, place: expression.place.clone() }, "cost")?;
+        if !cost::is_function(&rules, parameters.len()) {
+            self.mistakes.push(expression.place.problem(format!(
+                "`cost` must be {} without quotes, or an expression over the variables of `when`; an aggregate goes in `when`",
+                Cost::RANGE
+            )));
+            return None;
+        }
+        let (name, when) = (relation_name("cost", index), relation_name("action", index));
+        let ((signature, head), premise) = (spelt(parameters), cost::premise(&expression.text));
+        let rule = format!(".decl {name}({signature}) {name}({head}) :- {when}({head}), {premise}. ");
+        self.bodies.files.last_mut()?.text.push_str(&rule);
+        Some(())
     }
 
     /// `parameters` are unknown if the `when` had a mistake.
@@ -174,6 +193,12 @@ impl Checker {
             })
             .ok()
     }
+}
+
+/// The columns as a declaration has them, and as variables.
+fn spelt(columns: &[Column]) -> (String, String) {
+    let list = |show: fn(&Column) -> String| columns.iter().map(show).collect::<Vec<_>>().join(", ");
+    (list(|it| format!("{}: {}", it.name, it.type_name)), list(|it| it.name.clone()))
 }
 
 fn read_statement(

@@ -31,6 +31,8 @@ pub struct Compiled<'a> {
     pub steps: Vec<(usize, Vec<Word>)>,
     /// Those of the actions, one for each alternative of a `when`.
     pub schemas: Vec<Schema>,
+    /// For each action with steps whose cost has no value, a warning about the first.
+    pub unpriced: BTreeMap<usize, String>,
 }
 
 pub struct Plannable<'a> {
@@ -83,31 +85,38 @@ impl<'a> Assessment<'a> {
             actions,
             steps: Vec::new(),
             schemas,
+            unpriced: BTreeMap::new(),
         };
         compiled.task.goals = self
             .penalties(&compiled.goals)
             .map(|penalty| search::Goal { ways: Vec::new(), penalty })
             .collect();
         let changes = self.compile_paths(&mut compiled)?;
-        let Compiled { task, actions, steps, .. } = &mut compiled;
-        let costs: Vec<Cost> = actions.iter().map(|it| it.action.cost).collect();
-        let weights: Vec<_> =
-            Cost::in_common_units(&costs).map(|units| units * UNIT_OF_COST + 1).collect();
+        let Compiled { task, actions, steps, unpriced, .. } = &mut compiled;
+        let pricings = Vec::from_iter(actions.iter().map(|it| self.pricing(it.index)));
+        let mut costs = Vec::new();
         for instance in grounding.instances {
             let owner = owners[instance.schema];
             if instance.schema >= action_schemas {
                 task.goals[owner].ways.push(instance.needs);
             } else if permissions[actions[owner].index].refusal().is_none() {
+                let Some(cost) = pricings[owner](&instance.args) else {
+                    unpriced.entry(owner).or_insert_with(|| self.unpriced(actions[owner].index, &instance.args));
+                    continue;
+                };
+                costs.push(cost);
                 let needs = [&instance.needs[..], &actions[owner].preconditions].concat();
                 let operator =
                     Operator::on_atoms(steps.len(), needs, &instance.adds, &instance.removes);
                 task.operators.push(Operator {
                     changes: changes[owner].clone(),
-                    weight: weights[owner],
                     ..operator
                 });
                 steps.push((owner, instance.args));
             }
+        }
+        for (operator, units) in task.operators.iter_mut().zip(Cost::in_common_units(&costs)) {
+            operator.weight = units * UNIT_OF_COST + 1;
         }
         // Of equally good plans, search favours the one whose operators come first.
         let priority = |operator: &Operator| actions[steps[operator.id].0].action.priority;

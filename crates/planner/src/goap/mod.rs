@@ -7,6 +7,7 @@
 mod assessment;
 mod bodies;
 mod compile;
+mod cost;
 mod explain;
 mod inputs;
 mod obstacle;

@@ -92,6 +92,7 @@ impl Assessment<'_> {
         meter: &mut Meter,
     ) -> Result<Sequence, Error> {
         let mut sequence = Sequence { warnings: self.blind_spots(compiled), ..Sequence::default() };
+        sequence.warnings.extend(compiled.unpriced.values().cloned());
         let Compiled { task, actions, steps, goals, .. } = compiled;
         let instance = |id: usize| (actions[steps[id].0].index, &steps[id].1[..]);
         // Asking policy about every instance would cost more than the search, so only those of a
@@ -101,7 +102,7 @@ impl Assessment<'_> {
             let chosen: Vec<_> = outcome.plan.into_iter().flatten().map(instance).collect();
             let judged = chosen
                 .iter()
-                .map(|&(index, args)| self.step(index, self.args(index, args), policy));
+                .map(|&(index, args)| self.step(index, args, policy));
             match judged.enumerate().map(|(at, step)| step.map_err(|reason| (at, reason))).collect()
             {
                 Ok(permitted) => {
@@ -150,22 +151,29 @@ impl Assessment<'_> {
         let fires = |(_, action): &(usize, &Action)| {
             action.tier == tier && self.has("triggered", &action.id)
         };
-        let mut actions: Vec<_> =
-            self.planner.workspace.actions.iter().enumerate().filter(fires).collect();
-        actions
-            .sort_by(|(_, a), (_, b)| b.priority.total_cmp(&a.priority).then(a.cost.cmp(&b.cost)));
-        let instances = actions
-            .into_iter()
-            .flat_map(|(index, _)| self.bindings(index).into_iter().map(move |args| (index, args)));
-        instances.filter_map(|(index, args)| self.step(index, args, policy).ok()).collect()
+        let mut instances = Vec::new();
+        for (index, action) in self.planner.workspace.actions.iter().enumerate().filter(fires) {
+            let price = self.pricing(index);
+            let each = self.solutions(index).into_iter();
+            instances.extend(each.map(|args| (action.priority, price(&args), index, args)));
+        }
+        instances.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        instances.iter().filter_map(|(.., index, args)| self.step(*index, args, policy).ok()).collect()
     }
 
     /// The error says why it may not be taken.
-    fn step(&self, index: usize, args: Vec<Value>, policy: &mut Policy) -> Result<Step, Reason> {
-        let action = &self.planner.workspace.actions[index];
+    fn step(&self, index: usize, words: &[Word], policy: &mut Policy) -> Result<Step, Reason> {
+        let (mut action, args) = (self.planner.workspace.actions[index].clone(), self.args(index, words));
+        // Policy judges the cost of this step.
+        action.cost = self.pricing(index)(words).ok_or_else(|| Reason {
+            kind: ReasonKind::Condition,
+            action: Some(action.id.clone()),
+            message: self.unpriced(index, words),
+            question: None,
+        })?;
         let permission = match &policy.permissions[index] {
             general if args.is_empty() || general.refusal().is_some() => general.clone(),
-            _ => (policy.permit)(action, &args),
+            _ => (policy.permit)(&action, &args),
         };
         if let Some((kind, why)) = permission.refusal() {
             let message = format!("{} {} {why}", action.id, Value::from(args));

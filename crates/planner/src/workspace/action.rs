@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use lifeworld_formats::yaml::Value as Yaml;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -21,6 +22,8 @@ pub struct Action {
     /// Higher goes first.
     pub priority: f64,
     pub cost: Cost,
+    /// Over the variables of `when`. Each step then has its own cost, in place of `cost`.
+    pub cost_expression: Option<Snippet>,
     pub meta: Meta,
     pub preconditions: Vec<Condition>,
     pub effects: Vec<Effect>,
@@ -103,6 +106,7 @@ impl Default for Meta {
 impl Action {
     pub(super) fn read(fields: &mut Fields) -> Option<Self> {
         let id = fields.name("id");
+        let is_computed = fields.get("cost").is_some_and(|node| matches!(node.value, Yaml::Text(_)));
         let mut action = Self {
             id: id.unwrap_or_default(),
             goal_id: fields.text("goalId"),
@@ -110,9 +114,11 @@ impl Action {
             description: fields.text("description"),
             tier: fields.choice("tier", &TIERS).unwrap_or_default(),
             priority: fields.number("priority").unwrap_or(0.0),
-            cost: fields
-                .read("cost", Cost::RANGE, |node| Cost::new(number(node)?))
+            cost: (!is_computed)
+                .then(|| fields.read("cost", Cost::RANGE, |node| Cost::new(number(node)?)))
+                .flatten()
                 .unwrap_or_default(),
+            cost_expression: is_computed.then(|| fields.snippet("cost")).flatten(),
             meta: Meta::read(fields).unwrap_or_default(),
             preconditions: Vec::new(),
             effects: Vec::new(),

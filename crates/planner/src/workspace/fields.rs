@@ -89,13 +89,16 @@ impl<'a> Fields<'a> {
         Fields::of(self.file, node, what, self.report).map(|fields| Fields { secret, ..fields })
     }
 
-    /// Warns of the keys that nothing asked for. `None` if there was a mistake.
+    /// Warns of the keys that nothing asked for, and refuses one that misspells a key which is
+    /// missing: an action would lose its preconditions. `None` if there was a mistake.
     pub fn finish(&mut self) -> Option<()> {
         for (key, _) in
             self.node.entries()?.iter().filter(|(key, _)| !self.known.contains(&key.name.as_str()))
         {
-            let is_safe = !self.secret || nearest(&key.name, self.known.iter().copied()).is_some();
-            self.report.warnings.push(match is_safe {
+            let meant = nearest(&key.name, self.known.iter().copied());
+            let is_slip = meant.is_some_and(|meant| self.node.get(meant).is_none());
+            let problems = if is_slip { &mut self.report.errors } else { &mut self.report.warnings };
+            problems.push(match !self.secret || meant.is_some() {
                 true => key.unknown(self.file, &self.known),
                 false => key.problem(self.file, "an unknown key is ignored"),
             });

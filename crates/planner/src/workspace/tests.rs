@@ -53,7 +53,7 @@ fn every_mistake_is_reported_with_its_line() {
 
 #[test]
 fn defaults_and_other_spellings_are_read() {
-    let goals = "[{id: 7, type: threshold, selector: x, max: 1, enabled: no, serverity: high}]";
+    let goals = "[{id: 7, type: threshold, selector: x, max: 1, enabled: no, owner: quinn}]";
     let actions = "actions: [{id: a, meta: {agentId: quinn, topic: t}, effects: [{path: tries, type: Increment}]}]";
     let Workspace { goals, actions, warnings, .. } = Workspace::from_yaml(goals, actions).unwrap();
     assert_eq!(
@@ -69,7 +69,9 @@ fn defaults_and_other_spellings_are_read() {
         (effect.path.to_string(), &effect.operation),
         ("extensions.tries".to_owned(), &Operation::Add(1.0))
     );
-    assert!(warnings[0].message.ends_with(r#"did you mean "severity"?"#));
+    assert!(warnings[0].message.contains("owner"));
+    let misspelt = Workspace::from_yaml("", "[{id: a, precondtions: []}]").unwrap_err().to_string();
+    assert!(misspelt.contains(r#"did you mean "preconditions"?"#), "{misspelt}");
     assert!(warnings[1].message.contains("will never fire"));
 }
 

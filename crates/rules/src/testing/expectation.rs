@@ -92,6 +92,11 @@ impl Expectation {
         Ok(Self { lines, relation, atom: atom.to_owned(), pattern, shown, rows })
     }
 
+    /// The value that it fixes a column to.
+    pub fn constant(&self, column: usize) -> Option<&Literal> {
+        if let Slot::Fixed(value) = &self.pattern[column] { Some(value) } else { None }
+    }
+
     pub fn check(&self, results: &Results<'_>, zone: &Zone) -> Option<Mismatch> {
         let columns = &results.program().relations[self.relation].columns;
         let text = |values: &[Literal]| {
@@ -203,10 +208,11 @@ fn slot(tokens: &[Token], index: usize, column: &Column, zone: &Zone) -> Result<
     let is_name = token.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && token.text.chars().all(|c| c.is_alphanumeric() || c == '_');
     let value = literal::read(token, column, zone);
+    let is_text = column.ty == Type::Symbol && column.record.is_none();
     match token.text.as_str() {
         "_" if !token.quoted => Ok(Slot::Any),
         // In other columns, words such as `true` and `forever` are values.
-        _ if is_name && !token.quoted && (column.ty == Type::Symbol || value.is_err()) => {
+        _ if is_name && !token.quoted && (is_text || value.is_err()) => {
             Ok(Slot::Variable(tokens.iter().position(|earlier| earlier == token).unwrap_or(index)))
         }
         _ => value.map(Slot::Fixed),

@@ -73,7 +73,7 @@ pub fn write(path: &Path, text: &str) -> Result<(), TestingError> {
 
 /// The folder of the stock pack's sources, if `path` is inside it. Its files then stand in for the
 /// embedded ones, so that whoever edits them need not rebuild to test them.
-fn stock_folder(path: &Path) -> Option<PathBuf> {
+pub fn stock_folder(path: &Path) -> Option<PathBuf> {
     let is_stock = |folder: &&Path| {
         ["ledger.dl", "beliefs/verdicts.dl"].iter().all(|file| folder.join(file).is_file())
     };

@@ -4,6 +4,7 @@ use lifeworld_core::{Time, Zone};
 use lifeworld_datalog::explain::duration_text;
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::Column;
+use lifeworld_datalog::symbols::Symbols;
 use lifeworld_datalog::syntax::DURATION_UNITS;
 use lifeworld_datalog::value::Type;
 
@@ -44,15 +45,31 @@ pub fn words(text: &str) -> Result<Vec<Token>, String> {
         .collect()
 }
 
-/// Splits at commas.
+/// Splits at commas, but for those inside a record.
 pub fn list(text: &str) -> Result<Vec<Token>, String> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    pieces(text, |c| c == ',').into_iter().map(token).collect()
+    let (mut depth, mut is_first, mut in_record) = (0_usize, true, false);
+    let is_separator = |c: char| {
+        in_record = if is_first { matches!(c, '[' | '$') } else { in_record };
+        match c {
+            '[' | '(' if in_record => depth += 1,
+            ']' | ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        let separates = c == ',' && depth == 0;
+        is_first = separates || is_first && c.is_whitespace();
+        separates
+    };
+    let record_or_token = |piece: &str| match piece.starts_with(['[', '$']) {
+        true => Ok(Token { text: piece.to_owned(), quoted: false }),
+        false => token(piece),
+    };
+    pieces(text, is_separator).into_iter().map(record_or_token).collect()
 }
 
-fn pieces(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
+fn pieces(text: &str, mut is_separator: impl FnMut(char) -> bool) -> Vec<&str> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     for (at, separator) in unquoted(text).filter(|&(_, c)| is_separator(c)) {
         pieces.push(text[start..at].trim());
@@ -76,6 +93,11 @@ fn token(piece: &str) -> Result<Token, String> {
 
 pub fn read(token: &Token, column: &Column, zone: &Zone) -> Result<Literal, String> {
     let text = token.text.as_str();
+    if let Some(record) = &column.record {
+        let symbols = Symbols::default();
+        let value = record.read(text, &symbols).map(|word| Value::read(column.ty, word, &symbols));
+        return value.ok_or_else(|| format!("`{}` needs a `{}`, not `{text}`", column.name, record.name()));
+    }
     let (value, wanted) = match (column.ty, column.type_name.as_str()) {
         (Type::Symbol, _) => return Ok(Value::Symbol(text.to_owned().into())),
         (Type::Number, "Time") => return Ok(Value::Number(read_time(text, zone)?.micros())),
@@ -128,6 +150,7 @@ fn read_duration(text: &str) -> Option<i64> {
 
 pub fn write(value: &Value<'_>, column: &Column, zone: &Zone) -> String {
     match (value, column.type_name.as_str()) {
+        (Value::Symbol(text), _) if column.record.is_some() => text.to_string(),
         (Value::Symbol(text), _) => quote(text),
         (&Value::Number(micros), "Time") => write_time(Time::from_micros(micros), zone),
         (&Value::Number(micros), "Duration") => duration_text(micros),

@@ -7,11 +7,13 @@
 mod coverage;
 mod expectation;
 mod files;
+mod junit;
 mod literal;
 mod proof;
 mod property;
 mod runner;
 mod scenario;
+mod spelling;
 mod stage;
 mod step;
 #[cfg(test)]
@@ -23,6 +25,8 @@ use lifeworld_datalog::diagnostic::counted;
 
 use crate::RulesError;
 pub use coverage::RulePlace;
+#[doc(hidden)]
+pub use files::{name_of, stock_folder, tidy};
 pub use property::{Counterexample, PropertyOutcome, PropertyReport, RuleProperty};
 pub use runner::{RuleTests, TestOutcome, TestReport};
 

@@ -27,6 +27,7 @@ fn pattern<'a>(
     relation: RelationId,
     row: impl Iterator<Item = Option<&'a Literal>>,
 ) -> Pattern {
-    let word = |value: &Literal| value.word(results.database().symbols());
-    Pattern { relation, columns: row.map(|value| value.map(word)).collect() }
+    let symbols = results.database().symbols();
+    let cells = row.zip(&results.program().relations[relation].columns);
+    Pattern { relation, columns: cells.map(|(value, column)| Some(column.word(value?, symbols))).collect() }
 }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use lifeworld_core::{Name, Zone};
+use lifeworld_core::Zone;
 
 use super::expectation::Expectation;
+use super::spelling::Predicates;
 use super::step::{self, Step};
 use super::{TestingError, files, literal};
-use crate::{Pack, RuleFile, stock_ontology};
+use crate::{Pack, RuleFile};
 
 const KEYWORDS: [&str; 12] = [
     "rules",
@@ -83,7 +84,7 @@ impl Scenario {
 
         let (program, zone) = (pack.program(), pack.zone());
         let (mut setup, mut sections) = (Vec::new(), Vec::<(bool, Section)>::new());
-        let (mut claimed, mut declared) = (Vec::new(), Vec::new());
+        let mut predicates = Predicates::default();
         for line in &lines {
             let Line { index, keyword, rest, .. } = *line;
             let is_test = sections.last().map(|section| section.0);
@@ -116,13 +117,7 @@ impl Scenario {
                     None => Err((index, unknown_keyword(keyword))),
                 },
             };
-            match &action {
-                Ok(Action::Step(Step::Claim { claim, .. })) => {
-                    claimed.push((index, claim.predicate.clone()))
-                }
-                Ok(Action::Step(Step::Predicate(name, _))) => declared.push(name.clone()),
-                _ => {}
-            }
+            action.iter().for_each(|action| predicates.note(index, action, program));
             match (action, sections.last_mut()) {
                 (Err(mistake), _) => mistakes.push(mistake),
                 (Ok(action), Some((_, section))) => section.actions.push(action),
@@ -145,7 +140,7 @@ impl Scenario {
         }
         refuse(path, &text, &mut mistakes)?;
         Ok(Self {
-            warnings: misspelt(path, &claimed, &declared, &pack),
+            warnings: predicates.warnings(path, pack.program()),
             path: path.to_owned(),
             text,
             pack,
@@ -155,26 +150,6 @@ impl Scenario {
             properties,
         })
     }
-}
-
-/// Warns of each claim whose predicate nothing knows, but which is close to one that is known.
-/// No rule would see such a claim, so an `expect no` would pass for the wrong reason.
-fn misspelt(path: &Path, claimed: &[(usize, Name)], declared: &[Name], pack: &Pack) -> Vec<String> {
-    let predicates = stock_ontology().predicates.keys().chain(declared).map(Name::as_str);
-    let known = Vec::from_iter(predicates.chain(pack.program().symbols.iter().map(String::as_str)));
-    let unknown =
-        claimed.iter().filter(|(_, name)| name.len() < 100 && !known.contains(&name.as_str()));
-    let warning = |(index, name): &(usize, Name)| {
-        // Stricter than an error's hint, since an unknown predicate is usually meant.
-        let slips = known.iter().map(|other| (strsim::osa_distance(name, other), other));
-        let (_, near) = slips.min().filter(|&(edits, _)| edits <= 1 + name.len() / 8)?;
-        Some(format!(
-            "{}:{}: neither the ontology nor any rule has a predicate `{name}`; did you mean `{near}`?",
-            path.display(),
-            index + 1
-        ))
-    };
-    unknown.filter_map(warning).take(MOST_MISTAKES).collect()
 }
 
 /// What the lines above the first test say about the rules.

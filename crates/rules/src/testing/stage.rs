@@ -125,7 +125,8 @@ impl Stage {
         run.load_claims(&self.claims)?;
         for (id, values) in &self.given {
             let mut rows = Rows::new(values.len());
-            rows.push(&values.iter().map(|value| value.word(run.symbols())).collect::<Vec<_>>());
+            let cells = values.iter().zip(&run.program().relations[*id].columns);
+            rows.push(&Vec::from_iter(cells.map(|(value, column)| column.word(value, run.symbols()))));
             run.insert_words(*id, rows);
         }
         run.evaluate_with(&Options { profile: true, timeout: Some(TIMEOUT), ..Options::default() })

@@ -145,3 +145,33 @@ fn then_remembers_a_relation_for_comparison() {
 test t\n given edge(a, b)\n then\n forget edge\n given edge(c, d)\n expect before_path\n  a, b\n expect path\n  c, d";
     assert!(run(scenario).0);
 }
+
+#[test]
+fn a_misspelt_predicate_gets_a_warning_wherever_it_is() {
+    let (_, text) = run("rules\n .decl home(who: symbol)\n home(x) :- holds(x, \"live_in\", _).
+test t\n claim ada work_at Acme\n expect no holds(_, \"lives_inn\", _)\n claim ada juggles clubs\n expect no home");
+    let warnings: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("warning: graph.test:")).collect();
+    assert_eq!(warnings.iter().map(|it| &it[..1]).collect::<Vec<_>>(), ["5", "6", "3"], "{text}");
+    assert!(warnings[2].ends_with("`live_in`; did you mean `lives_in`?"));
+}
+
+#[test]
+fn a_report_is_written_as_junit_xml() {
+    let scenario = "test a <b> & \"c\"\n expect no path\ntest wrong\n expect path(_, _)";
+    let folder = folder(&[("graph.dl", GRAPH), ("graph.test", scenario)]);
+    let xml = shown(&folder, RuleTests::new(folder.path()).run().unwrap().junit());
+    for part in [
+        r#"<testsuite name="graph.test" tests="2" failures="1">"#,
+        r#"<testcase name="a &lt;b&gt; &amp; &quot;c&quot;" classname="graph.test" file="graph.test"/>"#,
+        r#"<failure message="line 4: expect path(_, _)">"#,
+    ] {
+        assert!(xml.contains(part), "{xml}");
+    }
+}
+
+#[test]
+fn scenarios_give_and_expect_records() {
+    let (passed, text) = run("rules\n .type P = [n: number, s: symbol]\n .decl a(p: P, x: number)\n .decl b(p: P)
+ b([n + x, s]) :- a([n, s], x).\ntest t\n given a([1, \"u, v\"], 2)\n expect b\n  [3,\"u, v\"]\n expect no b(nil)");
+    assert!(passed, "{text}");
+}

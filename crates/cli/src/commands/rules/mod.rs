@@ -1,8 +1,11 @@
 //! The commands for writing rules.
 
 mod check;
+mod diff;
+mod fmt;
 mod install;
 mod list;
+mod lsp;
 mod prop;
 mod remove;
 mod repl;
@@ -10,12 +13,15 @@ mod run;
 mod show;
 mod test;
 
+use std::fs;
+use std::path::Path;
+
 use lifeworld::World;
 
 use super::commands;
 use crate::context::{Context, Result};
 
-/// Check, test, run and install your own rules
+/// Check, test, try, format and install your own rules
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifeworld rules list\n  lifeworld rules check projects.dl")]
 pub struct Args {
@@ -27,6 +33,9 @@ commands! {
     Check => check,
     Test => test,
     Prop => prop,
+    Diff => diff,
+    Fmt => fmt,
+    Lsp => lsp,
     Run => run,
     List => list,
     Repl => repl,
@@ -48,4 +57,10 @@ fn world_if_any(context: &Context) -> Result<World> {
     } else {
         context.prepare(World::in_memory()?)
     }
+}
+
+fn write_junit(path: Option<&Path>, xml: impl FnOnce() -> String) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let writing = fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, xml()));
+    Ok(writing.map_err(|cause| format!("cannot write {}: {cause}", path.display()))?)
 }

@@ -39,9 +39,9 @@ pub struct Args {
     /// The most rows to generate for one relation [default: 8]
     #[arg(long, value_name = "N")]
     size: Option<usize>,
-    /// The same seed gives the same cases
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// The same seed gives the same cases [default: a new one each time]
+    #[arg(long)]
+    seed: Option<u64>,
     /// An ontology that extends the stock one
     #[arg(long, value_name = "FILE")]
     ontology: Option<PathBuf>,
@@ -51,6 +51,9 @@ pub struct Args {
     /// Do not save a counterexample as a test
     #[arg(long)]
     no_save: bool,
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
 impl Args {
@@ -59,9 +62,11 @@ impl Args {
         (property.never, property.filter) = (self.never, self.filter);
         (property.assume, property.assume_no) = (self.assume, self.assume_no);
         (property.generate, property.grow, property.vary) = (self.generate, self.grow, self.vary);
-        (property.cases, property.size, property.seed) = (self.cases, self.size, self.seed);
+        (property.cases, property.size) = (self.cases, self.size);
+        property.seed = self.seed.unwrap_or(property.seed);
         (property.ontology, property.save) = (self.ontology, !self.no_save);
         let report = property.check()?;
+        super::write_junit(self.junit.as_deref(), || report.junit())?;
         context.print(&report, |screen| {
             report.to_string().lines().for_each(|line| screen.line(line))
         })?;

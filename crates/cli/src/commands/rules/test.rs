@@ -30,6 +30,9 @@ pub struct Args {
     /// Fail if a rule never fires
     #[arg(long, conflicts_with = "filter")]
     every_rule: bool,
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
 impl Args {
@@ -38,6 +41,7 @@ impl Args {
         (tests.paths, tests.filter) = (self.paths, self.filter);
         (tests.rewrite, tests.every_rule) = (self.rewrite, self.every_rule);
         let report = tests.run()?;
+        super::write_junit(self.junit.as_deref(), || report.junit())?;
         context.print(&report, |screen| {
             report.to_string().lines().for_each(|line| screen.line(line))
         })?;

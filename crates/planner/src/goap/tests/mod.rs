@@ -1,3 +1,4 @@
+mod costs;
 mod exhaustive;
 mod facts;
 mod goals;

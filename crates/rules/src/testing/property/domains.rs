@@ -78,6 +78,9 @@ impl<'p> Domains<'p> {
     /// Simplest first.
     pub fn of(&self, relation: RelationId, index: usize) -> Vec<Literal> {
         let column = &self.program.relations[relation].columns[index];
+        if let Some(record) = &column.record {
+            return record.examples().into_iter().map(|text| Value::Symbol(text.into())).collect();
+        }
         let constants = self.constants(relation, index);
         let values: Vec<Literal> = match column.ty {
             Type::Symbol => {

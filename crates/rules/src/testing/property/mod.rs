@@ -1,6 +1,7 @@
 //! Properties: a relation that must stay empty, whatever the inputs.
 
 mod domains;
+mod examples;
 mod report;
 mod search;
 mod shrink;
@@ -8,6 +9,7 @@ mod space;
 #[cfg(test)]
 mod tests;
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use lifeworld_core::{Name, Ontology, Zone};
@@ -44,7 +46,7 @@ pub struct RuleProperty {
     pub cases: Option<usize>,
     /// The most rows to generate for one relation; 8 unless the property says.
     pub size: Option<usize>,
-    /// The same seed gives the same cases.
+    /// The same seed gives the same cases. The constructors draw a new one each time.
     pub seed: u64,
     /// An ontology file that extends the stock one.
     pub ontology: Option<PathBuf>,
@@ -57,7 +59,9 @@ pub struct RuleProperty {
 impl RuleProperty {
     /// The properties written in the scenario files at or under `path`.
     pub fn written_in(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), ..Self::default() }
+        // Short enough to type again.
+        let seed = RandomState::new().hash_one(()) % 1_000_000_000;
+        Self { path: path.into(), seed, ..Self::default() }
     }
 
     /// That the rules in `path` never derive a row of `relation`.
@@ -80,12 +84,14 @@ impl RuleProperty {
         } else {
             for scenario in load_all(&Found::under(std::slice::from_ref(&self.path))?.scenarios)? {
                 let file = scenario.path.display().to_string();
+                let mut neighbours = None;
                 for section in scenario
                     .properties
                     .iter()
                     .filter(|it| is_selected(self.filter.as_deref(), &file, &it.name))
                 {
-                    outcomes.push(self.check_written(&scenario, section, &declared)?);
+                    let neighbours = neighbours.get_or_insert_with(|| Neighbours::of(&scenario.rules, &scenario.path));
+                    outcomes.push(self.check_written(&scenario, neighbours, section, &declared)?);
                 }
             }
         }
@@ -108,7 +114,8 @@ impl RuleProperty {
             let scenario = Scenario::load(&self.path)?;
             let search = Search::new(self, &scenario.pack, &scenario.setup, declared)
                 .map_err(TestingError::Invalid)?;
-            return self.saving(search.run(name, &self.path)?, &self.path, "");
+            let neighbours = Neighbours::of(&scenario.rules, &self.path);
+            return self.saving(neighbours.run(search, Some(&scenario), name, &self.path)?, &self.path, "");
         }
         let pack = files::compile(&self.path, std::slice::from_ref(&self.path), None, &Zone::UTC)?;
         let search = Search::new(self, &pack, &[], declared).map_err(TestingError::Invalid)?;
@@ -116,7 +123,7 @@ impl RuleProperty {
         let header =
             format!("// Counterexamples found by `lifeworld rules prop`.\nrules {rules}\n");
         self.saving(
-            search.run(name, &self.path)?,
+            Neighbours::of(std::slice::from_ref(&self.path), &self.path).run(search, None, name, &self.path)?,
             &self.path.with_extension("counterexamples.test"),
             &header,
         )
@@ -125,6 +132,7 @@ impl RuleProperty {
     fn check_written(
         &self,
         scenario: &Scenario,
+        neighbours: &Neighbours,
         section: &Section,
         declared: &[Step],
     ) -> Result<PropertyOutcome, TestingError> {
@@ -145,7 +153,8 @@ impl RuleProperty {
             (self.cases.or(property.cases), self.size.or(property.size));
         let search = Search::new(&property, &scenario.pack, &scenario.setup, &steps)
             .map_err(|it| at(section.line, it))?;
-        self.saving(search.run(section.name.clone(), &scenario.path)?, &scenario.path, "")
+        let outcome = neighbours.run(search, Some(scenario), section.name.clone(), &scenario.path)?;
+        self.saving(outcome, &scenario.path, "")
     }
 
     fn set(&mut self, keyword: &str, rest: &str) -> Result<(), String> {
@@ -195,6 +204,35 @@ impl RuleProperty {
                 }
             }
         }
+        Ok(outcome)
+    }
+}
+
+/// The other scenario files that stand beside the rules under test.
+struct Neighbours {
+    scenarios: Vec<Scenario>,
+    warnings: Vec<String>,
+}
+
+impl Neighbours {
+    fn of(rules: &[PathBuf], own: &Path) -> Self {
+        let (mut scenarios, mut warnings) = (Vec::new(), Vec::new());
+        let paths = rules.iter().flat_map(|it| ["test", "counterexamples.test"].map(|end| it.with_extension(end)));
+        for path in paths.filter(|path| path.is_file() && files::tidy(path) != files::tidy(own)) {
+            match Scenario::load(&path) {
+                Ok(scenario) => scenarios.push(scenario),
+                Err(_) => warnings.push(format!("{} has a mistake, so its inputs were not tried", path.display())),
+            }
+        }
+        Self { scenarios, warnings }
+    }
+
+    fn run(&self, mut search: Search<'_>, own: Option<&Scenario>, name: String, file: &Path) -> Result<PropertyOutcome, TestingError> {
+        // The set-up of the property's own file is part of every case already.
+        own.into_iter().for_each(|scenario| search.add_examples(scenario, false));
+        self.scenarios.iter().for_each(|scenario| search.add_examples(scenario, true));
+        let mut outcome = search.run(name, file)?;
+        outcome.warnings.extend(self.warnings.iter().cloned());
         Ok(outcome)
     }
 }

@@ -40,6 +40,10 @@ pub struct PropertyOutcome {
     pub cases: usize,
     /// How many of those did not meet the assumptions.
     pub discarded: usize,
+    /// How many were the inputs of scenario tests, as they stand.
+    pub from_scenarios: usize,
+    /// For each relation under test, in how many cases its rules derived a row.
+    pub fired: BTreeMap<String, usize>,
     pub seed: u64,
     pub counterexample: Option<Counterexample>,
     pub warnings: Vec<String>,
@@ -154,46 +158,25 @@ impl fmt::Display for PropertyReport {
                 "Give `--never RELATION`, or write `property NAME` in a file ending in .test.";
             return writeln!(formatter, "No properties found. {hint}");
         }
-        for PropertyOutcome {
-            name,
-            file,
-            passed,
-            cases,
-            discarded,
-            seed,
-            counterexample,
-            warnings,
-        } in &self.properties
-        {
-            let verdict = if *passed { "held" } else { "FAILED" };
-            writeln!(
-                formatter,
-                "{verdict} {file}: {name} ({}, seed {seed})",
-                counted(cases - discarded, "case")
-            )?;
-            if let Some(Counterexample { violation, why, scenario, saved_in, .. }) = counterexample
-            {
-                let steps: Vec<_> = scenario
-                    .lines()
-                    .skip(1)
-                    .filter(|line| !line.trim().starts_with("expect "))
-                    .collect();
-                let input = if steps.is_empty() {
-                    "    (no rows at all)".to_owned()
-                } else {
-                    steps.join("\n")
-                };
-                write!(
-                    formatter,
-                    "  this input:\n{input}\n  gives {violation}:\n{}",
-                    indented(why, 4)
-                )?;
-                saved_in
-                    .iter()
-                    .try_for_each(|path| writeln!(formatter, "  saved as a test in {path}"))?;
-            }
-            warnings.iter().try_for_each(|warning| writeln!(formatter, "  warning: {warning}"))?;
+        self.properties.iter().try_for_each(|property| property.fmt(formatter))
+    }
+}
+
+impl fmt::Display for PropertyOutcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, file, seed, .. } = self;
+        let verdict = if self.passed { "held" } else { "FAILED" };
+        let cases = counted(self.cases - self.discarded, "case");
+        writeln!(formatter, "{verdict} {file}: {name} ({cases}, seed {seed})")?;
+        if let Some(Counterexample { violation, why, scenario, saved_in, .. }) = &self.counterexample {
+            let steps: Vec<_> = scenario.lines().skip(1).filter(|line| !line.trim().starts_with("expect ")).collect();
+            let input = if steps.is_empty() { "    (no rows at all)".to_owned() } else { steps.join("\n") };
+            write!(formatter, "  this input:\n{input}\n  gives {violation}:\n{}", indented(why, 4))?;
+            saved_in.iter().try_for_each(|path| writeln!(formatter, "  saved as a test in {path}"))?;
+        } else if !self.fired.is_empty() {
+            let each = self.fired.iter().map(|(relation, cases)| format!("{relation} in {}", counted(*cases, "case")));
+            writeln!(formatter, "  fired: {}", Vec::from_iter(each).join(", "))?;
         }
-        Ok(())
+        self.warnings.iter().try_for_each(|warning| writeln!(formatter, "  warning: {warning}"))
     }
 }

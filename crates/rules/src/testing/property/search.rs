@@ -1,5 +1,6 @@
 //! The search for a counterexample to one property.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use lifeworld_core::Zone;
@@ -10,8 +11,9 @@ use rayon::prelude::*;
 
 use super::domains::Domains;
 use super::space::{self, Case, Change, Input};
-use super::{Counterexample, PropertyOutcome, RuleProperty, shrink};
+use super::{Counterexample, PropertyOutcome, RuleProperty, examples, shrink};
 use crate::testing::coverage::{Coverage, Fired};
+use crate::testing::scenario::Scenario;
 use crate::testing::stage::{self, Slice, Stage};
 use crate::testing::step::{self, Step};
 use crate::testing::{TestingError, counted};
@@ -50,6 +52,8 @@ pub struct Search<'a> {
     stage: Stage,
     own_steps: &'a [Step],
     inputs: Vec<Input>,
+    /// The scenarios' inputs, which are tried first.
+    examples: Vec<Case>,
     never: RelationId,
     assumptions: Vec<Assumption>,
 }
@@ -171,9 +175,36 @@ impl<'a> Search<'a> {
             stage,
             own_steps,
             inputs,
+            examples: Vec::new(),
             never,
             assumptions,
         })
+    }
+
+    pub fn add_examples(&mut self, scenario: &Scenario, with_setup: bool) {
+        for case in examples::cases(scenario, with_setup, &self.slice.program, &mut self.inputs) {
+            if !case.is_empty() && !self.examples.contains(&case) {
+                self.examples.push(case);
+            }
+        }
+    }
+
+    /// The relations whose rules the property is about: the user's, or the stock ones that it reads.
+    fn watched(&self) -> Vec<RelationId> {
+        let program = &self.slice.program;
+        let read = program.dependencies().swap_remove(self.never);
+        let is_watched = |&id: &RelationId| {
+            let is_own = |rule: &Rule| rule.head.relation == id && !program.in_library(rule.span);
+            !self.is_forbidden(id)
+                && !program.relations[id].is_generated()
+                && (program.rules.iter().any(is_own) || is_derived(program, id) && read.iter().any(|it| it.on == id))
+        };
+        (0..program.relations.len()).filter(is_watched).collect()
+    }
+
+    /// Whether it is meant to stay empty.
+    fn is_forbidden(&self, id: RelationId) -> bool {
+        id == self.never || self.assumptions.iter().any(|it| it.empty && it.relation == id)
     }
 
     pub fn run(&self, name: String, file: &Path) -> Result<PropertyOutcome, TestingError> {
@@ -186,11 +217,19 @@ impl<'a> Search<'a> {
         let strategy = space::cases(&self.inputs, self.property.size.unwrap_or(DEFAULT_SIZE));
         let wanted =
             if self.inputs.is_empty() { 1 } else { self.property.cases.unwrap_or(DEFAULT_CASES) };
+        let wanted = wanted.max(self.examples.len());
+        let mut firings = Vec::from_iter(self.watched().into_iter().map(|id| (id, 0)));
 
         let (mut tried, mut discarded, mut fired, mut failing) = (0, 0, Fired::default(), None);
         while tried < wanted && failing.is_none() {
-            let batch = (0..BATCH.min(wanted - tried))
-                .map(|_| strategy.new_tree(&mut runner).map(|tree| tree.current()));
+            let batch = (tried..wanted.min(tried + BATCH)).map(|number| {
+                let drawn = strategy.new_tree(&mut runner).map(|tree| tree.current());
+                drawn.map(|drawn| match self.examples.get(number) {
+                    Some(example) => example.clone(),
+                    None if number % 3 > 0 || self.examples.is_empty() => drawn,
+                    None => examples::varied(&self.examples, &drawn, &self.inputs, &mut runner),
+                })
+            });
             let batch: Vec<Case> = batch
                 .collect::<Result<_, _>>()
                 .map_err(|why| TestingError::Invalid(why.to_string()))?;
@@ -205,6 +244,9 @@ impl<'a> Search<'a> {
                     break;
                 } else {
                     fired.record(&trial.results);
+                    for (id, cases) in &mut firings {
+                        *cases += usize::from(trial.results.database().len(*id) > 0);
+                    }
                 }
             }
         }
@@ -217,12 +259,15 @@ impl<'a> Search<'a> {
         };
         let passed = counterexample.is_none() && discarded < tried;
         let file = file.display().to_string();
+        let name_of = |id: RelationId| self.slice.program.relations[id].name.clone();
         Ok(PropertyOutcome {
             name,
             file,
             passed,
             cases: tried,
             discarded,
+            from_scenarios: self.examples.len().min(tried),
+            fired: BTreeMap::from_iter(firings.into_iter().map(|(id, cases)| (name_of(id), cases))),
             seed,
             counterexample,
             warnings,
@@ -295,10 +340,6 @@ impl<'a> Search<'a> {
             warnings
                 .push(format!("only {} met the assumptions", counted(tried - discarded, "case")));
         }
-        // These are meant to stay empty.
-        let is_forbidden = |id| {
-            id == self.never || self.assumptions.iter().any(|it| it.empty && it.relation == id)
-        };
         let files = &self.slice.program.files;
         let is_tested = |name: &str| {
             files
@@ -308,7 +349,7 @@ impl<'a> Search<'a> {
         };
         let mut coverage = Coverage::default();
         coverage.add(&self.slice.program, fired, |relation, file| {
-            !is_forbidden(relation) && is_tested(file)
+            !self.is_forbidden(relation) && is_tested(file)
         });
         warnings.extend(
             coverage.never_fired().iter().map(|place| format!("no case fired the rule at {place}")),

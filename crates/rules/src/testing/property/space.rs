@@ -35,6 +35,10 @@ pub struct Input {
     pub change: Change,
     /// The values of each column, simplest first. One that is listed twice is twice as likely.
     pub domains: Vec<Vec<Literal>>,
+    /// How many of each column's values are drawn at random. The rest come from scenarios.
+    drawn: Vec<usize>,
+    /// For each column of times or whole numbers, the distance to a value's neighbours.
+    steps: Vec<Option<i64>>,
     shape: Shape,
     /// The columns of a stock relation that are a start and an end, which the world keeps in order.
     interval: Option<(usize, usize)>,
@@ -72,6 +76,8 @@ impl Input {
             relation,
             change,
             domains: (0..columns.len()).map(|column| domains.of(relation, column)).collect(),
+            drawn: Vec::new(),
+            steps: columns.iter().map(neighbourhood).collect(),
             shape: Shape::Rows,
             interval: named(&["valid_from", "from", "start"])
                 .zip(named(&["valid_to", "to", "end"])),
@@ -81,7 +87,49 @@ impl Input {
         } else if program.library_relation("claim") == Some(relation) && columns.len() == 11 {
             input.become_claims(domains.mentioned(relation, 2), ontology);
         }
+        input.drawn = input.domains.iter().map(Vec::len).collect();
         input
+    }
+
+    /// The choices for the row that `step` adds. Its values and their neighbours join the domains.
+    pub fn admit(&mut self, step: &Step) -> Option<Vec<usize>> {
+        let text = |name: &Name| Value::Symbol(name.to_string().into());
+        let (time, flag) = (|it: Time| Value::Number(it.micros()), |it: bool| Value::Number(it.into()));
+        let row = match (self.shape, step) {
+            (Shape::Rows, Step::Given(_, row)) => row.clone(),
+            (Shape::Now, Step::At(now)) => vec![time(*now)],
+            (Shape::Claims, Step::Claim { claim, retracted }) => vec![
+                text(&claim.subject),
+                text(&claim.predicate),
+                text(&claim.object),
+                flag(claim.negated),
+                time(claim.valid_from),
+                time(claim.valid_to),
+                time(if claim.observed_at == claim.valid_from { Time::FOREVER } else { claim.observed_at }),
+                Value::Float(claim.confidence),
+                text(&claim.source),
+                flag(claim.confirmed),
+                flag(*retracted),
+            ],
+            _ => return None,
+        };
+        let place = |domain: &mut Vec<Literal>, value: Literal| {
+            domain.iter().position(|it| *it == value).unwrap_or_else(|| {
+                domain.push(value);
+                domain.len() - 1
+            })
+        };
+        let mut choices = Vec::new();
+        for ((value, domain), step) in row.into_iter().zip(&mut self.domains).zip(&self.steps) {
+            choices.push(place(domain, value.clone()));
+            if let (Value::Number(number), Some(step)) = (value, step)
+                && !Time::from_micros(number).is_open()
+            {
+                place(domain, Value::Number(number.saturating_sub(*step)));
+                place(domain, Value::Number(number.saturating_add(*step)));
+            }
+        }
+        Some(choices)
     }
 
     fn become_claims(&mut self, mut predicates: Vec<String>, ontology: &Ontology) {
@@ -126,6 +174,8 @@ impl Input {
         (domains[4], domains[10]) = (rarely(), rarely());
         domains.remove(0);
         domains.push(rarely());
+        self.steps.remove(0);
+        self.steps.push(None);
         (self.shape, self.interval) = (Shape::Claims, Some((4, 5)));
     }
 
@@ -178,6 +228,14 @@ impl Input {
     }
 }
 
+fn neighbourhood(column: &Column) -> Option<i64> {
+    match column.unit() {
+        Unit::Time => Some(Time::DAY),
+        Unit::Duration => Some(Time::MINUTE),
+        Unit::Plain => (column.type_name != "Flag").then_some(1),
+    }
+}
+
 /// Cases of up to `size` rows a relation.
 pub fn cases(inputs: &[Input], size: usize) -> impl Strategy<Value = Case> + use<> {
     let mut parts = Vec::new();
@@ -199,7 +257,7 @@ fn draws(
     later: bool,
     most: usize,
 ) -> impl Strategy<Value = Case> + use<> {
-    let lengths: Vec<usize> = input.domains.iter().map(Vec::len).collect();
+    let lengths = &input.drawn;
     let row = lengths.iter().map(|&length| 0..length).collect::<Vec<_>>();
     // A column sometimes repeats its first value in every row, so that many rows share a key.
     let stuck = vec![prop::bool::weighted(0.25); lengths.len()];

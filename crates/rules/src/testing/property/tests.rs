@@ -11,6 +11,7 @@ fn check(rules: &str, change: impl FnOnce(&mut RuleProperty)) -> PropertyOutcome
     let folder = folder(&[("rules.dl", rules)]);
     let mut property = RuleProperty {
         cases: Some(200),
+        seed: 0,
         save: true,
         ..RuleProperty::never(folder.path().join("rules.dl"), "bad")
     };
@@ -34,7 +35,7 @@ fn names(names: &[&str]) -> Vec<String> {
 #[test]
 fn the_stock_properties_hold() {
     let stock = RuleProperty::written_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rules"));
-    let report = RuleProperty { cases: Some(24), ..stock }
+    let report = RuleProperty { cases: Some(24), seed: 0, ..stock }
         .check()
         .unwrap_or_else(|error| panic!("\n{error}"));
     assert!(report.passed, "\n{report}");
@@ -130,7 +131,7 @@ property nothing reaches the limit\n  never bad\n  given limit(3)\n  cases 100\n
     let folder = folder(&[("a.test", text)]);
     for _ in 0..2 {
         assert!(
-            !RuleProperty { save: true, ..RuleProperty::written_in(folder.path()) }
+            !RuleProperty { save: true, seed: 0, ..RuleProperty::written_in(folder.path()) }
                 .check()
                 .unwrap()
                 .passed
@@ -157,4 +158,30 @@ fn a_property_that_cannot_be_checked_is_refused() {
     );
     assert!(error(RuleProperty { grow: names(&["n"]), ..property("bad") }).contains("before_x"));
     assert!(!RuleProperty::written_in(folder.path()).check().unwrap().passed);
+}
+
+const MIRROR: &str = r#".decl pair(who: symbol) .decl bad(who: symbol)
+pair(who) :- holds(who, "owns", x), strlen(x) = 9, holds(x, "owns", who).
+"#;
+
+#[test]
+fn the_scenarios_inputs_are_tried_and_so_are_small_changes_to_them() {
+    let test = "test both ways\n claim ana owns ninechars\n claim ninechars owns ana\n expect pair(_)\n";
+    let outcome = |bad: &str| {
+        let folder = folder(&[("a.dl", &format!("{MIRROR}{bad}")), ("a.test", test)]);
+        let property = RuleProperty::never(folder.path().join("a.dl"), "bad");
+        RuleProperty { seed: 0, cases: Some(400), ..property }.check().unwrap().properties.remove(0)
+    };
+    let as_written = outcome("bad(who) :- pair(who).");
+    assert_eq!((as_written.passed, as_written.cases), (false, 1));
+    let changed = outcome(r#"bad(who) :- pair(who), claim(subject: who, confidence: c), c < 1.0."#);
+    assert!(!changed.passed && changed.cases > 1);
+    let held = outcome("bad(who) :- pair(who), who != who.");
+    assert!(held.passed && held.from_scenarios == 1 && (2..400).contains(&held.fired["pair"]), "{held}");
+}
+
+#[test]
+fn each_run_has_a_new_seed() {
+    let seeds = std::collections::BTreeSet::from_iter((0..3).map(|_| RuleProperty::written_in(".").seed));
+    assert!(seeds.len() > 1);
 }
