@@ -51,7 +51,9 @@ fn believed(beliefs: &Beliefs) -> Timelines {
 }
 
 fn contested(beliefs: &Beliefs) -> Timelines {
-    timelines(beliefs, |fact| (fact.standing == Standing::Believed && fact.contested).then_some(1.0))
+    timelines(beliefs, |fact| {
+        (fact.standing == Standing::Believed && fact.contested).then_some(1.0)
+    })
 }
 
 fn timelines(beliefs: &Beliefs, confidence: fn(&Fact) -> Option<f64>) -> Timelines {
@@ -90,7 +92,8 @@ fn shifts([before, after]: [Timelines; 2]) -> Vec<(RuleEffect, Shift)> {
                 _ => RuleEffect::Changes,
             };
             let goes_on = |it: &Shift| {
-                (&it.key, it.to) == (key, from) && (effect != RuleEffect::Changes || it.confidences == confidences)
+                (&it.key, it.to) == (key, from)
+                    && (effect != RuleEffect::Changes || it.confidences == confidences)
             };
             match found.last_mut() {
                 Some((same, last)) if *same == effect && goes_on(last) => last.to = to,
@@ -104,7 +107,8 @@ fn shifts([before, after]: [Timelines; 2]) -> Vec<(RuleEffect, Shift)> {
 impl Shift {
     fn text(&self, zone: &Zone) -> String {
         let (subject, predicate, object, negated) = &self.key;
-        let mut text = Statement::new(&**subject, &**predicate, &**object).negated(*negated).to_string();
+        let mut text =
+            Statement::new(&**subject, &**predicate, &**object).negated(*negated).to_string();
         for (word, time) in [("from", self.from), ("until", self.to)] {
             text.extend(time.bounded().map(|time| format!(" {word} {}", zone.describe(time))));
         }
@@ -118,7 +122,8 @@ impl Shift {
 /// What `why` would say of the statement in that stretch, once the change is made.
 fn reason(world: &World, view: &View, after: &Beliefs, shift: &Shift) -> Result<String> {
     let at = view.now.clamp(shift.from, shift.to.plus(-1).max(shift.from));
-    let facts = after.facts.iter().filter(|fact| fact.subject == shift.key.0 && key(fact) == shift.key);
+    let facts =
+        after.facts.iter().filter(|fact| fact.subject == shift.key.0 && key(fact) == shift.key);
     let Some(fact) = facts.max_by_key(|fact| (fact.covers(at), fact.valid_from <= at)) else {
         return Ok("No claim would count for it under these names.".to_owned());
     };
@@ -126,6 +131,7 @@ fn reason(world: &World, view: &View, after: &Beliefs, shift: &Shift) -> Result<
         true => WhyFact::id(fact.id().hex()),
         false => WhyFact::statement(&*fact.subject, &*fact.predicate, &*fact.object),
     };
-    (question.at, question.known_at) = (Some(at.to_string()), view.known_at.map(|it| it.to_string()));
+    (question.at, question.known_at) =
+        (Some(at.to_string()), view.known_at.map(|it| it.to_string()));
     Ok(format!("With the change: {}", world.why_fact(&question)?.summary))
 }

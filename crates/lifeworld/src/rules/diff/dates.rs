@@ -12,26 +12,39 @@ const MOST_DATES: i64 = 1000;
 
 /// Empty if the request asks for none.
 pub(super) fn series(request: &DiffRules, now: Time, zone: &Zone) -> Result<Vec<Time>> {
-    let read = |field, text| zone.parse_time(text).map_err(|cause| Error::field(field, text, cause));
+    let read =
+        |field, text| zone.parse_time(text).map_err(|cause| Error::field(field, text, cause));
     let Some(from) = request.from.as_deref() else {
         return match request.to.is_some() || request.every.is_some() {
             true => Err(Error::input("`to` and `every` need `from`")),
             false => Ok(Vec::new()),
         };
     };
-    let (first, last) = (read("from", from)?, request.to.as_deref().map_or(Ok(now), |to| read("to", to))?);
+    let (first, last) =
+        (read("from", from)?, request.to.as_deref().map_or(Ok(now), |to| read("to", to))?);
     if first > last {
         return Err(Error::field("from", from, format!("it is after {}", zone.describe(last))));
     }
     let every = request.every.as_deref().unwrap_or("1mo");
     // A unit alone, as in `week`, is one of it.
-    let step = every.parse().or_else(|_| format!("1 {every}").parse()).ok().filter(|it: &Span| it.is_positive());
-    let step = step.ok_or_else(|| Error::field("every", every, "a step looks like 1d, 2w, 3mo or 1y"))?;
+    let step = every
+        .parse()
+        .or_else(|_| format!("1 {every}").parse())
+        .ok()
+        .filter(|it: &Span| it.is_positive());
+    let step =
+        step.ok_or_else(|| Error::field("every", every, "a step looks like 1d, 2w, 3mo or 1y"))?;
     // Counted from the first date, so that a short month does not shift the later ones.
-    let date = |n| Some(zone.instant(zone.wall(first).checked_add(step.checked_mul(n).ok()?).ok()?));
-    let mut dates = Vec::from_iter((0..=MOST_DATES).map_while(date).take_while(|&date| date <= last));
+    let date =
+        |n| Some(zone.instant(zone.wall(first).checked_add(step.checked_mul(n).ok()?).ok()?));
+    let mut dates =
+        Vec::from_iter((0..=MOST_DATES).map_while(date).take_while(|&date| date <= last));
     if dates.len() as i64 > MOST_DATES {
-        return Err(Error::field("every", every, format!("that gives more than {MOST_DATES} dates")));
+        return Err(Error::field(
+            "every",
+            every,
+            format!("that gives more than {MOST_DATES} dates"),
+        ));
     }
     dates.dedup();
     Ok(dates)
@@ -54,6 +67,7 @@ pub(super) fn too_early(view: &View, dates: &[Time]) -> Result<Option<String>> {
             Ok(())
         })?;
     }
-    let warning = "nothing had been recorded by the first date; `--hindsight` uses all that is known today";
+    let warning =
+        "nothing had been recorded by the first date; `--hindsight` uses all that is known today";
     Ok((earliest > first).then(|| warning.to_owned()))
 }

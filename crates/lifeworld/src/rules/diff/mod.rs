@@ -58,7 +58,7 @@ impl World {
     pub fn diff_rules(&self, request: &DiffRules) -> Result<RulesDiff> {
         let mut diff = RulesDiff::default();
         self.add_to_diff(request, &mut diff)?;
-        Ok(diff.finish(request.examples()))
+        Ok(diff.finish(request.most_examples()))
     }
 
     fn add_to_diff(&self, request: &DiffRules, diff: &mut RulesDiff) -> Result<()> {
@@ -75,7 +75,7 @@ impl World {
         if !request.hindsight {
             diff.warnings.extend(dates::too_early(&present, &dates)?);
         }
-        let mut tally = Tally::new(diff, &self.session.name, request.examples());
+        let mut tally = Tally::new(diff, &self.session.name, request.most_examples());
         if dates.is_empty() {
             trial.compare(now, None, &mut tally)?;
         }
@@ -117,22 +117,30 @@ impl History {
             for &name in names {
                 let which = Restore::default().snapshot(manifest.snapshot).world(name);
                 let added = self.world(&which).and_then(|it| it.add_to_diff(request, &mut diff));
-                added.map_err(|error| Error::new(error.kind(), format!("in the world {name:?}: {error}")))?;
+                added.map_err(|error| {
+                    Error::new(error.kind(), format!("in the world {name:?}: {error}"))
+                })?;
             }
             Ok(diff)
         };
         let share = names.len().div_ceil(rayon::current_num_threads()).max(1);
         let parts: Result<Vec<RulesDiff>> = std::thread::scope(|scope| {
-            let threads = Vec::from_iter(names.chunks(share).map(|it| scope.spawn(move || add_all(it))));
-            let join = |it: std::thread::ScopedJoinHandle<_>| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            let threads =
+                Vec::from_iter(names.chunks(share).map(|it| scope.spawn(move || add_all(it))));
+            let join = |it: std::thread::ScopedJoinHandle<_>| {
+                it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
             threads.into_iter().map(join).collect()
         });
-        Ok(parts?.into_iter().fold(RulesDiff::default(), RulesDiff::join).finish(request.examples()))
+        Ok(parts?
+            .into_iter()
+            .fold(RulesDiff::default(), RulesDiff::join)
+            .finish(request.most_examples()))
     }
 }
 
 impl DiffRules {
-    fn examples(&self) -> usize {
+    fn most_examples(&self) -> usize {
         self.examples.unwrap_or(DEFAULT_EXAMPLES)
     }
 }

@@ -30,7 +30,10 @@ struct Compared {
 }
 
 pub(super) fn compare(request: &DiffRules, views: [&View; 2], tally: &mut Tally) -> Result<()> {
-    let whole = [views[0].setup.pack()?.over_stored_beliefs(), views[1].setup.pack()?.over_stored_beliefs()];
+    let whole = [
+        views[0].setup.pack()?.over_stored_beliefs(),
+        views[1].setup.pack()?.over_stored_beliefs(),
+    ];
     let compared = choose(request, whole)?;
     let wanted = [0, 1].map(|side| Vec::from_iter(compared.iter().filter_map(|it| it.ids[side])));
     let programs = [0, 1].map(|side| whole[side].sliced(&wanted[side]));
@@ -38,22 +41,35 @@ pub(super) fn compare(request: &DiffRules, views: [&View; 2], tally: &mut Tally)
     let evaluate = |side: usize| -> Result<Results<'_>> {
         let (view, program) = (views[side], &programs[side]);
         let focus = Focus::of(view.setup.topics, program, &wanted[side]);
-        Ok(view.inputs_within(program, view.now, &wanted[side], &focus)?.evaluate_with(&Options::default())?)
+        Ok(view
+            .inputs_within(program, view.now, &wanted[side], &focus)?
+            .evaluate_with(&Options::default())?)
     };
     let results = [evaluate(0)?, evaluate(1)?];
     let wording = WorldWording(views[1].setup.zone.clone());
     for Compared { kind, name, ids } in &compared {
-        let rows = [0, 1].map(|side| ids[side].map_or(Rows::new(0), |id| results[side].database().sorted_rows(id)));
+        let rows = [0, 1].map(|side| {
+            ids[side].map_or(Rows::new(0), |id| results[side].database().sorted_rows(id))
+        });
         let sides = [(RuleEffect::Goes, 0), (RuleEffect::Comes, 1)];
         let mut found = Vec::new();
         for (effect, side) in sides {
             let Some(id) = ids[side] else { continue };
             for row in rows[side].iter() {
                 let other = ids[1 - side].and_then(|other| {
-                    Some((other, translate(row, (&results[side], id), (&results[1 - side], other))?))
+                    Some((
+                        other,
+                        translate(row, (&results[side], id), (&results[1 - side], other))?,
+                    ))
                 });
-                if !other.as_ref().is_some_and(|(id, row)| results[1 - side].database().contains(*id, row)) {
-                    found.push((effect, (side, pattern(id, row), other.map(|(id, row)| pattern(id, &row)))));
+                if !other
+                    .as_ref()
+                    .is_some_and(|(id, row)| results[1 - side].database().contains(*id, row))
+                {
+                    found.push((
+                        effect,
+                        (side, pattern(id, row), other.map(|(id, row)| pattern(id, &row))),
+                    ));
                 }
             }
         }
@@ -61,13 +77,16 @@ pub(super) fn compare(request: &DiffRules, views: [&View; 2], tally: &mut Tally)
         tally.add((kind, name), found, |effect, (side, own, other)| {
             let proof = results[side].explainer(&wording).why(&own);
             let detail = Detail { library: true, ..Detail::BRIEF };
-            let absence = other.map(|it| results[1 - side].explainer(&wording).with_detail(detail).why_not(&it));
+            let absence = other
+                .map(|it| results[1 - side].explainer(&wording).with_detail(detail).why_not(&it));
             let obstacle = absence.as_ref().and_then(obstacle);
             let reason = match (effect, obstacle) {
                 (RuleEffect::Goes, Some(obstacle)) => format!("With the change, {obstacle}"),
                 (RuleEffect::Goes, None) => "With the change, no rule derives it.".to_owned(),
                 // A stock rule is the same on both sides, so what stops it today says more than its proof.
-                (_, Some(obstacle)) if whole[1].is_library(own.relation) => format!("Without the change, {obstacle}"),
+                (_, Some(obstacle)) if whole[1].is_library(own.relation) => {
+                    format!("Without the change, {obstacle}")
+                }
                 _ => premises(&proof),
             };
             Ok((proof.lines.first().map(|line| line.text.clone()).unwrap_or_default(), reason))
@@ -101,22 +120,33 @@ fn choose(request: &DiffRules, programs: [&Program; 2]) -> Result<Vec<Compared>>
         }
         names.insert(name);
     }
-    let drifts = DRIFTS.iter().map(|&name| {
-        Compared { kind: "drifts", name: name.to_owned(), ids: programs.map(|it| it.library_relation(name)) }
+    let drifts = DRIFTS.iter().map(|&name| Compared {
+        kind: "drifts",
+        name: name.to_owned(),
+        ids: programs.map(|it| it.library_relation(name)),
     });
-    let others = names.into_iter().map(|name| {
-        Compared { kind: "relation", name: name.clone(), ids: programs.map(|it| it.relation_named(name)) }
+    let others = names.into_iter().map(|name| Compared {
+        kind: "relation",
+        name: name.clone(),
+        ids: programs.map(|it| it.relation_named(name)),
     });
     Ok(drifts.chain(others).collect())
 }
 
 /// The same row in the other evaluation, whose symbols have other ids. `None` if its columns differ.
-fn translate(row: &[Word], from: (&Results, RelationId), to: (&Results, RelationId)) -> Option<Vec<Word>> {
+fn translate(
+    row: &[Word],
+    from: (&Results, RelationId),
+    to: (&Results, RelationId),
+) -> Option<Vec<Word>> {
     let own = &from.0.program().relations[from.1].columns;
     let other = &to.0.program().relations[to.1].columns;
     let is_alike = own.iter().map(|column| column.ty).eq(other.iter().map(|column| column.ty));
     let cells = row.iter().zip(other).map(|(&word, column)| {
-        column.word(&Value::read(column.ty, word, from.0.database().symbols()), to.0.database().symbols())
+        column.word(
+            &Value::read(column.ty, word, from.0.database().symbols()),
+            to.0.database().symbols(),
+        )
     });
     is_alike.then(|| cells.collect())
 }
@@ -126,14 +156,23 @@ fn pattern(relation: RelationId, row: &[Word]) -> Pattern {
 }
 
 fn with_remark(line: &Line) -> String {
-    if line.remark.is_empty() { line.text.clone() } else { format!("{} ({})", line.text, line.remark) }
+    if line.remark.is_empty() {
+        line.text.clone()
+    } else {
+        format!("{} ({})", line.text, line.remark)
+    }
 }
 
 /// The rule at the top of a proof, with its premises.
 fn premises(proof: &Explanation) -> String {
     let place = proof.lines.first().and_then(|line| line.rule.as_deref()).unwrap_or("the world");
-    let premises = Vec::from_iter(proof.lines.iter().filter(|line| line.depth == 1).map(|it| &*it.text));
-    if premises.is_empty() { format!("Given by {place}.") } else { format!("By {place}: {}.", premises.join(", ")) }
+    let premises =
+        Vec::from_iter(proof.lines.iter().filter(|line| line.depth == 1).map(|it| &*it.text));
+    if premises.is_empty() {
+        format!("Given by {place}.")
+    } else {
+        format!("By {place}: {}.", premises.join(", "))
+    }
 }
 
 /// Follows the first premise that fails down to its cause.

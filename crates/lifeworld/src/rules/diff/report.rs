@@ -46,7 +46,9 @@ pub struct RuleExample {
     pub reason: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RuleEffect {
@@ -70,7 +72,16 @@ impl RulesDiff {
         let found = self.differences.iter().rposition(is_it).unwrap_or_else(|| {
             let (come, go, change, worlds, examples) = Default::default();
             let (kind, name) = (kind.to_owned(), name.to_owned());
-            self.differences.push(RuleDifference { at, kind, name, come, go, change, worlds, examples });
+            self.differences.push(RuleDifference {
+                at,
+                kind,
+                name,
+                come,
+                go,
+                change,
+                worlds,
+                examples,
+            });
             self.differences.len() - 1
         });
         &mut self.differences[found]
@@ -154,7 +165,12 @@ impl<'a> Tally<'a> {
             *count += 1;
             if *count <= self.examples {
                 let (text, reason) = describe(effect, item)?;
-                entry.examples.push(RuleExample { world: self.world.to_owned(), effect, text, reason });
+                entry.examples.push(RuleExample {
+                    world: self.world.to_owned(),
+                    effect,
+                    text,
+                    reason,
+                });
             }
         }
         Ok(())

@@ -6,9 +6,13 @@ const AWAY: &str = r#".decl away(who: symbol)
 away(who) :- holds(who, "lives_in", home), home != "Leeds"."#;
 
 fn moved(mut world: World) -> World {
-    for (known, home, from, confidence) in [("2020-01-15", "Leeds", "2018", 0.9), ("2022-02-15", "Bath", "2022", 0.7)] {
+    for (known, home, from, confidence) in
+        [("2020-01-15", "Leeds", "2018", 0.9), ("2022-02-15", "Bath", "2022", 0.7)]
+    {
         world.set_now(known.parse().ok());
-        world.assert(&NewClaim::new("Ana", "lives_in", home).valid_from(from).confidence(confidence)).unwrap();
+        world
+            .assert(&NewClaim::new("Ana", "lives_in", home).valid_from(from).confidence(confidence))
+            .unwrap();
     }
     world.set_now("2026-01-01".parse().ok());
     world
@@ -34,14 +38,24 @@ fn a_diff_foresees_what_the_change_then_does_and_writes_nothing() {
     let diff = world.diff_rules(&request).unwrap();
     assert_eq!(
         lines(&diff),
-        ["- Ana lives_in Bath from 2022-01-01", "+ Ana lives_in Leeds from 2022-01-01", "- away(\"Ana\")"]
+        [
+            "- Ana lives_in Bath from 2022-01-01",
+            "+ Ana lives_in Leeds from 2022-01-01",
+            "- away(\"Ana\")"
+        ]
     );
     assert!(diff.differences[0].examples[0].reason.contains("Leeds"), "{diff:?}");
-    assert!(diff.differences[1].examples[0].reason.contains("stops at home != \"Leeds\""), "{diff:?}");
+    assert!(
+        diff.differences[1].examples[0].reason.contains("stops at home != \"Leeds\""),
+        "{diff:?}"
+    );
     assert_eq!((writes(), home()), (before, "Bath".to_owned()));
 
     world.init(&Init::default().ontology(&ontology)).unwrap();
-    assert_eq!((home(), world.diff_rules(&request).unwrap().differences), ("Leeds".to_owned(), Vec::new()));
+    assert_eq!(
+        (home(), world.diff_rules(&request).unwrap().differences),
+        ("Leeds".to_owned(), Vec::new())
+    );
 }
 
 #[test]
@@ -51,11 +65,16 @@ fn past_dates_see_only_what_was_known_then() {
     let request = DiffRules::default().rules(rules).from("2021-12-31").to("2022-03-31");
     let dates = |request: &DiffRules| {
         let diff = world.diff_rules(request).unwrap();
-        Vec::from_iter(diff.differences.iter().map(|it| it.at.unwrap().to_string()[..10].to_owned()))
+        Vec::from_iter(
+            diff.differences.iter().map(|it| it.at.unwrap().to_string()[..10].to_owned()),
+        )
     };
     assert_eq!(dates(&request), ["2022-02-28", "2022-03-31"]);
     assert_eq!(dates(&request.clone().hindsight(true)), ["2022-01-31", "2022-02-28", "2022-03-31"]);
-    assert_eq!(world.diff_rules(&request.clone().from("2019").every("year")).unwrap().warnings.len(), 1);
+    assert_eq!(
+        world.diff_rules(&request.clone().from("2019").every("year")).unwrap().warnings.len(),
+        1
+    );
     for every in ["0d", "1s", "often"] {
         assert!(world.diff_rules(&request.clone().every(every)).is_err(), "{every}");
     }
@@ -71,7 +90,8 @@ fn a_history_is_compared_world_by_world() {
         world.assert(&NewClaim::new("Ana", "likes", "tea")).unwrap();
         world.consolidate(&Consolidate::default().snapshots(&history)).unwrap();
     }
-    let request = DiffRules::default().rules(vec![RuleSource::new("away.dl", AWAY)]).examples(1_usize);
+    let request =
+        DiffRules::default().rules(vec![RuleSource::new("away.dl", AWAY)]).examples(1_usize);
     let diff = History::open(&history).unwrap().diff_rules(&request, None).unwrap();
     let away = &diff.differences[0];
     assert_eq!((diff.worlds, diff.worlds_changed, away.come, away.worlds), (3, 2, 2, 2));
