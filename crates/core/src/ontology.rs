@@ -15,6 +15,9 @@ pub struct Ontology {
     /// Each type of entity, with the type that it is a kind of.
     #[serde(default)]
     pub types: BTreeMap<Name, Option<Name>>,
+    /// By life area: the words that make an undeclared predicate sensitive. Only the stock ontology has any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sensitive_words: BTreeMap<Name, Vec<Name>>,
     #[serde(skip)]
     pub vocabulary: crate::vocabulary::Vocabulary,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -112,10 +115,15 @@ static UNDECLARED: Predicate = Predicate {
 };
 
 impl Ontology {
-    /// The declaration of `name`, or of the predicate that it is an alias of.
+    /// The declaration of `name`, or of the predicate that it is an alias of. One that has
+    /// neither is sensitive if one of its words is.
     pub fn predicate(&self, name: &str) -> &Predicate {
         let aliased = || self.predicates.get(self.alias_of(name)?);
-        self.predicates.get(name).or_else(aliased).unwrap_or(&UNDECLARED)
+        self.predicates
+            .get(name)
+            .or_else(aliased)
+            .or_else(|| self.guard_by_words(name))
+            .unwrap_or(&UNDECLARED)
     }
 
     /// Overrides field by field, so that changing a predicate's impact cannot unmask it.

@@ -21,12 +21,47 @@ struct Words {
     /// None where two predicates share a stem, which then means neither.
     stems: HashMap<String, Option<Name>>,
     inverses: HashMap<Name, Name>,
+    /// What each sensitive word makes of an undeclared predicate.
+    guards: HashMap<Name, Predicate>,
     digest: Digest,
 }
 
 impl Ontology {
     fn words(&self) -> &Words {
-        self.vocabulary.0.get_or_init(|| Words::of(&self.predicates))
+        self.vocabulary
+            .0
+            .get_or_init(|| Words { guards: self.guards(), ..Words::of(&self.predicates) })
+    }
+
+    fn guards(&self) -> HashMap<Name, Predicate> {
+        let guard = |area: &Name| Predicate {
+            sensitive: Some(true),
+            life_area: Some(area.clone()),
+            ..Predicate::default()
+        };
+        let lists = self.sensitive_words.iter();
+        lists.flat_map(|(area, words)| words.iter().map(|it| (it.clone(), guard(area)))).collect()
+    }
+
+    /// By the first word of `written`, or pair of neighbouring words, that is sensitive. A plural
+    /// or a number at its end makes no difference.
+    pub(crate) fn guard_by_words(&self, written: &str) -> Option<&Predicate> {
+        let guards = &self.words().guards;
+        let find = |words: &str| {
+            let singular =
+                || guards.get(words.trim_end_matches(char::is_numeric).strip_suffix('s')?);
+            guards
+                .get(words)
+                .or_else(|| guards.get(words.trim_end_matches(char::is_numeric)))
+                .or_else(singular)
+        };
+        let is_gap = |letter: char| !letter.is_alphanumeric();
+        let starts = written.match_indices(is_gap).map(|(place, gap)| place + gap.len());
+        [0].into_iter().chain(starts).find_map(|start| {
+            let rest = &written[start..];
+            let ends = rest.match_indices(is_gap).map(|it| it.0).chain([rest.len()]);
+            ends.take(2).find_map(|end| find(&rest[..end]))
+        })
     }
 
     /// The declared predicate of which `written` is an alias or a plain inflection. A declared one

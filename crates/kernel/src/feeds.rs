@@ -1,8 +1,9 @@
 //! Filling the stock input relations from a view, and only those that a question needs.
 
 use lifeworld_core::Time;
+use lifeworld_datalog::dependency::Dependency;
 use lifeworld_datalog::program::{Program, RelationId};
-use lifeworld_rules::{Results, Run};
+use lifeworld_rules::{Results, Run, STOCK_FILES};
 
 use crate::Result;
 use crate::focus::Focus;
@@ -53,11 +54,31 @@ pub struct Demand<'a> {
     program: &'a Program,
     needed: Vec<bool>,
     focus: &'a Focus,
+    /// What the caller will read of the results, where it has said so.
+    conclusions: Option<&'a [RelationId]>,
 }
 
 impl Demand<'_> {
     pub fn needs(&self, relation: &str) -> bool {
         self.program.library_relation(relation).is_some_and(|id| self.needed[id])
+    }
+
+    /// Whether all that reads `relations` are the stock rules for `readers`. A feed that knows those
+    /// rules may then leave out the rows that they cannot use.
+    pub fn is_read_only_by(&self, relations: &[&str], readers: &[&str]) -> bool {
+        let (program, Some(wanted)) = (self.program, self.conclusions) else { return false };
+        let ids = |names: &[&str]| {
+            Vec::from_iter(names.iter().filter_map(|it| program.library_relation(it)))
+        };
+        let (relations, readers, needed) = (ids(relations), ids(readers), program.needs(wanted));
+        let is_stock = |file: usize| STOCK_FILES.iter().any(|it| it.1 == program.files[file].text);
+        let is_allowed = |(reader, uses): (RelationId, &Vec<Dependency>)| {
+            let mut reads = uses.iter().filter(|it| needed[reader] && relations.contains(&it.on));
+            reads.all(|it| readers.contains(&reader) && is_stock(it.span.file))
+        };
+        !self.view.ignores_stored()
+            && !wanted.iter().any(|id| relations.contains(id))
+            && program.dependencies().iter().enumerate().all(is_allowed)
     }
 
     /// False where the program derives the relation itself, as it does to explain a belief.
@@ -88,7 +109,7 @@ impl View<'_> {
         wanted: &[RelationId],
         focus: &Focus,
     ) -> Result<Run<'p>> {
-        self.fill(program, at, program.needs(wanted), focus)
+        self.fill(program, at, program.needs(wanted), focus, None)
     }
 
     /// Like [`Self::inputs`], without the relations that the caller has its `own` rows for.
@@ -99,6 +120,17 @@ impl View<'_> {
         wanted: &[RelationId],
         own: &[&str],
     ) -> Result<Run<'p>> {
+        self.inputs_for(program, at, wanted, own, None)
+    }
+
+    pub(crate) fn inputs_for<'p>(
+        &self,
+        program: &'p Program,
+        at: Time,
+        wanted: &[RelationId],
+        own: &[&str],
+        conclusions: Option<&[RelationId]>,
+    ) -> Result<Run<'p>> {
         let mut needed = program.needs(wanted);
         own.iter()
             .filter_map(|name| program.library_relation(name))
@@ -107,7 +139,7 @@ impl View<'_> {
         let is_needed = |name: &&str| program.library_relation(name).is_some_and(|id| needed[id]);
         let focus =
             FOCUSED.iter().any(is_needed).then(|| Focus::of(self.setup.topics, program, wanted));
-        self.fill(program, at, needed, &focus.unwrap_or_default())
+        self.fill(program, at, needed, &focus.unwrap_or_default(), conclusions)
     }
 
     fn fill<'p>(
@@ -116,8 +148,9 @@ impl View<'_> {
         at: Time,
         needed: Vec<bool>,
         focus: &Focus,
+        conclusions: Option<&[RelationId]>,
     ) -> Result<Run<'p>> {
-        let demand = Demand { view: self, at, program, needed, focus };
+        let demand = Demand { view: self, at, program, needed, focus, conclusions };
         let mut run = Run::new(program).until(self.deadline);
         for feed in self
             .setup

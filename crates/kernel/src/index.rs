@@ -101,6 +101,11 @@ impl Index {
     }
 }
 
+/// For labels that depend on the ontology.
+pub fn on_ontology(setup: &Setup) -> Result<Digest> {
+    Ok(Digest::default().text(&setup.hashes()?[1]))
+}
+
 /// The labels of each entry of a batch, read as its own type.
 pub fn label_each<T: EntryKind, L: IntoIterator<Item = String>>(
     entries: &[RecordedEntry],

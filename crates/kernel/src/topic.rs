@@ -5,7 +5,7 @@ use lifeworld_rules::RuleFile;
 
 use crate::feeds::Feed;
 use crate::index::Index;
-use crate::mask::EventMark;
+use crate::mask::{ALIASES, EventMark, GUARDED};
 use crate::setup::Setup;
 use crate::{Result, Session};
 
@@ -81,7 +81,11 @@ pub struct Topics(pub &'static [Topic]);
 
 const OWN: &[Topic] = &[
     Topic { kinds: crate::setup::KINDS, feeds: crate::feeds::FEEDS, ..Topic::EMPTY },
-    Topic { kinds: &[Kind::private(EventMark::KIND)], ..Topic::EMPTY },
+    Topic {
+        kinds: &[Kind::private(EventMark::KIND)],
+        indexes: &[GUARDED, ALIASES],
+        ..Topic::EMPTY
+    },
 ];
 
 impl Topics {

@@ -47,7 +47,7 @@ impl World {
                 let (ontology, problems) =
                     lifeworld_formats::read_ontology(&path.to_string_lossy(), &text, &settings)?;
                 warnings.extend(problems.iter().map(ToString::to_string));
-                writer.add(&ontology)?;
+                warnings.extend(writer.replace_ontology(ontology)?);
             }
             let setup = writer.view()?.setup;
             Ok(Initialised {

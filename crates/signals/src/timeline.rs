@@ -84,16 +84,18 @@ pub struct Surprise {
     pub as_far: usize,
 }
 
+pub fn counts_steps(measure: &str) -> bool {
+    measure.to_lowercase().split(['_', ' ']).any(|word| word == "steps")
+}
+
 /// The daily values of each series, without the days on which its device was not worn: those on
 /// which the same source counted not one step of that entity's.
 pub fn worn_days(all: &[Series], zone: &Zone) -> Vec<Vec<Reading>> {
     fn device<'a>(one: &Series<'a>) -> (&'a Name, Option<&'a Name>) {
         (one.entity, one.points.last().and_then(|it| it.0.source.as_ref()))
     }
-    let counts_steps =
-        |one: &&Series| one.measure.to_lowercase().split(['_', ' ']).any(|it| it == "steps");
     let mut steps = BTreeMap::new();
-    for one in all.iter().filter(counts_steps) {
+    for one in all.iter().filter(|one| counts_steps(one.measure)) {
         for (seen, count) in &one.points {
             *steps.entry((device(one), local(seen.timestamp, zone).0)).or_insert(0.0) += count;
         }

@@ -4,9 +4,11 @@
 //! judges a claim or an entry by its own marks, and `links` adds what it is tied to.
 
 mod areas;
+mod guarded;
 mod links;
 mod marks;
 mod own;
+mod redeclare;
 mod withheld;
 
 use std::collections::BTreeMap;
@@ -15,6 +17,8 @@ use lifeworld_core::policy::{Consent, ConsentScope, ConsentValue, topic};
 use lifeworld_core::{Claim, Entry, Name, Ontology, Recorded};
 
 pub use self::areas::{Areas, claim_areas, entry_areas, field_areas};
+pub(crate) use self::guarded::GUARDED;
+pub use self::guarded::{ALIASES, guards};
 pub use self::marks::EventMark;
 pub use self::withheld::Withheld;
 use crate::setup::Setup;

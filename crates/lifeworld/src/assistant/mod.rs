@@ -30,8 +30,11 @@ pub use self::tasks::{Lifecycle, RegisterTask, Task, TaskOutcome, TaskReport, Ta
 pub use self::turn::{EmotionState, TurnNoted, UserTurn};
 use crate::{Error, Result};
 
-pub(crate) const TOPIC: Topic =
-    Topic { feeds: &[turn::FEED, proactive::FEED, tasks::FEED, presence::FEED], ..Topic::EMPTY };
+pub(crate) const TOPIC: Topic = Topic {
+    feeds: &[turn::FEED, proactive::FEED, tasks::FEED, presence::FEED],
+    indexes: &[turn::SPEAKERS],
+    ..Topic::EMPTY
+};
 
 fn optional_name(field: &str, text: &Option<String>) -> Result<Option<Name>> {
     text.as_deref().map(|text| view::name(field, text)).transpose()

@@ -5,6 +5,7 @@ use lifeworld_core::{Digest, EntryKind, Envelope, Event, Identity, Memory, Name,
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::feeds::Feed;
+use lifeworld_kernel::index::{ALL_TIME, Index, Order, label_each};
 use lifeworld_kernel::view::{self, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use super::AssistantView;
 use super::relevance::Words;
 use super::{OpenLoop, loops, optional_name, within};
 use crate::planning::PlanningView;
-use crate::time::ObserveWriter;
+use crate::time::{FEELINGS_REACH, ObserveWriter};
 use crate::{Error, GoalStatus, Observe, Observed, Result, World};
 
 /// A reported emotion is as private as the facts under this predicate.
@@ -131,11 +132,29 @@ fn said_by(user: &Name, at: Time) -> Envelope {
     }
 }
 
+pub(super) const SPEAKERS: Index = Index::of("speakers", &[Turn::KIND], |_, entries| {
+    label_each(entries, |turn: Turn| [turn.user.to_string()])
+});
+
 pub(crate) const FEED: Feed = Feed {
     relations: &["user_turn", "reported_emotion"],
     fill: |demand, run| {
         let (view, merges) = (demand.view, demand.view.merges()?);
-        let turns = view.entries::<Turn>(None)?;
+        let (mut turns, mut from) = (Vec::new(), Time::BEGINNING);
+        let read = ["user_turn", "reported_emotion", "_feeling"];
+        if demand
+            .is_read_only_by(&read, &["_feeling", "_fresh_feeling", "distressed", "_attending"])
+        {
+            from = demand.at.plus(-FEELINGS_REACH);
+            // Of older turns, those rules ask only who has ever spoken.
+            for user in view.labels(&SPEAKERS, "")? {
+                view.for_each_labelled(&SPEAKERS, &user, ALL_TIME, Order::OldestFirst, |first| {
+                    turns.push(view::decode::<Turn>(first)?);
+                    Ok(false)
+                })?;
+            }
+        }
+        turns.extend(view.entries_during(from, Time::FOREVER)?);
         let rows = turns.iter().map(|stored| &stored.entry).map(|it| {
             let conversation = it.conversation.as_deref().unwrap_or_default();
             [canonical(&merges, &it.user).into(), conversation.into(), it.at.into()]
@@ -144,7 +163,7 @@ pub(crate) const FEED: Feed = Feed {
         if demand.needs("reported_emotion")
             && view.mask.shows_predicate(EMOTION_PREDICATE, &view.setup.ontology)
         {
-            let emotions = view.entries::<Emotion>(None)?;
+            let emotions = view.entries_during::<Emotion>(from, Time::FOREVER)?;
             let rows = emotions.iter().map(|stored| &stored.entry).map(|it| {
                 let user = canonical(&merges, &it.user).into();
                 [user, it.at.into(), (&it.label).into(), it.valence.into(), it.arousal.into()]

@@ -14,12 +14,34 @@ use lifeworld_rules::{Merges, Run};
 use serde_json::Value;
 
 use super::AmbiguousName;
+use super::lookup::LookupView;
 use crate::{Error, Result};
 
 pub(crate) const FEED: Feed = Feed {
     relations: &["entity", "entity_field", "entity_updated"],
-    fill: |demand, run| demand.view.catalogue()?.load(run, &demand.view.setup.ontology),
+    fill: |demand, run| {
+        let read = ["entity", "entity_field", "entity_updated", "is_a", "_status", "_due"];
+        let readers = ["is_a", "_status", "_due", "_closed", "_due_by", "_unfinished_task"];
+        let catalogue = match demand.is_read_only_by(&read, &readers) {
+            true => demand.view.catalogue_of_loops()?,
+            false => demand.view.catalogue()?,
+        };
+        catalogue.load(run, &demand.view.setup.ontology)
+    },
 };
+
+/// The types that events give the names that they mention: none for an entity that they declare.
+pub(super) const MENTIONED_AS: [Option<&str>; 4] =
+    [Some("Person"), Some("Place"), Some("Habit"), None];
+
+pub(super) fn mentions(event: &Event) -> impl Iterator<Item = (&Name, Option<&'static str>)> {
+    let habit = event.habit.as_ref().map_or(&[][..], |it| std::slice::from_ref(&it.id));
+    let lists = [&event.actors, event.location_ref.as_slice(), habit, &event.entities];
+    lists
+        .into_iter()
+        .zip(MENTIONED_AS)
+        .flat_map(|(names, kind)| names.iter().map(move |name| (name, kind)))
+}
 
 /// When something was said of an entity, and by which component.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,51 +107,57 @@ pub(crate) struct Catalogue {
 
 #[ext(CatalogueView)]
 pub(crate) impl View<'_> {
+    /// Reads every event. [`LookupView`] has the ways to ask about a few names.
     fn catalogue(&self) -> Result<Catalogue> {
-        let updates = self.entity_updates()?;
-        let mut catalogue = Catalogue {
-            entities: BTreeMap::new(),
-            merges: self.merges()?,
-            ambiguous: BTreeMap::new(),
-        };
-        if updates.iter().any(|it| !it.entry.aliases.is_empty()) {
-            for (name, entity) in
-                read(&self.evaluate(self.now, &["ambiguous_name"])?, "ambiguous_name", |row| {
-                    (row.name(0), row.name(1))
-                })?
-            {
-                catalogue.ambiguous.entry(name).or_default().push(entity);
-            }
-        }
-        standing(&updates).for_each(|update| catalogue.apply(update));
+        let updates = self.entries::<EntityUpdate>(None)?;
+        let has_aliases = updates.iter().any(|it| !it.entry.aliases.is_empty());
+        let ambiguous = if has_aliases { self.ambiguous_names()? } else { BTreeMap::new() };
+        Ok(Catalogue::new(self.merges()?, ambiguous, updates, self.entries(None)?, None))
+    }
 
-        let removals = updates.iter().filter(|it| it.entry.removed);
-        let removed: BTreeMap<_, _> = removals.map(|it| (&it.entry.id, it.entry.at)).collect();
-        let mut events = self.entries::<Event>(None)?;
-        events.sort_by(|a, b| {
-            (a.entry.timestamp, &a.entry.percept_id).cmp(&(b.entry.timestamp, &b.entry.percept_id))
-        });
-        for stored in &events {
-            let event = &stored.entry;
-            let actors = event.actors.iter().map(|name| (name, Some("Person")));
-            let others = [
-                (event.location_ref.as_ref(), "Place"),
-                (event.habit.as_ref().map(|it| &it.id), "Habit"),
-            ];
-            let others = others.into_iter().filter_map(|(name, kind)| Some((name?, Some(kind))));
-            for (name, kind) in
-                actors.chain(others).chain(event.entities.iter().map(|name| (name, None)))
-            {
-                if removed.get(name).is_none_or(|&at| at < Some(event.timestamp)) {
-                    catalogue.mention(name, kind, stored);
-                }
-            }
-        }
-        Ok(catalogue)
+    /// Each alias of several entities, with them.
+    fn ambiguous_names(&self) -> Result<BTreeMap<Name, Vec<Name>>> {
+        let (results, mut all) =
+            (self.conclude(&["ambiguous_name"])?, BTreeMap::<_, Vec<_>>::new());
+        read(&results, "ambiguous_name", |row| {
+            all.entry(row.name(0)).or_default().push(row.name(1))
+        })?;
+        Ok(all)
     }
 }
 
 impl Catalogue {
+    /// With `only`, the other names that the events mention are left out.
+    pub(super) fn new(
+        merges: Merges,
+        ambiguous: BTreeMap<Name, Vec<Name>>,
+        mut updates: Vec<RecordedEntry<EntityUpdate>>,
+        mut events: Vec<RecordedEntry<Event>>,
+        only: Option<&BTreeSet<Name>>,
+    ) -> Self {
+        let mut catalogue = Self { entities: BTreeMap::new(), merges, ambiguous };
+        updates.sort_by_cached_key(|it| {
+            (it.entry.at, it.entry.revision, serde_json::to_string(&it.entry).ok())
+        });
+        standing(&updates).for_each(|update| catalogue.apply(update));
+
+        let removals = updates.iter().filter(|it| it.entry.removed);
+        let removed: BTreeMap<_, _> = removals.map(|it| (&it.entry.id, it.entry.at)).collect();
+        events.sort_by(|a, b| {
+            (a.entry.timestamp, &a.entry.percept_id).cmp(&(b.entry.timestamp, &b.entry.percept_id))
+        });
+        for stored in &events {
+            for (name, kind) in mentions(&stored.entry) {
+                if only.is_none_or(|only| only.contains(name))
+                    && removed.get(name).is_none_or(|&at| at < Some(stored.entry.timestamp))
+                {
+                    catalogue.mention(name, kind, stored);
+                }
+            }
+        }
+        catalogue
+    }
+
     fn entry(&mut self, name: &Name, stamp: &Stamp) -> &mut Known {
         self.entities
             .entry(canonical(&self.merges, name).clone())

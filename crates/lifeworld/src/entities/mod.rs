@@ -1,6 +1,7 @@
 //! Entities: finding, listing and changing them.
 
 pub(crate) mod catalogue;
+mod lookup;
 mod upsert;
 
 use std::collections::BTreeMap;
@@ -16,12 +17,17 @@ use serde_json::Value;
 
 pub(crate) use self::catalogue::CatalogueView;
 use self::catalogue::{Catalogue, Known, Stamp, declared_type, text};
+pub(crate) use self::lookup::LookupView;
 pub(crate) use self::upsert::UpsertWriter;
 pub(crate) use self::upsert::next_update;
 pub use self::upsert::{EntityRemoved, EntityUpserted, UpsertEntity};
 use crate::{Error, Result, World};
 
-pub(crate) const TOPIC: Topic = Topic { feeds: &[catalogue::FEED], ..Topic::EMPTY };
+pub(crate) const TOPIC: Topic = Topic {
+    feeds: &[catalogue::FEED],
+    indexes: &[lookup::MENTIONS, lookup::TYPES],
+    ..Topic::EMPTY
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -101,7 +107,10 @@ impl World {
         let is_wanted = |(id, known): &(&Name, &Known)| {
             let names = known.aliases.iter().chain(&known.kind).chain([*id]).map(Name::to_string);
             let mut texts = names.chain(known.fields.values().map(text));
-            query.kind.as_deref().is_none_or(|kind| is_a(&view.setup.ontology, known, kind))
+            query
+                .kind
+                .as_deref()
+                .is_none_or(|kind| is_a(&view.setup.ontology, known.kind.as_deref(), kind))
                 && search
                     .as_ref()
                     .is_none_or(|search| texts.any(|text| text.to_lowercase().contains(search)))
@@ -117,15 +126,13 @@ impl World {
 
     /// By its id, an alias, or its title or name. It is an error if that fits several.
     pub fn entity(&self, name: &str) -> Result<Entity> {
-        self.view()?
-            .catalogue()?
-            .find(&view::name("name", name)?)
-            .map(|(id, known)| Entity::new(id, known))
+        let name = view::name("name", name)?;
+        self.view()?.catalogue_to_find(&name)?.find(&name).map(|(id, known)| Entity::new(id, known))
     }
 }
 
-fn is_a(ontology: &Ontology, known: &Known, kind: &str) -> bool {
-    let own = known.kind.as_ref().map(|own| declared_type(ontology, own));
+fn is_a(ontology: &Ontology, own: Option<&str>, kind: &str) -> bool {
+    let own = own.map(|own| declared_type(ontology, own));
     let lineage = std::iter::successors(own, |it| ontology.types.get(*it)?.as_deref());
     // A world's types can close a cycle with the stock ones.
     lineage

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Entity;
-use super::catalogue::CatalogueView;
+use super::LookupView;
 use super::catalogue::{Known, declared_type};
 use crate::{Error, Ingested, NewClaim, Result, World};
 
@@ -146,14 +146,15 @@ impl World {
     pub fn upsert_entity(&self, request: &UpsertEntity) -> Result<EntityUpserted> {
         self.write(|writer| {
             let view = writer.view()?;
-            let before = view.catalogue()?;
-            let update = request.read(before.resolve(&view::name("id", &request.id)?)?, &view)?;
+            let name = view::name("id", &request.id)?;
+            let before = view.catalogue_of([&name])?;
+            let update = request.read(before.resolve(&name)?, &view)?;
             let known = before.get(&update.id);
             let changed = known.is_none_or(|known| says_more(&update, known));
             if changed {
                 writer.add(&update)?;
             }
-            let after = writer.view()?.catalogue()?;
+            let after = writer.view()?.catalogue_of(update.aliases.iter().chain([&update.id]))?;
             let (id, now_known) = after.find(&update.id)?;
 
             let ontology = &view.setup.ontology;
@@ -187,9 +188,9 @@ impl World {
     pub fn relate(&self, relation: &NewClaim) -> Result<Ingested> {
         self.write(|writer| {
             let view = writer.view()?;
-            let (catalogue, keys) = (view.catalogue()?, Keys::new(&view)?);
-            let mut reply = Ingested::default();
+            let (keys, mut reply) = (Keys::new(&view)?, Ingested::default());
             for claim in relation.resolve(&view)? {
+                let catalogue = view.known_by(i64::MAX, [&claim.subject, &claim.object])?;
                 let (subject, _) =
                     (catalogue.resolve(&claim.subject)?, catalogue.resolve(&claim.object)?);
                 let is_dated = relation.valid_from.is_some() || relation.valid_to.is_some();
@@ -221,7 +222,8 @@ impl World {
     /// both; only an erasure removes them.
     pub fn remove_entity(&self, name: &str) -> Result<EntityRemoved> {
         self.write(|writer| {
-            let id = writer.view()?.catalogue()?.find(&view::name("name", name)?)?.0.clone();
+            let name = view::name("name", name)?;
+            let id = writer.view()?.catalogue_to_find(&name)?.find(&name)?.0.clone();
             Ok(EntityRemoved {
                 retracted: writer.remove_entities(std::slice::from_ref(&id))?,
                 id: id.to_string(),
@@ -247,7 +249,7 @@ pub(crate) impl Writer<'_> {
     /// Returns how many claims were retracted.
     fn remove_entities(&mut self, ids: &[Name]) -> Result<usize> {
         let view = self.view()?;
-        let (keys, catalogue) = (Keys::new(&view)?, view.catalogue()?);
+        let (keys, catalogue) = (Keys::new(&view)?, view.catalogue_of(ids)?);
         let names = BTreeSet::from_iter(ids.iter().flat_map(|id| keys.names(id)));
         let mut mentions = Vec::new();
         view.for_each_claim(ClaimFilter::All, |stored| {

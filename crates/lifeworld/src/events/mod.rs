@@ -1,5 +1,6 @@
 //! Events as rules see them, and the claims that rules read into them.
 
+mod cues;
 mod habits;
 mod perceive;
 
@@ -22,6 +23,7 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) const TOPIC: Topic = Topic {
     kinds: &[Kind { implied_claims: Some(implied_by_entries), ..Kind::open(Event::KIND) }],
     feeds: &[FEED],
+    indexes: &[cues::CUED],
     ..Topic::EMPTY
 };
 
@@ -35,7 +37,9 @@ pub(crate) const FEED: Feed = Feed {
         "event_life_area",
         "event_habit",
     ],
-    fill: |demand, run| load(run, &demand.view.events()?),
+    fill: |demand, run| {
+        load(run, &cues::if_enough(demand)?.map_or_else(|| demand.view.events(), Ok)?)
+    },
 };
 
 #[ext(EventsView)]

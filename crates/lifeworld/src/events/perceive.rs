@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::beliefs::ConflictsView;
 use crate::changes::ReplayKeys;
-use crate::entities::CatalogueView;
+use crate::entities::LookupView;
 use crate::hypotheses::HypothesesView;
 use crate::ingest::IngestWriter;
 use crate::{AmbiguousName, Change, HypothesisChange, hypotheses};
@@ -45,17 +45,15 @@ impl World {
         let mut request = request.clone();
         request.dialect.kind = Some(Kind::Events);
         self.write(|writer| {
-            let (known, suspected) = {
-                let view = writer.view()?;
-                (view.catalogue()?, view.hypothesis_states()?)
-            };
+            let (suspected, last_entry) =
+                (writer.view()?.hypothesis_states()?, writer.ledger.last_entry()?);
             let mut reply =
                 Perceived { ingested: writer.ingest(inputs, &request)?, ..Perceived::default() };
             let (view, write) = (writer.view()?, writer.recorded.write);
             let keys = Keys::new(&view)?;
 
             let (mut named, mut touched) = (BTreeSet::new(), BTreeSet::new());
-            reply.events = new_events(&view, write, &mut named)?;
+            reply.events = new_events(&view, last_entry, &mut named)?;
             let mut mentioned = named.clone();
             for id in &reply.events {
                 view.for_each_claim(ClaimFilter::Event(id), |stored| {
@@ -64,7 +62,8 @@ impl World {
                     Ok(())
                 })?;
             }
-            let catalogue = view.catalogue()?;
+            let (known, catalogue) =
+                (view.known_by(write - 1, &named)?, view.known_by(write, &mentioned)?);
             reply.ambiguous =
                 mentioned.iter().filter_map(|name| catalogue.ambiguity(name)).collect();
             for id in BTreeSet::from_iter(named.iter().map(|name| keys.name(name))) {
@@ -92,15 +91,13 @@ impl World {
     }
 }
 
-/// Those of one write. The entities that they name are added to `named`.
-fn new_events(view: &View, write: i64, named: &mut BTreeSet<Name>) -> Result<Vec<String>> {
+/// Those after the entry numbered `sequence`. The entities that they name are added to `named`.
+fn new_events(view: &View, sequence: i64, named: &mut BTreeSet<Name>) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for kind in [Event::KIND, EntityUpdate::KIND] {
-        view.for_each_entry(EntryFilter::Kind(kind), |stored| {
-            if stored.recorded.write == write {
-                named.extend(stored.entry.envelope.entities);
-                ids.extend((kind == Event::KIND).then_some(stored.entry.envelope.key));
-            }
+        view.for_each_entry(EntryFilter::After { kind, sequence }, |stored| {
+            named.extend(stored.entry.envelope.entities);
+            ids.extend((kind == Event::KIND).then_some(stored.entry.envelope.key));
             Ok(())
         })?;
     }

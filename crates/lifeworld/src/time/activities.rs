@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use easy_ext::ext;
 use lifeworld_core::ColumnType::{Float, Text, Time as Timestamp};
-use lifeworld_core::{EntryKind, Name, Revisable, Table, Time, standing};
+use lifeworld_core::{EntryKind, Name, RecordedEntry, Table, Time, standing};
 use lifeworld_formats::calendar::{self, CalendarEntry, Occurrence};
 use lifeworld_formats::{Batch, quoted};
 use lifeworld_kernel::view::{self, View};
@@ -13,6 +13,7 @@ use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::readings::ReadingsView;
 use crate::{Error, Result, World};
 
 /// How many occurrences calendars may have in one window.
@@ -77,7 +78,8 @@ impl World {
             done.start < window.end
                 && (done.start >= window.start || done.end.is_some_and(|end| end > window.start))
         };
-        let observed = view.activities()?.into_iter().filter(overlaps).map(|done| Activity {
+        let near = view.activities_among(view.activities_near(&window)?)?;
+        let observed = near.into_iter().filter(overlaps).map(|done| Activity {
             subject: done.subject.to_string(),
             activity: done.activity.to_string(),
             start: done.start,
@@ -112,10 +114,13 @@ pub(crate) impl View<'_> {
         Ok(Some(self.merges()?.remove(&name).unwrap_or(name)))
     }
 
-    /// The standing entries of a kind, with each of their `names` replaced by the one that stands for it.
-    fn renamed<T: Revisable>(&self, names: impl Fn(&mut T) -> Vec<&mut Name>) -> Result<Vec<T>> {
-        let mut all: Vec<T> =
-            standing(self.entries(None)?).into_iter().map(|stored| stored.entry).collect();
+    /// The entries of `rows`, with each of their `names` replaced by the one that stands for it.
+    fn renamed<T>(
+        &self,
+        rows: Vec<RecordedEntry<T>>,
+        names: impl Fn(&mut T) -> Vec<&mut Name>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::from_iter(rows.into_iter().map(|stored| stored.entry));
         if all.is_empty() {
             return Ok(all);
         }
@@ -129,9 +134,15 @@ pub(crate) impl View<'_> {
     }
 
     fn activities(&self) -> Result<Vec<lifeworld_core::Activity>> {
-        self.renamed(|done: &mut lifeworld_core::Activity| {
-            vec![&mut done.subject, &mut done.activity]
-        })
+        self.activities_among(self.entries(None)?)
+    }
+
+    /// Those of `rows` that stand, under merged names.
+    fn activities_among(
+        &self,
+        rows: Vec<RecordedEntry<lifeworld_core::Activity>>,
+    ) -> Result<Vec<lifeworld_core::Activity>> {
+        self.renamed(standing(rows), |done| vec![&mut done.subject, &mut done.activity])
     }
 
     /// What overlaps `window`, each with its calendar's name.

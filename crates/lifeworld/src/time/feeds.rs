@@ -1,6 +1,7 @@
 //! The inputs of `rules/time/`.
 
-use lifeworld_core::{Name, Observation, Time};
+use lifeworld_core::{Name, Observation, Time, standing};
+use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::feeds::{Demand, Feed};
 use lifeworld_rules::{Datum, Run};
 use lifeworld_signals::timeline::{self, Latest, Series};
@@ -8,11 +9,15 @@ use lifeworld_signals::timeline::{self, Latest, Series};
 use super::activities::ActivitiesView;
 use super::measure::MeasureView;
 use super::measure::{ChangeRow, HabitRow, PairingRow};
+use super::readings::ReadingsView;
 use super::states::StatesView;
 use crate::Result;
 
 /// How far to either side of now rules see calendars.
 const PLANNED_REACH: i64 = 366 * Time::DAY;
+
+/// The stock rules count no feeling, and no turn, for as long as this.
+pub(crate) const FEELINGS_REACH: i64 = Time::DAY;
 
 pub(crate) const ACTIVITIES: Feed = Feed { relations: &["activity", "planned"], fill: activities };
 
@@ -72,8 +77,18 @@ fn activities(demand: &Demand, run: &mut Run) -> Result<()> {
 const WHOLE_LOG: [&str; 4] =
     ["observation", "observation_text", "observed_move", "observed_surprise"];
 
+/// The entity whose readings `conversation.dl` takes for feelings.
+const FELT: &str = "user_state";
+
 fn observations(demand: &Demand, run: &mut Run) -> Result<()> {
-    let all = if WHOLE_LOG.iter().any(|name| demand.needs(name)) {
+    let all = if demand.is_read_only_by(OBSERVATIONS.relations, &["_feeling"]) {
+        let (view, mut rows) = (demand.view, Vec::new());
+        let merges = view.merges()?;
+        for (_, labels) in view.series()?.iter().filter(|it| *canonical(&merges, &it.0.0) == FELT) {
+            rows.extend(view.readings(labels, demand.at.plus(-FEELINGS_REACH)..=demand.at)?);
+        }
+        view.observations_among(standing(rows))?
+    } else if WHOLE_LOG.iter().any(|name| demand.needs(name)) {
         demand.view.observations(demand.at)?
     } else {
         demand.view.recent_observations(demand.at)?

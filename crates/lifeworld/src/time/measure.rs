@@ -4,22 +4,29 @@ use std::collections::BTreeSet;
 
 use easy_ext::ext;
 use lifeworld_core::ColumnType::{Float, Integer, Text, Time as Timestamp};
-use lifeworld_core::{Name, Table, Time};
-use lifeworld_kernel::view::View;
+use lifeworld_core::{Activity, EntryKind, Name, Observation, Table, Time, Zone, standing};
+use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::view::{View, decode};
 use lifeworld_signals::routine::{self, Aspect, Change, Habit};
 use lifeworld_signals::timeline;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::activities::ActivitiesView;
+use super::readings::ReadingsView;
 use super::states::StatesView;
 use super::{rows, series};
 use crate::Result;
 
-pub const TABLES: &[&str] =
-    &["measured_habits", "measured_changes", "measured_pairings", "wm_routine_timelines"];
+pub const TABLES: &[&str] = &[
+    "measured_habits",
+    "measured_changes",
+    "measured_pairings",
+    "wm_routine_timelines",
+    "measured_until",
+];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Measurements {
     pub habits: Vec<HabitRow>,
     pub changes: Vec<ChangeRow>,
@@ -27,7 +34,7 @@ pub struct Measurements {
     pub phases: Vec<PhaseRow>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct HabitRow {
     pub subject: Name,
     pub activity: Name,
@@ -43,7 +50,7 @@ pub struct HabitRow {
     pub logged_areas: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ChangeRow {
     pub subject: Name,
     pub activity: Name,
@@ -67,7 +74,7 @@ pub struct ChangeRow {
     pub count_after: usize,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct PairingRow {
     pub subject: Name,
     pub part: String,
@@ -77,7 +84,7 @@ pub struct PairingRow {
     pub share: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct PhaseRow {
     pub subject: Name,
     pub activity: Name,
@@ -87,27 +94,91 @@ pub struct PhaseRow {
     pub occurrences: usize,
 }
 
+/// How much of the logs the stored measurements are of.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Until {
+    /// The number of the last one.
+    entry: i64,
+    at: Time,
+}
+
 #[ext(MeasureView)]
 pub(crate) impl View<'_> {
-    /// As of the last consolidation, or made now where there is none that this view may read.
+    /// As of the last consolidation, or made now if there was none.
     fn measurements(&self) -> Result<Measurements> {
-        let stored = |name: &&str| self.stored().map(|ledger| ledger.table(name)).transpose();
-        let tables: Vec<_> = TABLES.iter().map(stored).collect::<Result<_, _>>()?;
-        match &tables.into_iter().flatten().flatten().collect::<Vec<_>>()[..] {
-            [habits, changes, pairings, phases] => Ok(Measurements {
-                habits: rows::structs(habits)?,
-                changes: rows::structs(changes)?,
-                pairings: rows::structs(pairings)?,
-                phases: rows::structs(phases)?,
-            }),
-            _ => measure(self),
-        }
+        let work = || stored(self)?.map_or_else(|| measure(self), Ok);
+        Ok(Measurements::clone(&*self.once(work)?))
     }
 }
 
+/// What something hidden went into is measured again, from the logs as they then were. So a role
+/// cannot tell which parts those are.
+fn stored(view: &View) -> Result<Option<Measurements>> {
+    if view.known_at.is_some() || view.up_to_write.is_some() {
+        return Ok(None);
+    }
+    let tables = TABLES.iter().filter_map(|name| view.unmasked_ledger().table(name).transpose());
+    let [habits, changes, pairings, phases, until] = &tables.collect::<Result<Vec<_>, _>>()?[..]
+    else {
+        return Ok(None);
+    };
+    let Some(until) = rows::structs::<Until>(until)?.pop() else { return Ok(None) };
+    let mut found = Measurements {
+        habits: rows::structs(habits)?,
+        changes: rows::structs(changes)?,
+        pairings: rows::structs(pairings)?,
+        phases: rows::structs(phases)?,
+    };
+    let redoes_all = view.ignores_stored() || view.hides_names()?;
+    let mut of_series =
+        Vec::from_iter(found.changes.extract_if(.., |it| series::is_of_a_series(it)));
+    // One person's habits are told from how much everyone logged.
+    if redoes_all || !view.hidden_samples(Activity::KIND)?.is_empty() {
+        let mut log = view.entries::<Activity>(None)?;
+        log.retain(|it| it.sequence <= until.entry);
+        found = habits_in(&view.activities_among(log)?, &view.setup.zone, until.at);
+    }
+
+    let (merges, mut hidden) = (view.merges()?, BTreeSet::new());
+    for sample in view.hidden_samples(Observation::KIND)? {
+        let seen = decode::<Observation>(sample)?.entry;
+        hidden.insert((
+            canonical(&merges, &seen.entity).clone(),
+            timeline::measure(&seen).to_owned(),
+        ));
+    }
+    // An entity's steps tell on which days its other series count.
+    let is_redone = |entity: &Name, measure: &str| {
+        let mut own = hidden.iter().filter(|it| it.0 == *entity).map(|it| series::named(&it.1));
+        redoes_all || own.any(|it| it == measure || timeline::counts_steps(it))
+    };
+    if redoes_all || !hidden.is_empty() {
+        let mut all = view.series()?;
+        all.iter_mut().for_each(|((entity, _), _)| *entity = canonical(&merges, entity).clone());
+        let redone = all.iter().map(|it| &it.0).filter(|it| is_redone(&it.0, series::named(&it.1)));
+        let (entities, mut rows) = (BTreeSet::from_iter(redone.map(|it| &it.0)), Vec::new());
+        for ((entity, measure), labels) in all.iter().filter(|it| entities.contains(&it.0.0)) {
+            if is_redone(entity, series::named(measure)) || timeline::counts_steps(measure) {
+                rows.extend(view.readings(labels, Time::BEGINNING..=until.at)?);
+            }
+        }
+        rows.retain(|it| it.sequence <= until.entry);
+        let again = changes_in(&view.observations_among(standing(rows))?, &view.setup.zone);
+        of_series.retain(|it| !is_redone(&it.subject, &it.activity));
+        of_series.extend(again.into_iter().filter(|it| is_redone(&it.subject, &it.activity)));
+    }
+    found.changes.extend(of_series);
+    Ok(Some(found))
+}
+
 fn measure(view: &View) -> Result<Measurements> {
-    let (log, zone) = (view.activities()?, &view.setup.zone);
-    let mined = routine::mine(&log, zone, view.now);
+    let mut found = habits_in(&view.activities()?, &view.setup.zone, view.now);
+    found.changes.extend(changes_in(&view.observations(view.now)?, &view.setup.zone));
+    Ok(found)
+}
+
+fn habits_in(log: &[Activity], zone: &Zone, now: Time) -> Measurements {
+    let mined = routine::mine(log, zone, now);
     let areas: BTreeSet<_> = log
         .iter()
         .filter_map(|it| Some((&it.subject, &it.activity, it.life_area.as_deref()?)))
@@ -150,11 +221,13 @@ fn measure(view: &View) -> Result<Measurements> {
         days: it.days as i64,
         share: it.share,
     }));
-    let observations = view.observations(view.now)?;
-    let all = timeline::series(&observations);
+    found
+}
+
+fn changes_in(observations: &[Observation], zone: &Zone) -> Vec<ChangeRow> {
+    let all = timeline::series(observations);
     let each = all.par_iter().zip(timeline::worn_days(&all, zone));
-    found.changes.par_extend(each.flat_map_iter(|(one, days)| series::changes(one, &days, zone)));
-    Ok(found)
+    each.flat_map_iter(|(one, days)| series::changes(one, &days, zone)).collect()
 }
 
 fn change_row(habit: &Habit, change: &Change) -> ChangeRow {
@@ -193,6 +266,7 @@ fn change_row(habit: &Habit, change: &Change) -> ChangeRow {
 
 pub fn tables(view: &View) -> Result<Vec<Table>> {
     let found = measure(view)?;
+    let until = Until { entry: view.unmasked_ledger().last_entry()?, at: view.now };
     let habits = [
         ("subject", Text),
         ("activity", Text),
@@ -248,5 +322,6 @@ pub fn tables(view: &View) -> Result<Vec<Table>> {
         rows::table(TABLES[1], &changes, &found.changes)?,
         rows::table(TABLES[2], &pairings, &found.pairings)?,
         rows::table(TABLES[3], &phases, &found.phases)?,
+        rows::table(TABLES[4], &[("entry", Integer), ("at", Timestamp)], &[until])?,
     ])
 }

@@ -14,6 +14,7 @@ mod minilm;
 mod observe;
 mod profile_steps;
 mod profiles;
+mod readings;
 mod routines;
 mod rows;
 mod series;
@@ -28,7 +29,7 @@ use lifeworld_kernel::topic::Topic;
 pub(crate) use self::activities::reconcile_calendars;
 pub use self::activities::{ActivitiesQuery, Activity, ActivityKind};
 pub use self::drift::{Drift, DriftEvidence};
-pub(crate) use self::feeds::{ACTIVITIES, MEASUREMENTS, OBSERVATIONS};
+pub(crate) use self::feeds::{ACTIVITIES, FEELINGS_REACH, MEASUREMENTS, OBSERVATIONS};
 pub use self::insights::Insights;
 #[cfg(feature = "embeddings")]
 pub use self::minilm::MiniLm;
@@ -42,8 +43,11 @@ pub use self::states::EntityState;
 pub use self::text_model::TextModel;
 use crate::consolidate::Step;
 
-pub(crate) const TOPIC: Topic =
-    Topic { feeds: &[ACTIVITIES, OBSERVATIONS, MEASUREMENTS], ..Topic::EMPTY };
+pub(crate) const TOPIC: Topic = Topic {
+    feeds: &[ACTIVITIES, OBSERVATIONS, MEASUREMENTS],
+    indexes: &[readings::SERIES, readings::LASTING],
+    ..Topic::EMPTY
+};
 
 /// Comes before any step whose rules read routines or drift.
 pub(crate) const MEASURE: Step = Step::Kept {

@@ -70,9 +70,10 @@ pub(super) fn changes(series: &Series, days: &[Reading], zone: &Zone) -> Vec<Cha
                 _ if value == 0.0 => "steady".to_owned(),
                 text => format!("{}{text} a week", if value > 0.0 { "+" } else { "" }),
             });
-        let (name, activity) = match series.measure {
-            "" => (series.entity.to_string(), "value"),
-            measure => (format!("{}'s {measure}", series.entity), measure),
+        let activity = named(series.measure);
+        let name = match series.measure {
+            "" => series.entity.to_string(),
+            measure => format!("{}'s {measure}", series.entity),
         };
         ChangeRow {
             subject: series.entity.clone(),
@@ -106,4 +107,13 @@ pub(super) fn changes(series: &Series, days: &[Reading], zone: &Zone) -> Vec<Cha
 /// Two digits are all that a fitted slope is sure of.
 fn significant(slope: f64) -> f64 {
     rounded(slope, (1.0 - slope.abs().log10().floor()).clamp(0.0, 300.0) as i32)
+}
+
+/// What a change calls the measure of its series.
+pub(super) fn named(measure: &str) -> &str {
+    if measure.is_empty() { "value" } else { measure }
+}
+
+pub(super) fn is_of_a_series(change: &ChangeRow) -> bool {
+    matches!(change.aspect.as_str(), "level" | "trend")
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
 use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
-use lifeworld_core::{Digest, EntryKind, Name, Observation, Table, Time};
+use lifeworld_core::{Digest, EntryKind, Name, Observation, RecordedEntry, Table, Time, standing};
 use lifeworld_kernel::view::View;
 use lifeworld_rules::Results;
 use lifeworld_signals::Quantity;
@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::activities::ActivitiesView;
 use super::feeds::load_observations;
+use super::readings::ReadingsView;
 use super::rows;
 use crate::{Result, World};
 
@@ -58,14 +59,30 @@ impl World {
 #[ext(StatesView)]
 pub(crate) impl View<'_> {
     fn observations(&self, until: Time) -> Result<Vec<Observation>> {
-        let mut all = self.renamed(|seen: &mut Observation| vec![&mut seen.entity])?;
+        let mut all = self.observations_among(standing(self.entries(None)?))?;
         all.retain(|seen| seen.timestamp <= until);
         Ok(all)
     }
 
+    /// Under merged names.
+    fn observations_among(
+        &self,
+        rows: Vec<RecordedEntry<Observation>>,
+    ) -> Result<Vec<Observation>> {
+        self.renamed(rows, |seen| vec![&mut seen.entity])
+    }
+
     /// At least the last [`timeline::RECENT`] readings of each measure by `until`.
     fn recent_observations(&self, until: Time) -> Result<Vec<Observation>> {
-        let all = self.observations(until)?;
+        let mut rows = Vec::new();
+        for (_, labels) in self.series()? {
+            rows.extend(self.last_readings(&labels, until, timeline::RECENT)?);
+        }
+        let all = if self.ignores_stored() {
+            self.observations(until)?
+        } else {
+            self.observations_among(rows)?
+        };
         Ok(timeline::recent(&all).into_iter().flatten().cloned().collect())
     }
 
