@@ -1,7 +1,8 @@
 """Runs `lifeworld derive` on a Spark cluster.
 
-Spark brings each world's rows together. Each task hands its share of the worlds to one `derive`
-process, and Spark writes what comes back: the tables of a single process, and `outcomes`.
+Spark never parses the input. Its first tasks hand whole files to `derive --split`, which deals
+their rows into shares by world. Each later task derives one share, and Spark writes what comes
+back: the tables of a single process, and `outcomes`.
 """
 
 import argparse
@@ -10,18 +11,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial, reduce
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark import SparkFiles, StorageLevel, TaskContext
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -33,6 +33,26 @@ OUTCOMES = pa.schema(
     + [("error", pa.string())]
 )
 FAILURES_SHOWN = 20
+SHARE = ".lifeworld-share"
+# A share travels in pieces. `part` numbers the task that wrote it, in the order of the input.
+PIECES = pa.schema(
+    [("share", pa.int32()), ("part", pa.int32()), ("offset", pa.int64()), ("bytes", pa.binary())]
+)
+PIECE_BYTES = 1 << 20
+# These go to `derive` as they are.
+PASSED_ON = [
+    "--world-key",
+    "--timezone",
+    "--subject",
+    "--observed-at",
+    "--kind",
+    "--encoding",
+    "--separator",
+    "--date-order",
+    "--date-numbers",
+    "--century-from",
+    "--decimal-mark",
+]
 
 
 @dataclass(frozen=True)
@@ -40,7 +60,6 @@ class Derive:
     """How every task runs the command."""
 
     binary: Path
-    world_key: str
     options: Sequence[str]
     files: Sequence[tuple[str, Path]]
     """Options that name a file, which Spark copies to the executors as it does the binary."""
@@ -50,10 +69,11 @@ class Derive:
         for path in [self.binary, *(path for _, path in self.files)]:
             spark.sparkContext.addFile(str(path.resolve()))
 
-    def run(self, folder: Path, threads: int) -> list[dict[str, Any]]:
-        """Derive `folder/tables` from `folder/rows`, and return each world's outcome."""
-        command = [SparkFiles.get(self.binary.name), "derive", "rows", "--out", "tables"]
-        command += ["--format=json", f"--jobs={threads}", f"--world-key={self.world_key}"]
+    def run(self, folder: Path, *more: str) -> list[dict[str, Any]]:
+        """Make `folder/out` from `folder/in`, and return each world's outcome."""
+        task = TaskContext.get()
+        command = [SparkFiles.get(self.binary.name), "derive", "in", "--out", "out", *more]
+        command += ["--format=json", f"--jobs={max(1, int(task.cpus())) if task else 1}"]
         command += [f"{option}={SparkFiles.get(path.name)}" for option, path in self.files]
         done = subprocess.run(
             [*command, *self.options], cwd=folder, capture_output=True, text=True, check=False
@@ -69,24 +89,23 @@ class DeriveError(Exception):
     """The command failed as a whole, and not for one world."""
 
 
-def derive(inputs: Sequence[DataFrame], command: Derive, tasks: int) -> dict[str, DataFrame]:
+def derive(files: DataFrame, command: Derive, tasks: int) -> dict[str, DataFrame]:
     """Return every table by name. The worlds are derived once, however many tables are used."""
-    command.ship(inputs[0].sparkSession)
-    # A shuffle and a task each carry one schema, so every input, and later every table, travels
-    # as a struct column of its own that is null in the others' rows.
+    command.ship(files.sparkSession)
+    # A task carries one schema, so every table travels as a struct column of its own that is null
+    # in the others' rows.
     tables = table_schemas(command)
-    world = sql.udf(world_name, "string")
-    packed = [
-        rows.select(
-            world(rows[command.world_key].cast("string")).alias("world"),
-            sql.struct("*").alias(f"input-{number}"),
-        )
-        for number, rows in enumerate(inputs, start=1)
-    ]
+    pieces = (
+        files.repartitionByRange(tasks, "input", sql.split("path", "/"))
+        .mapInArrow(partial(split, command, tasks), from_arrow_schema(PIECES))
+        .persist(StorageLevel.DISK_ONLY)
+    )
+    # Rows that name no world are one world only if no row of any share names one.
+    has_key = any(option.startswith("--world-key=") for option in command.options)
+    if not has_key and not pieces.where(pieces["share"] < tasks).isEmpty():
+        command = replace(command, options=[*command.options, "--world-key=world"])
     derived = (
-        reduce(partial(DataFrame.unionByName, allowMissingColumns=True), packed)
-        .repartition(tasks, "world")
-        .drop("world")
+        pieces.repartitionById(tasks, "share")
         .mapInArrow(partial(derive_share, command, tables), from_arrow_schema(tables))
         .persist(StorageLevel.DISK_ONLY)
     )
@@ -96,16 +115,47 @@ def derive(inputs: Sequence[DataFrame], command: Derive, tasks: int) -> dict[str
     }
 
 
-def world_name(key: str | None) -> str:
-    """Spell a key as lifeworld compares it, so that all its spellings meet in one task."""
-    return unicodedata.normalize("NFC", (key or "").strip())
+def read_files(spark: SparkSession, inputs: Sequence[str]) -> DataFrame:
+    """Return each file below the inputs, whole, with its path and the number of its input."""
+    reader = spark.read.format("binaryFile").option("recursiveFileLookup", "true")
+    each = [
+        reader.load(path).select(sql.lit(number).alias("input"), "path", "content")
+        for number, path in enumerate(inputs)
+    ]
+    # Spark leaves out most hidden files by itself, but not Parquet's summaries.
+    return reduce(DataFrame.union, each).where("not path rlike '/_(common_)?metadata$'")
+
+
+def split(
+    command: Derive, shares: int, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """Deal the rows of one task's files into shares."""
+    task = TaskContext.get()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for file in (row for batch in batches for row in batch.to_pylist()):
+            # The path is kept, since a folder in it may name the world. None of it may be hidden.
+            steps = PurePosixPath(file["path"]).parts[1:]
+            steps = tuple(f"%{step}" if step.startswith((".", "_")) else step for step in steps)
+            copy = folder.joinpath("in", f"{file['input']:04}", *steps)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file["content"])
+        if not (folder / "in").exists():
+            return
+        command.run(folder, f"--split={shares}")
+        for share in (folder / "out").iterdir():
+            label = {"share": int(share.stem), "part": task.partitionId() if task else 0}
+            with share.open("rb") as opened:
+                for offset in range(0, share.stat().st_size, PIECE_BYTES):
+                    piece = {**label, "offset": offset, "bytes": opened.read(PIECE_BYTES)}
+                    yield pa.RecordBatch.from_pylist([piece], PIECES)
 
 
 def table_schemas(command: Derive) -> pa.Schema:
     """Ask the command, on no input. That also finds a mistake in the rules before any task runs."""
     with tempfile.TemporaryDirectory() as scratch:
-        (Path(scratch) / "rows").mkdir()
-        command.run(Path(scratch), threads=1)
+        (Path(scratch) / "in").mkdir()
+        command.run(Path(scratch))
         schemas = {file.parent.name: pq.read_schema(file) for file in table_files(Path(scratch))}
     schemas["outcomes"] = OUTCOMES
     return pa.schema(
@@ -116,7 +166,7 @@ def table_schemas(command: Derive) -> pa.Schema:
 
 def table_files(folder: Path) -> list[Path]:
     """List what `Derive.run` wrote."""
-    return sorted(folder.glob("tables/*/*.parquet"))
+    return sorted(folder.glob("out/*/*.parquet"))
 
 
 def derive_share(
@@ -125,29 +175,23 @@ def derive_share(
     """Derive one task's worlds. Rows pass through the disk, so none has to fit in memory here."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        unpack(batches, folder / "rows")
-        task = TaskContext.get()
-        outcomes = command.run(folder, threads=max(1, int(task.cpus())) if task else 1)
+        assemble(batches, folder / "in")
+        outcomes = command.run(folder)
         yield pack(pa.RecordBatch.from_pylist(outcomes, OUTCOMES), "outcomes", tables)
         for file in table_files(folder):
             for batch in pq.ParquetFile(file).iter_batches(batch_size=8192):
                 yield pack(batch, file.parent.name, tables)
 
 
-def unpack(batches: Iterable[pa.RecordBatch], folder: Path) -> None:
-    """Write each input's rows to an Arrow stream of its own."""
+def assemble(batches: Iterable[pa.RecordBatch], folder: Path) -> None:
+    """Put the pieces of shares together again, whatever order they come in."""
     folder.mkdir()
-    with ExitStack() as opened:
-        streams = {}
-        for batch in batches:
-            for name in batch.schema.names:
-                rows = pa.RecordBatch.from_struct_array(batch[name].drop_null())
-                if rows.num_rows == 0:
-                    continue
-                if name not in streams:
-                    stream = pa.ipc.new_stream(folder / f"{name}.arrow", rows.schema)
-                    streams[name] = opened.enter_context(stream)
-                streams[name].write_batch(rows)
+    for piece in (row for batch in batches for row in batch.to_pylist()):
+        share = folder / f"{piece['part']:09}-{piece['share']}{SHARE}"
+        share.touch()
+        with share.open("r+b") as opened:
+            opened.seek(piece["offset"])
+            opened.write(piece["bytes"])
 
 
 def pack(rows: pa.RecordBatch, table: str, tables: pa.Schema) -> pa.RecordBatch:
@@ -165,15 +209,16 @@ def parse_arguments() -> argparse.Namespace:
     """Read the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     option = parser.add_argument
-    option("inputs", nargs="+", metavar="INPUT", help="Parquet datasets, each of one kind of row")
+    option("inputs", nargs="+", metavar="INPUT", help="files and folders, as for derive")
     option("--out", required=True, help="gets a folder for each table, in place of any before")
     option("--binary", default="lifeworld", help="the command, built for the executors")
     option("--tasks", type=int, default=200, help="how many shares the worlds are dealt into")
     option("--table", action="append", help="write only this table; may be repeated")
-    option("--world-key", default="world", help="the column that names a row's world")
     option("--ontology", type=Path, help="the ontology of every world")
     option("--rules", type=Path, action="append", default=[], help="may be repeated")
-    option("--timezone", default="UTC", help="the zone of every world")
+    option("--map", help="a file that maps columns, or the name of a shipped one")
+    for name in PASSED_ON:
+        option(name, dest=name, metavar="VALUE", help="as for derive")
     option("--skip-invalid", action="store_true", help="load the good rows of a bad world")
     # Read once, since each task's own clock would give its worlds another present.
     option("--now", default=datetime.now(UTC).isoformat(), help="the time of the run")
@@ -199,10 +244,15 @@ def command_for(arguments: argparse.Namespace) -> Derive:
         raise DeriveError(message)
     files = [("--rules", path) for path in arguments.rules]
     files += [("--ontology", arguments.ontology)] if arguments.ontology else []
+    given = {name: vars(arguments)[name] for name in PASSED_ON} | {"--now": arguments.now}
+    if arguments.map and Path(arguments.map).is_file():
+        files.append(("--map", Path(arguments.map)))
+    else:
+        given["--map"] = arguments.map
     files = [(option, path.resolve(strict=True)) for option, path in files]
-    options = [f"--now={arguments.now}", f"--timezone={arguments.timezone}"]
+    options = [f"{name}={value}" for name, value in given.items() if value is not None]
     options += ["--skip-invalid"] if arguments.skip_invalid else []
-    return Derive(Path(binary).resolve(), arguments.world_key, options, files)
+    return Derive(Path(binary).resolve(), options, files)
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -213,12 +263,11 @@ def main(arguments: argparse.Namespace) -> int:
         .config("spark.sql.session.timeZone", "UTC")
         .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
         .config("spark.sql.parquet.compression.codec", "zstd")
-        # The folders world=007 and world=7 are two worlds.
-        .config("spark.sql.sources.partitionColumnTypeInference.enabled", "false")
+        # The rows that reach Python are whole files, or pieces of a mebibyte.
+        .config("spark.sql.execution.arrow.maxRecordsPerBatch", "16")
         .getOrCreate()
     ) as spark:
-        inputs = [spark.read.parquet(path) for path in arguments.inputs]
-        tables = derive(inputs, command, arguments.tasks)
+        tables = derive(read_files(spark, arguments.inputs), command, arguments.tasks)
         wanted = {"outcomes", *(arguments.table or tables)}
         if unknown := wanted - tables.keys():
             message = f"there is no table {min(unknown)}; there are {', '.join(tables)}"
@@ -237,6 +286,6 @@ def main(arguments: argparse.Namespace) -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main(parse_arguments()))
-    except (DeriveError, OSError) as error:
+    except (DeriveError, OSError, PySparkException) as error:
         print(f"error: {str(error).removeprefix('error: ')}", file=sys.stderr)
         sys.exit(2)

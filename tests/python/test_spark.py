@@ -47,6 +47,16 @@ def write_inputs(folder: Path) -> None:
         # Every world is scattered over the files, so only a shuffle can bring it together.
         for part in range(3):
             pq.write_table(pa.Table.from_pylist(rows[part::3]), folder / name / f"{part}.parquet")
+    # Files differ in their columns, types and formats, and lie at any depth.
+    later = folder / "claims/2026/02"
+    later.mkdir(parents=True)
+    denial = {"user": ["user1"], "subject": ["me"], "predicate": ["likes"], "object": ["jam"]}
+    nanoseconds = pa.array([START], pa.timestamp("ns", "UTC"))
+    pq.write_table(pa.table({**denial, "negated": [True], "valid_from": nanoseconds}), later / "a")
+    (later / "b.csv").write_text("User,subject,predicate,object\nuser2,me,likes,tea\n")
+    (later / "user=user3").mkdir()
+    (later / "user=user3/c.jsonl").write_text('{"subject":"me","predicate":"owns","object":"cat"}')
+    (later / "_SUCCESS").write_text("not input")
     (folder / "ontology.yaml").write_text("predicates:\n  drives: {cardinality: one}\n")
     (folder / "residents.dl").write_text(
         ".decl resident(who: symbol, town: symbol)\n.output resident\n"
@@ -95,7 +105,7 @@ def executors_that_derived(folder: Path) -> set[str]:
     events = [json.loads(line) for line in log.read_text().splitlines()]
     stages = [it["Stage Info"] for it in events if it["Event"] == "SparkListenerStageCompleted"]
     # Later stages name it too, but read what the first has kept.
-    deriving = min(it["Stage ID"] for it in stages if "MapInArrow" in json.dumps(it["RDD Info"]))
+    deriving = min(it["Stage ID"] for it in stages if "derive_share" in json.dumps(it["RDD Info"]))
     tasks = [it for it in events if it["Event"] == "SparkListenerTaskEnd"]
     return {it["Task Info"]["Executor ID"] for it in tasks if it["Stage ID"] == deriving}
 
@@ -116,7 +126,8 @@ def test_two_executors_give_the_tables_of_one_process(tmp_path: Path) -> None:
     assert [(it["world"], it["ok"], it["facts"]) for it in outcomes] == [
         (it["world"], it["ok"], it["facts"]) for it in reply
     ]
-    assert 'confidence "7.5"' in next(it["error"] for it in outcomes if it["world"] == "broken")
+    error = next(it["error"] for it in outcomes if it["world"] == "broken")
+    assert 'claims/0.parquet, line 301: confidence "7.5"' in error
 
     single = {it.name: pq.read_table(it) for it in (tmp_path / "single").glob("[!.]*")}
     assert {it.name for it in (tmp_path / "cluster").iterdir()} == {*single, "outcomes"}

@@ -16,6 +16,9 @@ pub struct Args {
     /// With --out -, the table to stream [default: facts]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
+    /// Only deal the rows into this many files, by world, for other runs of derive to read
+    #[arg(long, value_name = "SHARES", conflicts_with = "table")]
+    split: Option<std::num::NonZeroU32>,
     #[command(flatten)]
     many: ManyWorlds,
 }
@@ -27,6 +30,16 @@ impl Args {
             return Err("--table goes with --out -; a folder gets every table".into());
         }
         let (batch, inputs) = self.many.request(context)?;
+        if let Some(count) = self.split {
+            if is_stream {
+                return Err("--split writes several files, so --out must be a folder".into());
+            }
+            let report = batch.split(inputs, &self.out, count)?;
+            context.warn(&report.warnings);
+            return context.print(&report.worlds, |screen| {
+                screen.line(format_args!("The shares are in {}.", self.out.display()));
+            });
+        }
         if is_stream {
             let (table, mut pipe) = (self.table.as_deref().unwrap_or("facts"), Pipe::new());
             let report = match batch.derive_stream(inputs, table, &mut pipe) {

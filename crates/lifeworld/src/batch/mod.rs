@@ -6,6 +6,7 @@ mod folder;
 mod nightly;
 mod query;
 mod route;
+mod shares;
 mod side_by_side;
 mod spill;
 

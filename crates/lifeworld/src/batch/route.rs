@@ -26,9 +26,9 @@ pub(super) const NO_WORLD: &str = "";
 
 pub(super) struct Routed<'b> {
     pub spill: Spill,
-    files: Vec<String>,
+    pub files: Vec<String>,
     /// Worlds with a file of their own that could not be read.
-    unreadable: BTreeMap<Name, Error>,
+    pub unreadable: BTreeMap<Name, Error>,
     /// The files that may give other rows another night, as a calendar does.
     unsettled: BTreeSet<usize>,
     /// What a new world starts with.
@@ -61,6 +61,10 @@ impl<'b> Routed<'b> {
         options.dialect = batch.dialect.clone();
         options.world_key = Some(key.to_owned());
         for input in expand(inputs)? {
+            if let Some(path) = input.file().filter(|path| super::shares::is_share(path)) {
+                routed.add_share(path)?;
+                continue;
+            }
             let owner = input.file().and_then(|path| world_in_path(path, key));
             let own_zone =
                 owner.as_ref().zip(zones.as_ref()).and_then(|(world, zones)| zones(world));
@@ -140,7 +144,10 @@ impl<'b> Routed<'b> {
         if name != NO_WORLD {
             world.session.name = name.to_owned();
         }
-        world.set_now(Some(self.now));
+        match self.batch.now {
+            Some(_) => world.set_now(Some(self.now)),
+            None => world.hold_clock(self.now),
+        }
         world.session.request_rules.replace(self.batch.rules.clone());
         self.workspace.attach_to(&mut world.session);
         world.write(|writer| {

@@ -73,7 +73,7 @@ impl Spill {
     }
 }
 
-fn encode(mut encoder: Encoder, file: usize, rows: &Batch) {
+pub(super) fn encode(mut encoder: Encoder, file: usize, rows: &Batch) {
     for count in [file, rows.claims.len(), rows.entries.len(), rows.bad_rows.len()] {
         encoder.number(count as i64);
     }
@@ -92,7 +92,7 @@ fn encode(mut encoder: Encoder, file: usize, rows: &Batch) {
     }
 }
 
-fn decode(decoder: &mut Decoder) -> Option<(usize, Batch)> {
+pub(super) fn decode(decoder: &mut Decoder) -> Option<(usize, Batch)> {
     let [file, claims, entries, bad_rows] = [(); 4].map(|()| decoder.number());
     let mut rows = Batch::default();
     for _ in 0..claims? {
