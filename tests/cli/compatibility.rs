@@ -16,8 +16,7 @@ use crate::walkthroughs::sql;
 const PROSE: [&str; 4] = ["summary", "suggestion", "clarification_goal", "rule_file"];
 /// What a calendar's reader hands on to be reconciled, and no ledger holds.
 const NEVER_STORED: &str = "calendar_export";
-/// The formats before it were steps of the first release. `format-1` is that release's world with
-/// those steps undone, so that opening it takes every migration.
+/// The formats before it were never released.
 const FIRST_RELEASED: u32 = 3;
 
 fn story(file: &str) -> Vec<String> {
@@ -123,7 +122,7 @@ fn assert_opens(folder: &Path) {
 fn every_released_format_opens_whole() {
     let newest = Sandbox::new();
     newest.ok("init");
-    for folder in [1].into_iter().chain(FIRST_RELEASED..=format_version(&newest)).map(fixture) {
+    for folder in (FIRST_RELEASED..=format_version(&newest)).map(fixture) {
         assert!(folder.is_dir(), "{folder:?} is missing; docs/testing.md says how to make it");
         assert_opens(&folder);
     }

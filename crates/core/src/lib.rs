@@ -7,6 +7,7 @@
 //! that exists is valid.
 
 mod activity;
+mod change;
 mod claim;
 mod digest;
 mod edition;
@@ -27,6 +28,7 @@ mod vocabulary;
 mod zone;
 
 pub use activity::{Activity, Observation};
+pub use change::{BeliefChange, ChangeCause, Shift, Signed};
 pub use claim::{
     Claim, ClaimDraft, ClaimError, ClaimId, Recorded, RecordedClaim, Retraction, SAME_AS,
 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use lifeworld_core::{EntryKind, Envelope, Identity};
+use lifeworld_core::{EntryKind, Envelope, Identity, Zone};
 use lifeworld_rules::RuleFile;
 use lifeworld_storage::{EntryFilter, Transaction};
 use serde::{Deserialize, Serialize};
@@ -31,11 +31,20 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-pub fn installed(ledger: &Transaction) -> Result<BTreeMap<String, Vec<RuleSource>>> {
+/// The files of each installation, by its name.
+pub type Installed = BTreeMap<String, Vec<RuleSource>>;
+
+pub fn installed(ledger: &Transaction) -> Result<Installed> {
+    installed_as_of(ledger, i64::MAX)
+}
+
+pub(crate) fn installed_as_of(ledger: &Transaction, write: i64) -> Result<Installed> {
     let mut latest = BTreeMap::new();
     ledger.for_each_entry(EntryFilter::Kind(Installation::KIND), |stored| {
-        let Installation { name, files } = decode(stored)?.entry;
-        latest.insert(name, files);
+        if stored.recorded.write <= write {
+            let Installation { name, files } = decode(stored)?.entry;
+            latest.insert(name, files);
+        }
         Result::<()>::Ok(())
     })?;
     latest.retain(|_, files| !files.is_empty());
@@ -44,18 +53,22 @@ pub fn installed(ledger: &Transaction) -> Result<BTreeMap<String, Vec<RuleSource
 
 /// The installed files and those of the current request. One of the latter stands in for an
 /// installed file of the same name, so that an edit can be tried before it is installed.
-pub fn in_force(session: &Session, ledger: &Transaction) -> Result<Vec<RuleFile>> {
-    let (requested, mut installed) = (session.request_rules.borrow(), installed(ledger)?);
-    for source in requested.iter() {
-        installed.remove(&file_name(Path::new(&source.name)));
-    }
-    let mut files: Vec<RuleFile> = Vec::new();
-    for file in installed.values().flatten().chain(requested.iter()).map(RuleSource::file) {
+pub(crate) fn with_requested(installed: &Installed, requested: &[RuleSource]) -> Vec<RuleFile> {
+    let is_tried =
+        |name: &String| requested.iter().any(|it| file_name(Path::new(&it.name)) == *name);
+    let kept = installed.iter().filter(|(name, _)| !is_tried(name)).flat_map(|(_, files)| files);
+    let mut files = Vec::new();
+    for file in kept.chain(requested).map(RuleSource::file) {
         if !files.contains(&file) {
             files.push(file);
         }
     }
-    let zone = crate::setup::Setup::zone(ledger)?;
+    files
+}
+
+/// The same, with the files that topics add.
+pub fn in_force(session: &Session, installed: &Installed, zone: &Zone) -> Result<Vec<RuleFile>> {
+    let files = with_requested(installed, &session.request_rules.borrow());
     let mut additions = session.topics.iter().filter_map(|topic| topic.rules);
-    additions.try_fold(files, |files, add| add(session, files, &zone))
+    additions.try_fold(files, |files, add| add(session, files, zone))
 }

@@ -5,16 +5,17 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use lifeworld_core::spelling::is_first_person;
-use lifeworld_core::{Beliefs, Claim, Fact, Name, Ontology, RecordedClaim};
-use lifeworld_rules::{Context, Deadline, Merges, Pack};
-use lifeworld_storage::ClaimFilter;
+use lifeworld_core::{Beliefs, Claim, ClaimId, Fact, Name, Ontology, RecordedClaim, Time};
+use lifeworld_rules::{ClaimSpan, Context, Deadline, Merges, Pack};
+use lifeworld_storage::{ClaimFilter, Transaction};
 
 use crate::Result;
 use crate::beliefs::canonical;
+use crate::setup::Setup;
 use crate::view::{View, collect};
 
 /// Keys are judged together until they have this many claims.
@@ -29,11 +30,19 @@ pub fn statement_of(fact: &Fact) -> Statement {
     (fact.subject.clone(), fact.predicate.clone(), fact.object.clone(), fact.negated)
 }
 
+/// What follows from some claims.
+#[derive(Default)]
+pub struct Judged {
+    pub beliefs: Beliefs,
+    /// In the order of their claims' ids.
+    pub spans: Vec<ClaimSpan>,
+}
+
 /// Groups and judges the claims that it is given. It needs no world, and is cheap to make.
 pub struct Judge<'a> {
-    pack: &'a Pack,
+    setup: &'a Setup,
+    pub pack: &'a Pack,
     pub ontology: &'a Ontology,
-    vetoed: &'a [Name],
     pub merges: Cow<'a, Merges>,
     deadline: Option<Deadline>,
     groups: RefCell<HashMap<Name, Rc<[Name]>>>,
@@ -41,12 +50,24 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(
-        pack: &'a Pack,
-        ontology: &'a Ontology,
-        vetoed: &'a [Name],
+        setup: &'a Setup,
         merges: Cow<'a, Merges>,
-    ) -> Self {
-        Self { pack, ontology, vetoed, merges, deadline: None, groups: RefCell::default() }
+        deadline: Option<Deadline>,
+    ) -> Result<Self> {
+        let (pack, ontology) = (setup.pack()?, &setup.ontology);
+        Ok(Self { setup, pack, ontology, merges, deadline, groups: RefCell::default() })
+    }
+
+    /// With the same names, under other rules or another ontology.
+    pub fn under<'s>(&'s self, setup: &'s Setup) -> Result<Judge<'s>> {
+        Judge::new(setup, Cow::Borrowed(&self.merges), self.deadline)
+    }
+
+    /// Makes one like this on any thread.
+    pub fn judges<'s>(&'s self) -> Box<dyn Fn() -> Result<Judge<'s>> + Sync + 's> {
+        let (setup, merges, deadline): (&Setup, &Merges, _) =
+            (self.setup, &self.merges, self.deadline);
+        Box::new(move || Judge::new(setup, Cow::Borrowed(merges), deadline))
     }
 
     pub fn name(&self, name: &Name) -> Name {
@@ -81,13 +102,34 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn context(&self) -> Context<'_> {
-        Context {
-            ontology: self.ontology,
-            merges: &self.merges,
-            vetoed: self.vetoed,
-            deadline: self.deadline,
+    /// Sorts rows into their keys, given the subject and predicate of each.
+    pub fn by_key<'r, T>(
+        &self,
+        rows: &'r [T],
+        names: impl Fn(&T) -> (&Name, &Name),
+    ) -> BTreeMap<Key, Vec<&'r T>> {
+        let mut by_key = BTreeMap::<_, Vec<_>>::new();
+        for run in rows.chunk_by(|a, b| names(a) == names(b)) {
+            let (subject, predicate) = names(&run[0]);
+            by_key.entry(self.of(subject, predicate)).or_default().extend(run);
         }
+        by_key
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        self.setup.context(&self.merges, self.deadline)
+    }
+
+    pub fn judge_with_spans<'c>(
+        &self,
+        claims: impl IntoIterator<Item = &'c RecordedClaim>,
+    ) -> Result<Judged> {
+        let mut claims = claims.into_iter().peekable();
+        if claims.peek().is_none() && self.pack.is_key_local() {
+            return Ok(Judged::default());
+        }
+        let (beliefs, spans) = self.pack.beliefs_and_spans(claims, &self.context())?;
+        Ok(Judged { beliefs, spans })
     }
 
     pub fn judge<'c>(
@@ -115,19 +157,20 @@ impl<'a> std::ops::Deref for Keys<'a> {
 
 impl<'a> Keys<'a> {
     pub fn new(view: &'a View<'a>) -> Result<Self> {
-        let (setup, merges, mut aliases) =
-            (&view.setup, view.merges()?, BTreeMap::<_, Vec<_>>::new());
+        Self::with_merges(view, Cow::Owned(view.merges()?))
+    }
+
+    pub(crate) fn with_merges(view: &'a View<'a>, merges: Cow<'a, Merges>) -> Result<Self> {
+        let mut aliases = BTreeMap::<_, Vec<_>>::new();
         merges
             .iter()
             .for_each(|(name, into)| aliases.entry(into.clone()).or_default().push(name.clone()));
-        Ok(Self {
-            view,
-            judge: Judge {
-                deadline: view.deadline,
-                ..Judge::new(setup.pack()?, &setup.ontology, &setup.vetoed, Cow::Owned(merges))
-            },
-            aliases,
-        })
+        Ok(Self { view, judge: Judge::new(&view.setup, merges, view.deadline)?, aliases })
+    }
+
+    /// The ledger, if this view may read what is stored of `key`.
+    pub(crate) fn stored_for(&self, _key: &Key) -> Result<Option<&Transaction<'_>>> {
+        self.view.stored_beliefs()
     }
 
     /// Every name of what `name` means.
@@ -150,15 +193,64 @@ impl<'a> Keys<'a> {
         })
     }
 
+    pub(crate) fn claims_with_ids(
+        &self,
+        key: &Key,
+        ids: &BTreeSet<ClaimId>,
+    ) -> Result<Vec<RecordedClaim>> {
+        let mut found = Vec::new();
+        for subject in &self.names(&key.0) {
+            for predicate in self.group(&key.1).iter() {
+                for &id in ids {
+                    found.extend(self.view.claims(ClaimFilter::Claim {
+                        subject,
+                        predicate,
+                        id,
+                    })?);
+                }
+            }
+        }
+        // The others were written under an alias of the predicate, or the other way round.
+        if found.len() < ids.len() {
+            found = self.claims(key)?;
+            found.retain(|it| ids.contains(&it.id));
+        }
+        Ok(found)
+    }
+
+    /// The key's confirmed claims that were observed at `since` or later.
+    pub(crate) fn confirmed_since(&self, key: &Key, since: Time) -> Result<Vec<ClaimId>> {
+        let (group, mut ids) = (self.group(&key.1), Vec::new());
+        for subject in &self.names(&key.0) {
+            self.view.for_each_claim(ClaimFilter::Confirmed { subject, since }, |it| {
+                ids.extend(
+                    group.contains(self.ontology.meant(&it.claim.predicate)).then_some(it.id),
+                );
+                Ok(())
+            })?;
+        }
+        Ok(ids)
+    }
+
     /// Hands over distinct `keys` with their claims, as many at a time as are worth judging together.
     pub fn in_chunks(
         &self,
         keys: impl IntoIterator<Item = Key>,
+        visit: impl FnMut(Vec<(Key, Vec<RecordedClaim>)>) -> Result<()>,
+    ) -> Result<()> {
+        self.in_chunks_of(keys, |key| self.claims(key), visit)
+    }
+
+    /// The same, with the claims that `read` gives.
+    pub fn in_chunks_of(
+        &self,
+        keys: impl IntoIterator<Item = Key>,
+        read: impl Fn(&Key) -> Result<Vec<RecordedClaim>>,
         mut visit: impl FnMut(Vec<(Key, Vec<RecordedClaim>)>) -> Result<()>,
     ) -> Result<()> {
         let (mut chunk, mut size) = (Vec::new(), 0);
         for key in keys {
-            let claims = self.claims(&key)?;
+            let claims = read(&key)?;
             size += claims.len();
             chunk.push((key, claims));
             if size >= CLAIMS_A_CHUNK {

@@ -4,6 +4,7 @@
 //! from a [`Session`]. The kernel knows no topic: each describes itself with a [`Topic`].
 
 pub mod beliefs;
+pub mod changes;
 pub mod conclude;
 mod digests;
 mod error;
@@ -18,6 +19,7 @@ pub mod names;
 pub mod order;
 pub mod packs;
 pub mod policy;
+mod pool;
 mod progress;
 mod reading;
 pub mod rule_source;

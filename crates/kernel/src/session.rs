@@ -3,13 +3,12 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use lifeworld_core::{Name, Ontology, Time};
 use lifeworld_storage::{Store, Transaction};
 
-use crate::setup::Setup;
+use crate::setup::Loaded;
 use crate::topic::{Topic, Topics};
 use crate::{Error, Progress, Result, RuleSource};
 
@@ -37,7 +36,7 @@ pub struct Session {
     /// Set while the owner reads for a prompt or a model.
     is_reading_as_agent: Cell<bool>,
     /// The last setup that was loaded, since compiling its rules again would cost more than a read.
-    pub(crate) last_setup: RefCell<Option<Arc<Setup>>>,
+    pub(crate) last_setup: RefCell<Option<Loaded>>,
     /// The rules that the current request brought with it.
     pub request_rules: RefCell<Vec<RuleSource>>,
     /// An ontology that the current request tries in place of the world's own.

@@ -2,14 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use lifeworld_core::{Digest, EntryKind, Envelope, Identity, Name, Ontology, Time, Zone};
-use lifeworld_rules::{Pack, RuleFile};
+use lifeworld_core::policy::PolicyRule;
+use lifeworld_core::{
+    ChangeCause, Digest, EntryKind, Envelope, Identity, Name, Ontology, Time, Zone,
+};
+use lifeworld_rules::{Context, Deadline, Merges, Pack, RuleFile};
 use lifeworld_storage::{EntryFilter, Transaction};
 use serde::{Deserialize, Serialize};
 
-use crate::installed::Installation;
+use crate::installed::{Installation, Installed, in_force, installed_as_of, with_requested};
 use crate::topic::{Kind, Topics};
-use crate::view::decode;
+use crate::view::{View, decode};
 use crate::{Error, Result, Session};
 
 #[derive(Serialize, Deserialize)]
@@ -32,6 +35,21 @@ pub(crate) const KINDS: &[Kind] = &[
     Kind::setting(Installation::KIND),
 ];
 
+/// The kinds of entry after which the same claims may give other facts, and what to blame then.
+pub(crate) const JUDGED_BY: [(&str, ChangeCause); 3] = [
+    (Ontology::KIND, ChangeCause::Ontology),
+    (Installation::KIND, ChangeCause::Rules),
+    (PolicyRule::KIND, ChangeCause::Policy),
+];
+
+/// A session's last setup, with what it was read from.
+pub(crate) struct Loaded {
+    entries: [i64; 3],
+    tried: Option<Ontology>,
+    installed: Installed,
+    setup: Arc<Setup>,
+}
+
 /// The same for every role and, but for its vetoes, for every `known_at`.
 #[derive(Clone)]
 pub struct Setup {
@@ -43,37 +61,69 @@ pub struct Setup {
     pub vetoed: Vec<Name>,
     /// The users' rule files that are installed in the world.
     pub installed: Vec<RuleFile>,
-    own_ontology: Option<Ontology>,
     ontology_digest: Digest,
     pack: OnceLock<Result<Arc<Pack>>>,
 }
 
 impl Setup {
+    /// It costs one small read while the entries behind it stay the same.
     pub fn load(session: &Session, ledger: &Transaction) -> Result<Arc<Self>> {
-        let (zone, own_ontology) = (Self::zone(ledger)?, latest::<Ontology>(ledger)?);
-        let own_ontology = session.request_ontology.borrow().clone().or(own_ontology);
-        let installed = crate::installed::in_force(session, ledger)?;
-
-        let mut last = session.last_setup.borrow_mut();
-        let unchanged = |old: &Arc<Self>| {
-            (&old.zone, &old.own_ontology, &old.installed) == (&zone, &own_ontology, &installed)
+        let kinds = JUDGED_BY.map(|it| it.0).into_iter().chain([ZoneSetting::KIND]);
+        let entries = ledger.fingerprint_of_entries(&Vec::from_iter(kinds))?;
+        let tried = session.request_ontology.borrow().clone();
+        let mut last = match session
+            .last_setup
+            .take()
+            .filter(|it| (it.entries, &it.tried) == (entries, &tried))
+        {
+            Some(last) => last,
+            None => {
+                let (installed, setup) =
+                    Self::read(session.topics, ledger, tried.as_ref(), i64::MAX)?;
+                Loaded { entries, tried, installed, setup: Arc::new(setup) }
+            }
         };
-        let setup = last.take().filter(unchanged).unwrap_or_else(|| {
-            let mut ontology = lifeworld_rules::stock_ontology().clone();
-            ontology.extend(own_ontology.clone().unwrap_or_default());
-            Arc::new(Self {
-                topics: session.topics,
-                zone,
-                ontology_digest: ontology.digest(),
-                ontology,
-                vetoed: Vec::new(),
-                installed,
-                own_ontology,
-                pack: OnceLock::new(),
-            })
-        });
-        let vetoed = crate::policy::vetoed(ledger, &setup.ontology, |_| true)?;
-        Ok(last.insert(setup.with_vetoes(vetoed)).clone())
+        let installed = in_force(session, &last.installed, &last.setup.zone)?;
+        if installed != last.setup.installed {
+            last.setup =
+                Arc::new(Self { installed, pack: OnceLock::new(), ..Self::clone(&last.setup) });
+        }
+        Ok(session.last_setup.borrow_mut().insert(last).setup.clone())
+    }
+
+    /// What claims were judged by after a past write. The zone is today's.
+    pub(crate) fn as_of(view: &View, write: i64) -> Result<Arc<Self>> {
+        let tried = view.session.request_ontology.borrow();
+        let (installed, setup) =
+            Self::read(view.setup.topics, view.unmasked_ledger(), tried.as_ref(), write)?;
+        let installed = with_requested(&installed, &view.session.request_rules.borrow());
+        Ok(Arc::new(Self { installed, ..setup }))
+    }
+
+    /// With the installations apart, since a request may add to them.
+    fn read(
+        topics: Topics,
+        ledger: &Transaction,
+        tried: Option<&Ontology>,
+        write: i64,
+    ) -> Result<(Installed, Self)> {
+        let mut ontology = lifeworld_rules::stock_ontology().clone();
+        ontology.extend(tried.cloned().or(latest(ledger, write)?).unwrap_or_default());
+        let setup = Self {
+            topics,
+            zone: Self::zone(ledger)?,
+            vetoed: crate::policy::vetoed(ledger, &ontology, |it| it.write <= write)?,
+            ontology_digest: ontology.digest(),
+            ontology,
+            installed: Vec::new(),
+            pack: OnceLock::new(),
+        };
+        Ok((installed_as_of(ledger, write)?, setup))
+    }
+
+    /// What the belief rules are given besides claims.
+    pub fn context<'a>(&'a self, merges: &'a Merges, deadline: Option<Deadline>) -> Context<'a> {
+        Context { ontology: &self.ontology, merges, vetoed: &self.vetoed, deadline }
     }
 
     pub fn with_vetoes(self: &Arc<Self>, vetoed: Vec<Name>) -> Arc<Self> {
@@ -85,7 +135,7 @@ impl Setup {
     }
 
     pub fn zone(ledger: &Transaction) -> Result<Zone> {
-        let setting = latest::<ZoneSetting>(ledger)?;
+        let setting = latest::<ZoneSetting>(ledger, i64::MAX)?;
         setting
             .map_or(Ok(Zone::UTC), |setting| Zone::named(&setting.timezone).map_err(Error::input))
     }
@@ -127,10 +177,12 @@ impl Setup {
     }
 }
 
-fn latest<T: EntryKind>(ledger: &Transaction) -> Result<Option<T>> {
+fn latest<T: EntryKind>(ledger: &Transaction, write: i64) -> Result<Option<T>> {
     let mut latest = None;
     ledger.for_each_entry(EntryFilter::Kind(T::KIND), |stored| {
-        latest = Some(stored);
+        if stored.recorded.write <= write {
+            latest = Some(stored);
+        }
         Result::<()>::Ok(())
     })?;
     latest.map(|stored| Ok(decode(stored)?.entry)).transpose()

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use lifeworld_core::{
-    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Name, Recorded, RecordedClaim, Retraction,
-    SAME_AS,
+    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Recorded, RecordedClaim, Retraction,
 };
 use lifeworld_storage::{Appended, Transaction};
 
@@ -87,10 +86,10 @@ impl<'w> Writer<'w> {
         self.setup = view.setup.clone();
         self.index_names(|_| Ok(()))?;
         crate::index::refresh(&view)?;
-        if self.masked.is_some() && self.touched.keys.is_empty() {
+        if self.masked.is_some() && self.touched.is_empty() {
             return Ok(());
         }
-        refresh(&view, &self.ledger, std::mem::take(&mut self.touched))
+        refresh(&view, &self.ledger, std::mem::take(&mut self.touched), &self.recorded)
     }
 
     /// Also builds the indexes again, if they are out of date.
@@ -98,7 +97,7 @@ impl<'w> Writer<'w> {
         let mut indexer = Indexer::new(&self.ledger, &self.setup.ontology)?;
         add(&mut indexer)?;
         if indexer.finish()? {
-            self.touched.add(&Name::trusted(SAME_AS), &Name::trusted(SAME_AS));
+            self.touched.names = true;
         }
         Ok(())
     }
@@ -140,7 +139,7 @@ impl<'w> Writer<'w> {
         if added > 0 {
             self.touched.new_claims += added;
             self.index_names(|index| index.add_claims(claims))?;
-            claims.iter().for_each(|(_, claim)| self.touch(claim));
+            claims.iter().for_each(|&(id, claim)| self.touch(id, claim));
         }
         Ok(added)
     }
@@ -155,17 +154,17 @@ impl<'w> Writer<'w> {
             Retraction { recorded: self.recorded.clone(), reason: reason.map(str::to_owned) };
         let retracted = self.ledger.retract_claim(claim, &retraction)?;
         if retracted {
-            self.touch(&claim.claim);
+            self.touch(claim.id, &claim.claim);
         }
         Ok(retracted)
     }
 
     /// Has the beliefs that `claim` bears on derived again before they are next read.
-    pub fn touch(&mut self, claim: &Claim) {
+    fn touch(&mut self, id: ClaimId, claim: &Claim) {
         self.changed_ledger = true;
-        self.touched.add(&claim.subject, &claim.predicate);
+        self.touched.add(&claim.subject, &claim.predicate, id);
         if let Some(inverse) = self.setup.ontology.inverse(&claim.predicate) {
-            self.touched.add(&claim.object, inverse);
+            self.touched.add(&claim.object, inverse, id.mirrored());
         }
     }
 
@@ -190,7 +189,7 @@ impl<'w> Writer<'w> {
             (Appended::New, EntityUpdate::KIND) => {
                 let update = entry.read().map_err(Error::input)?;
                 self.index_names(|index| index.add_entity(&update))?;
-                self.touched.add(&Name::trusted(&*entry.envelope.key), &Name::trusted(SAME_AS));
+                self.touched.names = true;
             }
             _ => {}
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use easy_ext::ext;
-use lifeworld_core::{Name, Time};
+use lifeworld_core::{BeliefChange, Name, Shift, Time};
+use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::keys::{self, Keys};
 use lifeworld_kernel::view::{self, View};
@@ -11,9 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::beliefs::ConflictsView;
-use crate::changes::{LogKeys, ReplayKeys};
-use crate::{Change, Statement};
-use crate::{Conflict, Result, World};
+use crate::{Conflict, Result, Statement, World};
 
 /// A write that shifted a confidence is reported for this long.
 const RECENT: i64 = 30 * Time::DAY;
@@ -62,7 +61,10 @@ impl World {
             .map(|it| keys.name(&it));
         let predicate = scope.predicate.as_deref().map(view::predicate).transpose()?;
 
-        let recent = keys.rewritten_since(subject.as_ref(), view.now.plus(-RECENT))?;
+        let since = Some(view.now.plus(-RECENT));
+        let recent = ChangeScope { subject: subject.as_ref(), since, ..ChangeScope::default() };
+        let recent =
+            keys.changes(recent, usize::MAX, &|it| view.now < it.valid_to && shift(it).is_some())?;
         let relations = [
             "finding",
             "life_area_links",
@@ -155,40 +157,17 @@ pub(crate) impl View<'_> {
     }
 }
 
-#[ext]
-impl Keys<'_> {
-    /// What recent writes changed under keys that had been written before.
-    fn rewritten_since(&self, subject: Option<&Name>, since: Time) -> Result<Vec<Change>> {
-        let mut writes = BTreeMap::<_, Vec<i64>>::new();
-        self.writes(subject, None, Time::BEGINNING)?
-            .into_iter()
-            .for_each(|(write, key)| writes.entry(key).or_default().push(write));
-        let Some(&(first_write, _)) = self.writes(subject, None, since)?.first() else {
-            return Ok(Vec::new());
-        };
-        writes.retain(|_, writes| writes.len() > 1 && writes.last() >= Some(&first_write));
-        let changes =
-            self.changes(writes.into_keys(), first_write)?.into_iter().map(|logged| logged.1);
-        Ok(changes
-            .filter(|change| {
-                change.recorded_at >= since && change.valid_to.is_none_or(|end| self.view.now < end)
-            })
-            .collect())
-    }
-}
-
-fn shift(change: &Change) -> Option<[lifeworld_rules::Datum<'_>; 7]> {
-    let number = |value: &Option<String>| {
-        value.as_ref()?.parse::<f64>().ok().filter(|_| change.field == "confidence")
-    };
+/// A row of `confidence_change`, if it is a change in how sure an affirmed statement is.
+fn shift(change: &BeliefChange) -> Option<[lifeworld_rules::Datum<'_>; 7]> {
+    let Shift::Confidence((object, false), before, after) = &change.shift else { return None };
     Some([
         (&change.subject).into(),
-        change.predicate.as_ref()?.into(),
-        change.object.as_ref()?.into(),
-        change.valid_from.unwrap_or(Time::BEGINNING).into(),
-        number(&change.old_value)?.into(),
-        number(&change.new_value)?.into(),
-        change.recorded_at.into(),
+        (&change.predicate).into(),
+        object.into(),
+        change.valid_from.into(),
+        (*before).into(),
+        (*after).into(),
+        change.recorded.at.into(),
     ])
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{EntryKind, Event, Name, Table};
+use lifeworld_core::{EntryKind, Event, Table};
+use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::rows;
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::View;
@@ -10,7 +11,6 @@ use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::changes::ReplayJudge;
 use crate::consolidate::Step;
 use crate::entities::CatalogueView;
 use crate::events::EventsView;
@@ -20,9 +20,9 @@ use crate::{Consolidated, Result};
 
 /// Records the events and rules whose implied claims are all in the ledger.
 const IMPLIED_FROM: &str = "claims_implied_from";
-/// Changes are listed one by one only while few claims are new, and their keys have few claims.
+/// Changes are listed one by one only while few claims are new, and they changed little.
 const MOST_NEW_CLAIMS: usize = 200;
-const MOST_REPLAYED_CLAIMS: usize = 2000;
+const MOST_CHANGES: usize = 2000;
 
 /// Each stored table, with the relation that it holds.
 const RELATIONS: [(&str, &str); 7] = [
@@ -110,31 +110,19 @@ fn before(writer: &mut Writer, reply: &mut Consolidated) -> Result<()> {
 }
 
 fn report_claims(writer: &mut Writer, reported: i64, news: &mut News) -> Result<()> {
-    let mut touched = Vec::new();
-    writer.ledger.for_each_unreported_claim(|subject, predicate, added, retracted| {
+    writer.ledger.for_each_unreported_claim(|_, _, added, retracted| {
         news.claims_added += usize::from(added);
         news.claims_retracted += usize::from(retracted);
-        touched.extend(
-            (touched.len() <= MOST_NEW_CLAIMS)
-                .then(|| (Name::trusted(subject), Name::trusted(predicate))),
-        );
     })?;
-    if touched.len() > MOST_NEW_CLAIMS {
+    if news.claims_added + news.claims_retracted > MOST_NEW_CLAIMS {
         return Ok(());
     }
-    let view = writer.view()?;
-    let (keys, mut claims) = (Keys::new(&view)?, Vec::new());
-    for key in
-        BTreeSet::from_iter(touched.iter().map(|(subject, predicate)| keys.of(subject, predicate)))
-    {
-        claims.extend(keys.claims(&key)?);
-        if claims.len() > MOST_REPLAYED_CLAIMS {
-            return Ok(());
-        }
+    let (view, scope) =
+        (writer.view()?, ChangeScope { first_write: reported + 1, ..ChangeScope::default() });
+    let changes = Keys::new(&view)?.changes(scope, MOST_CHANGES + 1, &|_| true)?;
+    if changes.len() <= MOST_CHANGES {
+        news.changes = changes.iter().map(Change::of).collect();
     }
-    let mut log = keys.replay(&claims, &keys.judge(&claims)?.facts, reported + 1)?;
-    log.sort_by_key(|logged| logged.0);
-    news.changes = log.into_iter().map(|logged| logged.1).collect();
     Ok(())
 }
 

@@ -1,6 +1,8 @@
 //! Stored beliefs: merged names, facts and conflicts.
 
-use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, Rivalry, Standing};
+use std::ops::RangeInclusive;
+
+use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, Rivalry, Standing, Time};
 use rusqlite::types::{FromSqlError, ValueRef};
 use rusqlite::{Row, params_from_iter};
 
@@ -61,19 +63,55 @@ impl Transaction<'_> {
     }
 
     pub fn clear_beliefs(&self) -> Result<()> {
-        let sql = "DELETE FROM facts; DELETE FROM fact_keys; DELETE FROM conflict_members";
+        let sql = "DELETE FROM facts; DELETE FROM fact_keys; DELETE FROM conflict_members;
+                   DELETE FROM key_spans";
         Ok(self.connection.execute_batch(sql)?)
     }
 
-    /// Returns how many facts went.
-    pub fn clear_beliefs_of(&self, subject: &str, predicate: &str) -> Result<usize> {
-        let delete = |sql| self.connection.prepare_cached(sql)?.execute([subject, predicate]);
-        delete("DELETE FROM conflict_members WHERE subject = ? AND predicate = ?")?;
-        Ok(delete("DELETE FROM facts WHERE subject = ? AND predicate = ?")?)
+    /// Deletes the facts, conflicts and spans at some places, or at all. Returns how many facts went.
+    pub fn clear_beliefs_at(
+        &self,
+        subject: &str,
+        predicate: &str,
+        places: Option<&RangeInclusive<i64>>,
+    ) -> Result<usize> {
+        let delete = |table: &str| {
+            let (rows, values) = rows_at(table, subject, predicate, places);
+            self.connection.prepare_cached(&format!("DELETE FROM {rows}"))?.execute(values)
+        };
+        delete("conflict_members")?;
+        delete("key_spans")?;
+        Ok(delete("facts")?)
     }
 
-    /// Fastest in the order of [`Fact::sort_key`].
-    pub fn insert_beliefs(&self, beliefs: &Beliefs) -> Result<()> {
+    /// Adds those at some places, or at all, to `beliefs`.
+    pub fn read_beliefs_at(
+        &self,
+        subject: &str,
+        predicate: &str,
+        places: Option<&RangeInclusive<i64>>,
+        Beliefs { facts, conflicts }: &mut Beliefs,
+    ) -> Result<()> {
+        let select = |table| {
+            let (rows, values) = rows_at(table, subject, predicate, places);
+            (format!("SELECT * FROM {rows}"), values)
+        };
+        let (sql, values) = select("facts");
+        columns::collect(self.connection, &sql, values, read_fact, facts)?;
+        let (sql, values) = select("conflict_members");
+        columns::collect(self.connection, &sql, values, read_member, conflicts)
+    }
+
+    /// Fastest in the order of [`Fact::sort_key`]. `place` is given a subject, a predicate, an object
+    /// and an end.
+    pub fn insert_beliefs(
+        &self,
+        beliefs: &Beliefs,
+        place: impl Fn(&Name, &Name, &Name, Time) -> Option<i64>,
+    ) -> Result<()> {
+        let place = |subject: &Name, predicate: &Name, object: &Name, end| {
+            place(subject, predicate, object, end).map_or(ValueRef::Null, ValueRef::Integer)
+        };
         let mut keys = Vec::from_iter(beliefs.facts.iter().map(|it| [&it.predicate, &it.subject]));
         keys.dedup();
         bulk::insert(self.connection, "INSERT OR IGNORE INTO fact_keys", 2, &keys, |row, key| {
@@ -83,7 +121,7 @@ impl Transaction<'_> {
         bulk::insert(
             self.connection,
             "INSERT OR FAIL INTO facts",
-            11,
+            12,
             &beliefs.facts,
             |row, fact| {
                 row.values([
@@ -98,13 +136,14 @@ impl Transaction<'_> {
                     boolean(fact.contested),
                     time(fact.last_observed),
                     ValueRef::Integer(fact.id().finish()),
+                    place(&fact.subject, &fact.predicate, &fact.object, fact.valid_to),
                 ])
             },
         )?;
         bulk::insert(
             self.connection,
             "INSERT OR FAIL INTO conflict_members",
-            9,
+            10,
             &beliefs.conflicts,
             |row, member| {
                 let (rivalry, excluded) = match &member.rivalry {
@@ -122,6 +161,7 @@ impl Transaction<'_> {
                     text(excluded),
                     time(member.valid_to),
                     boolean(member.high_impact),
+                    place(&member.subject, &member.predicate, &member.object, member.valid_to),
                 ])
             },
         )?;
@@ -164,6 +204,30 @@ impl Transaction<'_> {
     pub fn set_fact_count(&self, count: usize) -> Result<()> {
         self.set_meta(FACT_COUNT, &count.to_string())
     }
+}
+
+/// A table with a condition, and its values.
+fn rows_at<'a>(
+    table: &str,
+    subject: &'a str,
+    predicate: &'a str,
+    places: Option<&RangeInclusive<i64>>,
+) -> (String, impl rusqlite::Params + use<'a>) {
+    let key = "WHERE subject = ? AND predicate = ?";
+    let rows = match (table, places) {
+        (_, None) => format!("{table} {key}"),
+        ("key_spans", _) => format!("{table} {key} AND place BETWEEN ? AND ?"),
+        _ => format!(
+            "{table} INDEXED BY {table}_by_place {key} AND place NOTNULL AND place BETWEEN ? AND ?"
+        ),
+    };
+    let ends = places.map(|it| [*it.start(), *it.end()].map(ValueRef::Integer));
+    (
+        rows,
+        params_from_iter(
+            [text(subject), text(predicate)].into_iter().chain(ends.into_iter().flatten()),
+        ),
+    )
 }
 
 pub(crate) fn read_fact(reader: &mut Reader, row: &Row) -> rusqlite::Result<Fact> {

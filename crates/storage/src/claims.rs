@@ -1,6 +1,6 @@
 //! The ledger's claims.
 
-use lifeworld_core::{Claim, ClaimId, Name, Recorded, RecordedClaim, Retraction};
+use lifeworld_core::{Claim, ClaimId, Name, Recorded, RecordedClaim, Retraction, Time};
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, params, params_from_iter};
 
@@ -18,6 +18,16 @@ pub enum ClaimFilter<'a> {
     Key {
         subject: &'a str,
         predicate: &'a str,
+    },
+    Claim {
+        subject: &'a str,
+        predicate: &'a str,
+        id: ClaimId,
+    },
+    /// The confirmed claims about a subject that were observed then or later.
+    Confirmed {
+        subject: &'a str,
+        since: Time,
     },
     Event(&'a str),
     SameAs,
@@ -83,24 +93,35 @@ impl Transaction<'_> {
         filter: ClaimFilter,
         visit: impl FnMut(RecordedClaim) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (condition, parameters): (_, &[&str]) = match filter {
+        let (condition, parameters): (_, &[ValueRef]) = match filter {
             ClaimFilter::All => ("", &[]),
-            ClaimFilter::Subject(subject) => ("WHERE subject = ?", &[subject]),
+            ClaimFilter::Subject(subject) => ("WHERE subject = ?", &[text(subject)]),
             ClaimFilter::Key { subject, predicate } => {
-                ("WHERE subject = ? AND predicate = ?", &[subject, predicate])
+                ("WHERE subject = ? AND predicate = ?", &[text(subject), text(predicate)])
             }
-            ClaimFilter::Event(event) => ("INDEXED BY claims_by_event WHERE event = ?", &[event]),
+            ClaimFilter::Claim { subject, predicate, id } => (
+                "WHERE subject = ? AND predicate = ? AND id = ?",
+                &[text(subject), text(predicate), ValueRef::Integer(id.0)],
+            ),
+            ClaimFilter::Confirmed { subject, since } => (
+                "INDEXED BY claims_confirmed WHERE confirmed AND subject = ? AND observed_at >= ?",
+                &[text(subject), time(since)],
+            ),
+            ClaimFilter::Event(event) => {
+                ("INDEXED BY claims_by_event WHERE event = ?", &[text(event)])
+            }
             ClaimFilter::SameAs => ("INDEXED BY claims_same_as WHERE predicate = 'same_as'", &[]),
             ClaimFilter::Ruled => {
                 ("INDEXED BY claims_ruled WHERE confirmed OR retracted_write IS NOT NULL", &[])
             }
-            ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[predicate]),
+            ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[text(predicate)]),
         };
         let sql = format!(
             "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason
              FROM claims {condition} ORDER BY subject, predicate, id"
         );
-        columns::for_each(self.connection, &sql, params_from_iter(parameters), read_claim, visit)
+        let parameters = params_from_iter(parameters.iter().copied());
+        columns::for_each(self.connection, &sql, parameters, read_claim, visit)
     }
 
     /// Visits each statement that has one of `names` as its subject or its object.

@@ -120,3 +120,17 @@ pub(crate) fn for_each<T, E: From<crate::Error>>(
     }
     Ok(())
 }
+
+/// Adds each row of a query to `rows`.
+pub(crate) fn collect<T>(
+    connection: &rusqlite::Connection,
+    sql: &str,
+    parameters: impl rusqlite::Params,
+    read: impl Fn(&mut Reader, &Row) -> rusqlite::Result<T>,
+    rows: &mut Vec<T>,
+) -> crate::Result<()> {
+    for_each(connection, sql, parameters, read, |row| {
+        rows.push(row);
+        Ok(())
+    })
+}

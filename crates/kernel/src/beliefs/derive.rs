@@ -4,25 +4,18 @@
 //! So any set of whole keys can be derived alone, which keeps the work in cache, bounds memory, and
 //! lets this thread read and write SQLite while the pool derives.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::collections::BTreeMap;
 
 use lifeworld_core::{Beliefs, Name, RecordedClaim};
-use lifeworld_rules::{Context, Merges, Pack};
+use lifeworld_rules::{Context, Merges};
 use lifeworld_storage::ClaimFilter;
 
+use crate::Result;
+use crate::pool::side_by_side;
 use crate::view::View;
-use crate::{Error, ErrorKind, Result};
 
 /// A chunk is closed at the first boundary between subjects after this many claims.
 const CLAIMS_A_CHUNK: usize = 4096;
-
-/// Whole keys, and what to judge them by.
-pub struct Chunk<'a> {
-    pub claims: &'a [RecordedClaim],
-    pub pack: &'a Pack,
-    pub context: &'a Context<'a>,
-}
 
 /// Takes claims a key or more at a time.
 pub struct Pipeline<'a> {
@@ -81,18 +74,6 @@ fn cut_between_keys(claims: &mut [RecordedClaim], context: &Context) -> Vec<usiz
     lengths
 }
 
-/// A caller that is itself one of the pool's threads must work while it waits, or none might.
-fn wait<T>(receiver: Receiver<Result<T>>) -> Result<T> {
-    let received = loop {
-        match receiver.try_recv() {
-            Err(TryRecvError::Empty) if rayon::yield_now() == Some(rayon::Yield::Executed) => {}
-            Err(TryRecvError::Empty) => break receiver.recv().ok(),
-            received => break received.ok(),
-        }
-    };
-    received.ok_or_else(|| Error::new(ErrorKind::Rules, "a derivation stopped unexpectedly"))?
-}
-
 impl View<'_> {
     /// Derives the claims that `feed` pushes, and gives each chunk's beliefs to `sink`.
     pub fn derive(
@@ -101,45 +82,33 @@ impl View<'_> {
         feed: impl FnOnce(&mut Pipeline) -> Result<()>,
         sink: impl FnMut(Beliefs) -> Result<()>,
     ) -> Result<()> {
-        self.in_chunks(merges, feed, |it| Ok(it.pack.beliefs(it.claims, it.context)?), sink)
+        let (pack, context) = (self.setup.pack()?, self.setup.context(merges, self.deadline));
+        let work = |claims: Vec<RecordedClaim>| Ok(pack.beliefs(&claims, &context)?);
+        side_by_side(|start| self.in_chunks(merges, feed, start), work, sink)
     }
 
-    /// Runs `work` on the pool for each chunk that `feed` pushes, and `sink` here on the results,
-    /// in the same order. There is always a last chunk, even if it is empty.
-    pub fn in_chunks<T: Send>(
+    /// Hands each chunk that `feed` pushes to `start`, but for the last, which may be empty.
+    fn in_chunks(
         &self,
         merges: &Merges,
         feed: impl FnOnce(&mut Pipeline) -> Result<()>,
-        work: impl Fn(Chunk) -> Result<T> + Sync,
-        mut sink: impl FnMut(T) -> Result<()>,
-    ) -> Result<()> {
-        let pack = self.setup.pack()?;
-        let context = &Context {
-            ontology: &self.setup.ontology,
-            merges,
-            vetoed: &self.setup.vetoed,
-            deadline: self.deadline,
-        };
-        let work = &|claims: Vec<RecordedClaim>| work(Chunk { claims: &claims, pack, context });
-        rayon::in_place_scope(|scope| {
-            let mut running = VecDeque::new();
-            let start = &mut |claims| {
-                let (sender, receiver) = mpsc::channel();
-                // Nobody listens only if an earlier chunk failed.
-                scope.spawn(move |_| drop(sender.send(work(claims))));
-                running.push_back(receiver);
-                let is_full = running.len() > 2 * rayon::current_num_threads();
-                running.pop_front_if(|_| is_full).map_or(Ok(()), |oldest| sink(wait(oldest)?))
-            };
-            let keyed_by = pack.is_key_local().then_some(context);
-            let mut pipeline = Pipeline { chunk: Vec::new(), start, keyed_by };
-            feed(&mut pipeline)?;
-            pipeline.boundary()?;
-            // Here, not on the pool: for a small write, the last chunk is the only one.
-            let last = work(pipeline.chunk)?;
-            running.into_iter().try_for_each(|receiver| sink(wait(receiver)?))?;
-            sink(last)
-        })
+        start: &mut dyn FnMut(Vec<RecordedClaim>) -> Result<()>,
+    ) -> Result<Vec<RecordedClaim>> {
+        let context = self.setup.context(merges, self.deadline);
+        let keyed_by = self.setup.pack()?.is_key_local().then_some(&context);
+        let mut pipeline = Pipeline { chunk: Vec::new(), start, keyed_by };
+        feed(&mut pipeline)?;
+        pipeline.boundary()?;
+        Ok(pipeline.chunk)
+    }
+
+    /// The same for all claims.
+    pub(super) fn all_in_chunks(
+        &self,
+        merges: &Merges,
+        start: &mut dyn FnMut(Vec<RecordedClaim>) -> Result<()>,
+    ) -> Result<Vec<RecordedClaim>> {
+        self.in_chunks(merges, |pipeline| self.feed_all(merges, |_| true, pipeline), start)
     }
 
     /// Pushes every reading under a predicate that `wanted` accepts, in the order of merged subjects.

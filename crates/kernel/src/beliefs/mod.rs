@@ -1,9 +1,15 @@
 //! From claims to facts: deriving them, keeping the stored ones current, and reading them.
 
 mod derive;
+mod export;
 mod read;
 mod refresh;
+mod rows;
+mod stretch;
+mod update;
 
-pub use derive::{Chunk, Pipeline, canonical};
+pub use derive::canonical;
+pub use export::Portion;
 pub use refresh::distrust;
 pub(crate) use refresh::{Touched, refresh};
+pub(crate) use stretch::{Axis, Stretch, spans_of};

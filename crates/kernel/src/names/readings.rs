@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use lifeworld_core::{Name, RecordedClaim};
+use lifeworld_core::{ClaimId, Name, RecordedClaim};
 use lifeworld_storage::ClaimFilter;
 
 use super::index;
@@ -88,6 +88,21 @@ impl View<'_> {
             Ok(())
         })?;
         Ok(found.unwrap_or_else(|| reading.clone()))
+    }
+
+    /// The claims that were written under an alias of their predicate, with that alias.
+    pub(crate) fn aliased_claims(&self) -> Result<HashMap<ClaimId, Name>> {
+        let mut aliased = HashMap::new();
+        self.for_each_forwarded(None, None, |_, _, RecordedClaim { id, claim, .. }| {
+            aliased.extend(
+                self.setup
+                    .ontology
+                    .alias_of(&claim.predicate)
+                    .map(|_| (id, claim.predicate.clone())),
+            );
+            Ok(())
+        })?;
+        Ok(aliased)
     }
 
     /// In the order of the name and the predicate that they count under.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
 
 use easy_ext::ext;
 use lifeworld_core::{Cardinality, Fact, RecordedClaim, Standing, Time};
-use lifeworld_kernel::keys::{Keys, Statement, statement_of};
+use lifeworld_kernel::keys::{Key, Keys, Statement, statement_of};
 
 use crate::Result;
 
@@ -25,7 +25,9 @@ pub(crate) impl Keys<'_> {
         for (index, fact) in facts.iter().enumerate() {
             by_key.entry(self.of(&fact.subject, &fact.predicate)).or_default().push(index);
         }
-        self.in_chunks(by_key.keys().cloned(), |chunk| {
+        let claims =
+            |key: &Key| self.claims_behind(key, by_key[key].iter().map(|&index| &facts[index]));
+        self.in_chunks_of(by_key.keys().cloned(), claims, |chunk| {
             let spans = self.spans(chunk.iter().map(|(_, claims)| claims.as_slice()))?;
             let mut wanted = HashMap::<_, Vec<usize>>::new();
             for &index in chunk.iter().filter_map(|(key, _)| by_key.get(key)).flatten() {

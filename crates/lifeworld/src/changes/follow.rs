@@ -1,14 +1,15 @@
 //! Following a world: what has changed since the last look, whoever wrote it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use lifeworld_core::{EntryKind, Time};
+use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{View, collect};
 use lifeworld_storage::EntryFilter;
 
 use super::Change;
-use super::{LogKeys, ReplayKeys};
+use super::LogKeys;
 use crate::erase::ErasureRecord;
 use crate::hypotheses::HypothesesView;
 use crate::{HypothesisChange, hypotheses};
@@ -50,18 +51,12 @@ impl World {
             return Ok(Default::default());
         }
         let view = self.view()?;
-        let (keys, first) = (Keys::new(&view)?, bookmark.write + 1);
-        let writes = keys.writes(None, None, Time::BEGINNING)?.into_iter();
-        let touched = BTreeSet::from_iter(writes.filter(|it| it.0 >= first).map(|it| it.1));
-        let mut log = keys.entity_changes(None)?;
-        log.extend(keys.merge_changes(None)?);
-        log.retain(|logged| logged.0 >= first);
-        log.extend(keys.changes(touched, first)?);
-        log.sort_by_key(|logged| logged.0);
+        let scope = ChangeScope { first_write: bookmark.write + 1, ..ChangeScope::default() };
+        let log = Keys::new(&view)?.log(scope, usize::MAX)?;
 
         let mut earlier = std::mem::replace(bookmark, Bookmark::of(&view)?);
         if earlier.hypotheses.keys().any(|id| !bookmark.hypotheses.contains_key(id)) {
-            // One that has been erased or hidden since must not be spelt out by the news of its going.
+            // One that has been erased or hidden since must not be revealed by the news of its going.
             let mut then = self.view()?;
             (then.up_to_write, then.now) = (Some(earlier.write), earlier.at);
             let mut sayable = then.hypothesis_states()?;
@@ -71,6 +66,6 @@ impl World {
             earlier.hypotheses = sayable;
         }
         let hypotheses = hypotheses::compare(&earlier.hypotheses, &bookmark.hypotheses);
-        Ok((log.into_iter().map(|logged| logged.1).collect(), hypotheses))
+        Ok((log, hypotheses))
     }
 }

@@ -1,23 +1,24 @@
-//! The audit log. It is worked out from the ledger, so it tells of nothing masked or erased.
+//! The audit log. How beliefs, names and entities changed. It tells of nothing masked or erased.
 
-mod differences;
 mod follow;
-mod replay;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
 use lifeworld_core::{
-    Digest, EntityUpdate, Name, Recorded, RecordedClaim, RecordedEntry, SAME_AS, Time,
+    BeliefChange, Digest, EntityUpdate, Name, Recorded, RecordedClaim, RecordedEntry, SAME_AS, Time,
 };
-use lifeworld_kernel::keys::{Key, Keys};
+use lifeworld_kernel::changes::ChangeScope;
+use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view;
 use lifeworld_storage::ClaimFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::replay::Logged;
-pub(crate) use self::replay::{ReplayJudge, ReplayKeys};
+pub use lifeworld_core::ChangeCause;
+
 use crate::entities::catalogue::text;
 use crate::{Result, World};
 
@@ -58,7 +59,7 @@ pub struct Change {
     pub cause: ChangeCause,
     /// The role that wrote.
     pub actor: String,
-    /// The component that the claim or update came from.
+    /// The component that the claim or update came from, or else the cause.
     pub source: String,
     /// The event that set it off.
     pub event: Option<String>,
@@ -66,23 +67,26 @@ pub struct Change {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ChangeCause {
-    Claim,
-    Confirmation,
-    Retraction,
-    Upsert,
-}
-
-impl ChangeCause {
-    pub fn as_str(self) -> &'static str {
-        ["claim", "confirmation", "retraction", "upsert"][self as usize]
-    }
-}
+/// A change, after the number of the write that made it. That number is for ordering only: its gaps
+/// would tell of hidden writes.
+type Logged = (i64, Change);
 
 impl Change {
+    pub(crate) fn of(change: &BeliefChange) -> Self {
+        let values = [change.before(), change.after()].map(|it| it.map(String::from));
+        let origin = (&change.source, change.event.as_ref());
+        Self {
+            predicate: Some(change.predicate.to_string()),
+            object: change.object().map(String::from),
+            valid_from: change.valid_from.bounded(),
+            valid_to: change.valid_to.bounded(),
+            cause: change.cause,
+            reason: change.reason.clone(),
+            ..Self::new(&change.recorded, &change.subject, change.field(), values, origin)
+        }
+        .with_id()
+    }
+
     fn new(
         recorded: &Recorded,
         subject: &Name,
@@ -130,76 +134,33 @@ impl World {
         let subject =
             query.subject.as_deref().map(|text| view::name("subject", text)).transpose()?;
         let predicate = query.predicate.as_deref().map(view::predicate).transpose()?;
-        let since = view.setup.time("since", query.since.as_deref())?.unwrap_or(Time::BEGINNING);
-        keys.log(subject.as_ref(), predicate.as_ref(), since, query.limit.unwrap_or(usize::MAX))
+        let since = view.setup.time("since", query.since.as_deref())?;
+        let (subject, predicate) = (subject.as_ref(), predicate.as_ref());
+        keys.log(
+            ChangeScope { subject, predicate, since, first_write: 0 },
+            query.limit.unwrap_or(usize::MAX),
+        )
     }
 }
 
 #[ext(LogKeys)]
 pub(crate) impl Keys<'_> {
-    fn log(
-        &self,
-        subject: Option<&Name>,
-        predicate: Option<&Name>,
-        since: Time,
-        limit: usize,
-    ) -> Result<Vec<Change>> {
-        let is_wanted = |(_, change): &Logged| {
-            change.recorded_at >= since
-                && predicate.is_none_or(|it| change.predicate.as_deref() == Some(it))
-        };
-        let mut others = self.entity_changes(subject)?;
-        others.extend(self.merge_changes(subject)?);
-        others.retain(is_wanted);
-
-        // Few of a long history's writes need replaying for its latest changes, but some change nothing.
-        let (writes, mut window) = (self.writes(subject, predicate, since)?, limit.max(1));
-        let mut log = loop {
-            let latest = &writes[writes.len().saturating_sub(window)..];
-            let first_write = latest.first().map_or(0, |it| it.0);
-            let mut log = self
-                .changes(BTreeSet::from_iter(latest.iter().map(|it| it.1.clone())), first_write)?;
-            log.retain(is_wanted);
-            if log.len() >= limit || latest.len() == writes.len() {
-                break log;
-            }
-            window = window.saturating_mul(4);
-        };
-        log.splice(..0, others);
+    /// The last `limit` changes of every kind.
+    fn log(&self, scope: ChangeScope, limit: usize) -> Result<Vec<Change>> {
+        let mut log = Vec::new();
+        if scope.predicate.is_none() {
+            log.extend(self.entity_changes(scope.subject)?);
+        }
+        if scope.predicate.is_none_or(|it| *it == SAME_AS) {
+            log.extend(self.merge_changes(scope.subject)?);
+        }
+        log.retain(|(write, change)| {
+            *write >= scope.first_write && scope.since.is_none_or(|it| change.recorded_at >= it)
+        });
+        let beliefs = self.changes(scope, limit, &|_| true)?;
+        log.extend(beliefs.iter().map(|it| (it.recorded.write, Change::of(it))));
         log.sort_by_key(|logged| logged.0);
         Ok(log.drain(log.len().saturating_sub(limit)..).map(|logged| logged.1).collect())
-    }
-
-    /// Each write with each key that it touched, in order.
-    fn writes(
-        &self,
-        subject: Option<&Name>,
-        predicate: Option<&Name>,
-        since: Time,
-    ) -> Result<Vec<(i64, Key)>> {
-        let (group, mut writes) = (predicate.map(|it| self.group(it)), Vec::new());
-        let mut note = |RecordedClaim { claim, recorded, retraction, .. }| {
-            let acts = [recorded]
-                .into_iter()
-                .chain(retraction.map(|it| it.recorded))
-                .filter(|act| act.at >= since);
-            for act in
-                acts.filter(|_| group.as_ref().is_none_or(|group| group.contains(&claim.predicate)))
-            {
-                let write = (act.write, self.of(&claim.subject, &claim.predicate));
-                writes.extend((writes.last() != Some(&write)).then_some(write));
-            }
-            Ok(())
-        };
-        match subject {
-            Some(subject) => self.names(subject).iter().try_for_each(|name| {
-                self.view.for_each_claim(ClaimFilter::Subject(name), &mut note)
-            })?,
-            None => self.view.for_each_claim(ClaimFilter::All, note)?,
-        }
-        writes.sort_unstable();
-        writes.dedup();
-        Ok(writes)
     }
 
     /// `same_as` claims give no facts, so they are logged as they were written.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use lifeworld_core::{EntityUpdate, EntryKind, Event, Name};
+use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::View;
 use lifeworld_storage::{ClaimFilter, EntryFilter};
@@ -10,7 +11,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::beliefs::ConflictsView;
-use crate::changes::ReplayKeys;
 use crate::entities::LookupView;
 use crate::hypotheses::HypothesesView;
 use crate::ingest::IngestWriter;
@@ -74,8 +74,9 @@ impl World {
                 }
             }
 
+            let scope = ChangeScope { first_write: write, ..ChangeScope::default() };
             reply.changes =
-                keys.changes(touched.iter().cloned(), write)?.into_iter().map(|it| it.1).collect();
+                keys.changes(scope, usize::MAX, &|_| true)?.iter().map(Change::of).collect();
             for subject in BTreeSet::from_iter(touched.iter().map(|key| &key.0)) {
                 let is_touched = |fact: &crate::Fact| {
                     touched.contains(&keys.of(subject, &Name::trusted(&*fact.predicate)))

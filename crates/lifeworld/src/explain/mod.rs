@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use lifeworld_core::{Event, Name, RecordedClaim, SAME_AS, Standing, Time};
 use lifeworld_formats::quoted;
+use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::{ids, read};
 use lifeworld_kernel::keys::{Keys, statement_of};
 use lifeworld_kernel::view::View;
@@ -157,12 +158,9 @@ impl World {
         hypotheses.retain(|it| {
             it.statements.contains(&statement) || cited.contains(&decision_event(&it.id))
         });
-        let changes = keys.log(
-            Some(&found.subject),
-            Some(&found.predicate),
-            Time::BEGINNING,
-            CHANGES_LISTED,
-        )?;
+        let (subject, predicate) = (Some(&found.subject), Some(&found.predicate));
+        let changes =
+            keys.log(ChangeScope { subject, predicate, ..ChangeScope::default() }, CHANGES_LISTED)?;
         Ok(FactExplanation { hypotheses, changes, ..explanation })
     }
 }

@@ -1,28 +1,18 @@
 //! A view's tables, part by part.
 
-use std::borrow::Cow;
-
-use lifeworld_core::{Beliefs, Ontology, RecordedClaim, Table, Time};
-use lifeworld_kernel::keys::Judge;
+use lifeworld_core::{Table, Time};
+use lifeworld_kernel::beliefs::Portion;
+use lifeworld_kernel::keys::{Judge, Keys};
 use lifeworld_kernel::view::{View, collect};
-use lifeworld_rules::{ClaimSpan, Merges};
 use lifeworld_storage::EntryFilter;
 use lifeworld_storage::snapshot::{LEDGER_TABLES, Part, RecordBatch, Tally};
 
 use super::{logs, tables};
-use crate::changes::ReplayJudge;
 use crate::consolidate::{STEPS, Step};
-use crate::{Change, Consolidate, Error, Result, World};
+use crate::{Consolidate, Error, Result, World};
 
 const ENTRIES_A_PART: usize = 8192;
 const OF_BELIEFS: [&str; 3] = ["facts", "conflicts", "fact_evidence"];
-
-pub(crate) struct Portion {
-    pub claims: Vec<RecordedClaim>,
-    pub spans: Vec<ClaimSpan>,
-    pub beliefs: Beliefs,
-    pub changes: Vec<Change>,
-}
 
 type Wants<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
@@ -64,13 +54,13 @@ impl<'a> Export<'a> {
 
         let mut of_claims = OF_BELIEFS.iter().chain(&LEDGER_TABLES);
         if of_claims.any(|&name| name != "entries" && (self.wants)(name)) {
-            let (merges, ontology) = (view.merges()?, &view.setup.ontology);
+            let keys = Keys::new(view)?;
+            let judges = keys.judges();
             let (mut done, expected) = (0, view.unmasked_ledger().claim_count()?.max(1));
-            portions(
-                view,
+            view.export(
                 self.after_write,
                 |portion| {
-                    let parts = self.parts(&portion, ontology, &merges)?;
+                    let parts = self.parts(&portion, &judges()?)?;
                     Ok((portion.claims.len(), Vec::from_iter(parts.into_iter().map(tallied))))
                 },
                 |(claims, parts)| {
@@ -106,50 +96,18 @@ impl<'a> Export<'a> {
         collect(|keep| self.run(view, &derived, keep).map(drop))
     }
 
-    pub fn parts(
-        &self,
-        portion: &Portion,
-        ontology: &Ontology,
-        merges: &Merges,
-    ) -> Result<Vec<Part>> {
-        let Portion { claims, spans, beliefs, changes } = portion;
+    fn parts(&self, portion: &Portion, judge: &Judge) -> Result<Vec<Part>> {
+        let Portion { claims, beliefs, changes, .. } = portion;
         let makers: [(_, &dyn Fn() -> Result<Part>); 6] = [
-            ("facts", &|| tables::facts(self, &beliefs.facts, ontology)),
+            ("facts", &|| tables::facts(self, &beliefs.facts, judge.ontology)),
             ("conflicts", &|| tables::conflicts(self, &beliefs.conflicts)),
-            ("fact_evidence", &|| tables::fact_evidence(self, claims, spans, merges)),
+            ("fact_evidence", &|| tables::fact_evidence(self, portion, judge)),
             ("claims", &|| self.claims(claims)),
             ("retractions", &|| self.retractions(claims)),
             ("belief_changes", &|| tables::belief_changes(self, changes)),
         ];
         makers.into_iter().filter(|(name, _)| (self.wants)(name)).map(|(_, make)| make()).collect()
     }
-}
-
-fn portions<T: Send>(
-    view: &View,
-    after_write: i64,
-    work: impl Fn(Portion) -> Result<T> + Sync,
-    sink: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    let merges = view.merges()?;
-    view.in_chunks(
-        &merges,
-        |pipeline| view.feed_all(&merges, |_| true, pipeline),
-        |chunk| {
-            let context = chunk.context;
-            let (beliefs, spans) = chunk.pack.beliefs_and_spans(chunk.claims, context)?;
-            let judge = Judge::new(
-                chunk.pack,
-                context.ontology,
-                context.vetoed,
-                Cow::Borrowed(context.merges),
-            );
-            let log = judge.replay(chunk.claims, &beliefs.facts, after_write + 1)?;
-            let changes = log.into_iter().map(|(_, change)| change).collect();
-            work(Portion { claims: chunk.claims.to_vec(), spans, beliefs, changes })
-        },
-        sink,
-    )
 }
 
 /// The wanted tables of a consolidation, with nothing stored. Users' outputs are not among them.

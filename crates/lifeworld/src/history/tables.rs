@@ -1,12 +1,12 @@
 //! Beliefs as the tables of a snapshot. Their columns are promised: add, but never change.
 
-use lifeworld_core::{ConflictMember, Digest, Fact, Ontology, RecordedClaim, Standing, Time};
-use lifeworld_kernel::beliefs::canonical;
-use lifeworld_rules::{ClaimSpan, Merges};
+use lifeworld_core::{BeliefChange, ConflictMember, Digest, Fact, Ontology, Standing};
+use lifeworld_kernel::beliefs::{Portion, canonical};
+use lifeworld_kernel::keys::Judge;
 use lifeworld_storage::snapshot::{Columns, Part};
 
 use super::Export;
-use crate::{Change, Result};
+use crate::Result;
 
 pub(super) fn facts(export: &Export, facts: &[Fact], ontology: &Ontology) -> Result<Part> {
     Ok(Columns::of(facts)
@@ -42,24 +42,16 @@ pub(super) fn conflicts(export: &Export, members: &[ConflictMember]) -> Result<P
 }
 
 /// One row a claim, not one a claim and fact, of which there could be quadratically many.
-pub(super) fn fact_evidence(
-    export: &Export,
-    claims: &[RecordedClaim],
-    spans: &[ClaimSpan],
-    merges: &Merges,
-) -> Result<Part> {
-    let mut rows = Vec::with_capacity(claims.len());
-    for RecordedClaim { id, claim, .. } in claims {
-        let first = spans.partition_point(|span| span.claim < *id);
-        rows.extend(spans[first..].iter().take_while(|it| it.claim == *id).map(|it| (claim, it)));
-    }
+pub(super) fn fact_evidence(export: &Export, portion: &Portion, judge: &Judge) -> Result<Part> {
+    let rows = Vec::from_iter(portion.evidence().map(|(stored, span)| (&stored.claim, span)));
     Ok(Columns::of(&rows)
         .hash("statement_id", |(claim, _)| {
-            let [subject, object] = [&claim.subject, &claim.object].map(|it| canonical(merges, it));
-            Digest::statement(subject, &claim.predicate, object, claim.negated).finish()
+            let (subject, predicate) = (canonical(&judge.merges, &claim.subject), &claim.predicate);
+            let object = judge.object(predicate, &claim.object);
+            Digest::statement(subject, predicate, object, claim.negated).finish()
         })
-        .hash("claim_id", |(_, span)| span.claim.0)
-        .name("subject", |(claim, _)| canonical(merges, &claim.subject))
+        .hash("claim_id", |(_, span)| span.claim.written().0)
+        .name("subject", |(claim, _)| canonical(&judge.merges, &claim.subject))
         .time("valid_from", |(_, span)| span.valid_from)
         .time("valid_to", |(_, span)| span.valid_to)
         .float("confidence", |(claim, _)| claim.confidence)
@@ -68,20 +60,20 @@ pub(super) fn fact_evidence(
         .finish("fact_evidence", export.world, export.at)?)
 }
 
-pub(super) fn belief_changes(export: &Export, changes: &[Change]) -> Result<Part> {
+pub(super) fn belief_changes(export: &Export, changes: &[BeliefChange]) -> Result<Part> {
     Ok(Columns::of(changes)
-        .text("subject", |it| Some(&*it.subject))
-        .text("predicate", |it| it.predicate.as_deref())
-        .time("known_at", |it| it.recorded_at)
-        .text("field", |it| Some(&*it.field))
-        .text("object", |it| it.object.as_deref())
-        .text("before", |it| it.old_value.as_deref())
-        .text("after", |it| it.new_value.as_deref())
-        .time("valid_from", |it| it.valid_from.unwrap_or(Time::BEGINNING))
-        .time("valid_to", |it| it.valid_to.unwrap_or(Time::FOREVER))
+        .name("subject", |it| &it.subject)
+        .name("predicate", |it| &it.predicate)
+        .time("known_at", |it| it.recorded.at)
+        .text("field", |it| Some(it.field()))
+        .text("object", BeliefChange::object)
+        .text("before", BeliefChange::before)
+        .text("after", BeliefChange::after)
+        .time("valid_from", |it| it.valid_from)
+        .time("valid_to", |it| it.valid_to)
         .text("cause", |it| Some(it.cause.as_str()))
-        .text("actor", |it| Some(&*it.actor))
-        .text("source", |it| Some(&*it.source))
+        .text("actor", |it| Some(it.recorded.role.as_deref().unwrap_or("owner")))
+        .name("source", |it| &it.source)
         .text("event", |it| it.event.as_deref())
         .text("reason", |it| it.reason.as_deref())
         .finish("belief_changes", export.world, export.at)?)

@@ -56,7 +56,7 @@ fn load_ruled(keys: &Keys, run: &mut Run) -> Result<()> {
         setup.ontology.predicate(predicate).is_high_impact() || setup.vetoed.contains(predicate)
     };
     // Users' rules may make more predicates serious than the ontology does.
-    let takes_all = !setup.pack()?.is_key_local();
+    let takes_all = !setup.pack()?.has_stock_beliefs();
     let mut rulings = BTreeMap::<_, BTreeSet<Time>>::new();
     keys.view.for_each_claim(
         ClaimFilter::Ruled,

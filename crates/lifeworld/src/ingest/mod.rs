@@ -2,7 +2,6 @@
 
 mod corrections;
 mod editions;
-mod first_load;
 mod former_zones;
 mod preview;
 mod sorter;
@@ -19,7 +18,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::corrections::{Corrections, Tally};
-use self::first_load::FirstLoadWriter;
 pub use self::preview::{Preview, PreviewRow};
 pub(crate) use self::sorter::Sorter;
 use crate::{Error, Result, World};
@@ -217,15 +215,11 @@ impl<'a, 'w> Loader<'a, 'w> {
         let mut tally = Tally::default();
         self.corrections.store_entries(self.writer, &mut tally)?;
         let (count, mut added) = (self.pending.len(), 0);
-        if self.writer.is_first_load(&self.pending)? {
-            added = self.writer.add_first_claims(self.pending)?;
-        } else {
-            self.pending.finish(|claims, done| {
-                self.writer.session.report("storing claims", done);
-                added += self.writer.add_claims(claims)?;
-                Ok(())
-            })?;
-        }
+        self.pending.finish(|claims, done| {
+            self.writer.session.report("storing claims", done);
+            added += self.writer.add_claims(claims)?;
+            Ok(())
+        })?;
         self.reply.added += added;
         self.reply.duplicates += count - added;
         self.corrections.finish(self.writer, tally, &mut self.reply)?;

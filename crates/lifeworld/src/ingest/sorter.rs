@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
-use lifeworld_core::{Claim, ClaimId, Name, SAME_AS};
+use lifeworld_core::{Claim, ClaimId, Name};
 use lifeworld_kernel::order::in_ledger_order;
 use rayon::prelude::*;
 
@@ -26,7 +26,6 @@ pub(crate) struct Sorter {
     scratch: Scratch,
     runs: Vec<Vec<Block>>,
     count: usize,
-    may_merge_names: bool,
 }
 
 impl Sorter {
@@ -34,20 +33,11 @@ impl Sorter {
         let before = self.waiting.len();
         self.waiting.extend(claims);
         self.count += self.waiting.len() - before;
-        self.may_merge_names |= self.waiting[before..].iter().any(|it| it.predicate == SAME_AS);
         if self.waiting.len() >= CLAIMS_A_RUN { self.write_run() } else { Ok(()) }
     }
 
     pub fn len(&self) -> usize {
         self.count
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.count == 0
-    }
-
-    pub fn may_merge_names(&self) -> bool {
-        self.may_merge_names
     }
 
     fn write_run(&mut self) -> Result<()> {

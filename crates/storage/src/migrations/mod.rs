@@ -58,3 +58,6 @@ pub(crate) fn upgrade(connection: &Connection, path: &Path) -> Result<()> {
     transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
     Ok(transaction.commit()?)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,78 @@
+//! What a derivation leaves to be stored. It is made on the pool, and inserted by the writer.
+
+use std::collections::BTreeMap;
+
+use lifeworld_core::{Beliefs, Name, RecordedClaim, Time};
+use lifeworld_rules::ClaimSpan;
+use lifeworld_storage::{KeyChanges, KeySpans, Transaction};
+
+use super::{Axis, spans_of};
+use crate::Result;
+use crate::changes::{Past, Told};
+use crate::keys::{Judge, Key};
+
+#[derive(Default)]
+pub(super) struct Rows {
+    pub beliefs: Beliefs,
+    /// By subject and predicate, for those of busy keys.
+    axes: BTreeMap<Name, BTreeMap<Name, Axis>>,
+    spans: Vec<KeySpans>,
+    changes: Vec<KeyChanges>,
+}
+
+impl Rows {
+    /// Of whole keys, with the changes that the writes of `past` made to them.
+    pub fn of(judge: &Judge, claims: &[RecordedClaim], past: &Past) -> Result<Self> {
+        let (judged, mut rows) = (judge.judge_with_spans(claims)?, Self::default());
+        for (key, claims) in judge.by_key(claims, |it| (&it.claim.subject, &it.claim.predicate)) {
+            let axis = Axis::if_busy(judge, &key, claims.iter().copied());
+            rows.add_spans(judge, key, axis, claims, &judged.spans);
+        }
+        past.replay(judge, claims, Some(&judged))?.into_iter().for_each(|it| rows.add_changes(it));
+        Ok(Self { beliefs: judged.beliefs, ..rows })
+    }
+
+    /// Those of `claims`, among `spans`. `axis` is the key's if it is busy.
+    pub fn add_spans<'c>(
+        &mut self,
+        judge: &Judge,
+        key: Key,
+        axis: Option<Axis>,
+        claims: impl IntoIterator<Item = &'c RecordedClaim>,
+        spans: &[ClaimSpan],
+    ) {
+        let applied = |span: &ClaimSpan| (span.claim, Some((span.valid_from, span.valid_to)));
+        let Some(axis) = axis else {
+            let own = claims.into_iter().flat_map(|stored| spans_of(stored, spans));
+            return self.spans.push(KeySpans::new(key, None, own.map(applied)));
+        };
+        let mut placed = Vec::new();
+        for stored in claims {
+            let own = spans_of(stored, spans);
+            let place = axis.place_of_claim(judge, stored, own);
+            let all = own.iter().map(applied).chain(own.is_empty().then_some((stored.id, None)));
+            placed.extend(all.map(|it| (place, it)));
+        }
+        placed.sort_unstable();
+        for run in placed.chunk_by(|a, b| a.0 == b.0) {
+            self.spans.push(KeySpans::new(key.clone(), Some(run[0].0), run.iter().map(|it| it.1)));
+        }
+        let predicates = Vec::from_iter(judge.group(&key.1).iter().map(|it| (it.clone(), axis)));
+        self.axes.entry(key.0).or_default().extend(predicates);
+    }
+
+    pub fn add_changes(&mut self, Told { key, recorded, changes }: Told) {
+        self.changes.push(KeyChanges::new(key, recorded, &changes));
+    }
+
+    /// Returns the number of facts.
+    pub fn insert(&self, ledger: &Transaction) -> Result<usize> {
+        let place = |subject: &Name, predicate: &Name, object: &Name, end: Time| {
+            Some(self.axes.get(subject)?.get(predicate)?.place(object, end))
+        };
+        ledger.insert_beliefs(&self.beliefs, place)?;
+        ledger.insert_spans(&self.spans)?;
+        ledger.insert_changes(&self.changes)?;
+        Ok(self.beliefs.facts.len())
+    }
+}
