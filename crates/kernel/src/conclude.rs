@@ -40,11 +40,12 @@ impl View<'_> {
                 let others = fed(self.setup.topics, program)
                     .into_iter()
                     .filter(|&id| needed[id] && independent[id]);
-                let mut run = self.inputs(program, at, &Vec::from_iter(others))?;
+                let mut run =
+                    self.inputs_for(program, at, &Vec::from_iter(others), &[], Some(&wanted))?;
                 self.load_read_facts(&reading, &needed, at, &mut run)?;
                 run
             }
-            None => self.inputs(program, at, &wanted)?,
+            None => self.inputs_for(program, at, &wanted, &[], Some(&wanted))?,
         };
         add(&mut run)?;
         Ok(run.evaluate(&wanted)?)
@@ -110,20 +111,36 @@ impl View<'_> {
         mut visit: impl FnMut(Fact),
     ) -> Result<()> {
         let Selection { whole, current, at } = selection;
-        let mut visit = |fact| {
-            visit(fact);
+        let mut keep = |fact: Fact| {
+            let is_current = fact.standing == Standing::Believed && fact.covers(at);
+            if whole.contains(&fact.predicate) || is_current && current.contains(&fact.predicate) {
+                visit(fact);
+            }
             Ok(())
         };
-        match self.stored_beliefs()? {
-            _ if whole.is_empty() && current.is_empty() => Ok(()),
-            Some(ledger) => ledger.for_each_selected_fact(selection, visit),
-            None => self.for_each_fact(None, None, |fact| {
-                let is_current = fact.standing == Standing::Believed && fact.covers(at);
-                let is_wanted = whole.contains(&fact.predicate)
-                    || is_current && current.contains(&fact.predicate);
-                if is_wanted { visit(fact) } else { Ok(()) }
-            }),
+        let predicates = BTreeSet::from_iter(whole.iter().chain(current));
+        let Some(ledger) = self.shared_beliefs()? else {
+            return if predicates.is_empty() {
+                Ok(())
+            } else {
+                self.for_each_fact(None, None, keep)
+            };
+        };
+        for predicate in predicates {
+            let one = std::slice::from_ref(predicate);
+            let selection = Selection {
+                whole: if whole.contains(predicate) { one } else { &[] },
+                current: one,
+                at,
+            };
+            self.amended(
+                None,
+                Some(predicate),
+                |_, keep| ledger.for_each_selected_fact(selection, keep),
+                &mut keep,
+            )?;
         }
+        Ok(())
     }
 }
 

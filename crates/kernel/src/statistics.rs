@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{EntityUpdate, EntryKind, Fact, Name, Standing, Time};
 use lifeworld_rules::Run;
-use lifeworld_storage::{EntryFilter, Scope, Selection};
+use lifeworld_storage::{EntryFilter, Selection};
 
 use crate::Result;
 use crate::beliefs::canonical;
@@ -88,14 +88,11 @@ impl<'a> Statistics<'a> {
             }
             Result::<()>::Ok(())
         };
-        match self.view.stored_beliefs()? {
+        match self.view.shared_beliefs()? {
             _ if self.members.is_empty() => {}
-            Some(ledger) => {
+            Some(_) => {
                 for subject in &self.members {
-                    ledger.for_each_fact(
-                        Scope { subject: Some(subject), predicate: None },
-                        &mut note,
-                    )?;
+                    self.view.for_each_fact(Some(subject), None, &mut note)?;
                 }
             }
             None => self.view.for_each_fact(None, None, note)?,

@@ -6,21 +6,37 @@ use lifeworld_storage::{ClaimFilter, Scope, Transaction};
 
 use super::refresh::DERIVED_WITH;
 use crate::Result;
+use crate::keys::Keys;
 use crate::view::{View, collect};
+
+type Keep<'a> = &'a mut dyn FnMut(Fact) -> Result<()>;
 
 impl View<'_> {
     /// None also when they came from other rules, as after an upgrade, since a read never writes.
     pub fn stored_beliefs(&self) -> Result<Option<&Transaction<'_>>> {
-        let Some(ledger) = self.stored() else { return Ok(None) };
-        Ok((ledger.meta(DERIVED_WITH)? == Some(self.setup.belief_digest()?)).then_some(ledger))
+        Ok(self.shared_beliefs()?.filter(|_| self.mask.hides_nothing()))
+    }
+
+    /// The same for any role, which may use all but the keys that are [`Keys::unstored`].
+    pub fn shared_beliefs(&self) -> Result<Option<&Transaction<'_>>> {
+        struct IsShared(bool);
+        let Some(ledger) = self.shared() else { return Ok(None) };
+        let is_shared = self.once(|| {
+            let is_current = ledger.meta(DERIVED_WITH)? == Some(self.setup.belief_digest()?);
+            Ok(IsShared(
+                is_current && (self.mask.hides_nothing() || self.setup.pack()?.is_key_local()),
+            ))
+        })?;
+        Ok(is_shared.0.then_some(ledger))
     }
 
     /// Each name that another stands for, with that other.
     pub fn merges(&self) -> Result<Merges> {
-        match self.stored_beliefs()? {
-            Some(ledger) => Ok(Merges::from_iter(ledger.merged_names()?)),
-            None => self.derive_merges(),
-        }
+        let merges = self.once(|| match self.shared_beliefs()? {
+            Some(ledger) if !self.hides_names()? => Ok(Merges::from_iter(ledger.merged_names()?)),
+            _ => self.derive_merges(),
+        })?;
+        Ok(Merges::clone(&merges))
     }
 
     pub fn derive_merges(&self) -> Result<Merges> {
@@ -70,19 +86,85 @@ impl View<'_> {
         predicate: Option<&Name>,
         mut visit: impl FnMut(Fact) -> Result<()>,
     ) -> Result<()> {
-        match self.stored_beliefs()? {
-            Some(ledger) => ledger.for_each_fact(
-                scope(&self.part_meant(&self.merges()?, subject, predicate)?),
-                visit,
-            ),
-            None => self.derive_part(subject, predicate, |beliefs| {
+        let Some(ledger) = self.shared_beliefs()? else {
+            return self.derive_part(subject, predicate, |beliefs| {
                 beliefs.facts.into_iter().try_for_each(&mut visit)
-            }),
+            });
+        };
+        self.amended(subject, predicate, |scope, keep| ledger.for_each_fact(scope, keep), visit)
+    }
+
+    /// Every standing of one statement, affirmed or denied, by its start.
+    pub fn facts_of(&self, subject: &Name, predicate: &Name, object: &Name) -> Result<Vec<Fact>> {
+        let keys = Keys::new(self)?;
+        let (subject, meant) =
+            (&self.name_meant(&keys.merges, subject)?, keys.ontology.meant(predicate));
+        let object = keys.object(predicate, object);
+        let statement = [subject, meant, object].map(Name::as_str);
+        let mut facts = collect(|keep| match self.shared_beliefs()? {
+            Some(ledger) => {
+                let stored = |_: Scope, keep: Keep| ledger.for_each_fact_stating(statement, keep);
+                self.amended(Some(subject), Some(predicate), stored, keep)
+            }
+            None => self.for_each_fact(Some(subject), Some(predicate), keep),
+        })?;
+        facts.retain(|fact| fact.object == *object);
+        Ok(facts)
+    }
+
+    /// Every standing of the statements with this object, in the order of [`Fact::sort_key`].
+    pub fn facts_naming(&self, object: &Name) -> Result<Vec<Fact>> {
+        let object = self.name_meant(&self.merges()?, object)?;
+        collect(|keep| {
+            let keep = |fact: Fact| if fact.object == object { keep(fact) } else { Ok(()) };
+            match self.shared_beliefs()? {
+                Some(ledger) => self.amended(
+                    None,
+                    None,
+                    |_, keep| ledger.for_each_fact_naming(&object, keep),
+                    keep,
+                ),
+                None => self.for_each_fact(None, None, keep),
+            }
+        })
+    }
+
+    /// Visits the facts of a part that `stored` gives in order, with those of the part's unstored
+    /// keys derived in their place.
+    pub(crate) fn amended(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        stored: impl FnOnce(Scope, Keep) -> Result<()>,
+        mut visit: impl FnMut(Fact) -> Result<()>,
+    ) -> Result<()> {
+        let (merges, ontology) = (self.merges()?, &self.setup.ontology);
+        let part = self.part_meant(&merges, subject, predicate)?;
+        let scope = scope(&part);
+        if self.mask.hides_nothing() {
+            return stored(scope, &mut visit);
         }
+        let keys = Keys::new(self)?;
+        let unstored = keys.unstored(part[0].as_ref(), predicate)?;
+        let derived = keys.derive_keys(unstored.keys.iter().cloned())?.facts.into_iter();
+        let mut derived =
+            derived.filter(|it| scope.contains(&it.subject, &it.predicate)).peekable();
+        if predicate.is_none_or(|it| self.mask.shows_predicate(it, ontology)) {
+            stored(scope, &mut |fact| {
+                if unstored.covers(self, &fact.subject, &fact.predicate) {
+                    return Ok(());
+                }
+                while let Some(earlier) = derived.next_if(|it| it.sort_key() < fact.sort_key()) {
+                    visit(earlier)?;
+                }
+                visit(fact)
+            })?;
+        }
+        derived.try_for_each(visit)
     }
 
     pub fn beliefs(&self, subject: Option<&Name>, predicate: Option<&Name>) -> Result<Beliefs> {
-        if self.stored_beliefs()?.is_some() {
+        if self.shared_beliefs()?.is_some() {
             let facts = collect(|keep| self.for_each_fact(subject, predicate, keep))?;
             return Ok(Beliefs { facts, conflicts: self.conflict_members(subject, predicate)? });
         }
@@ -100,15 +182,25 @@ impl View<'_> {
         subject: Option<&Name>,
         predicate: Option<&Name>,
     ) -> Result<Vec<ConflictMember>> {
-        collect(|keep| match self.stored_beliefs()? {
-            Some(ledger) => ledger.for_each_conflict_member(
-                scope(&self.part_meant(&self.merges()?, subject, predicate)?),
-                keep,
-            ),
-            None => self.derive_part(subject, predicate, |beliefs| {
-                beliefs.conflicts.into_iter().try_for_each(&mut *keep)
-            }),
-        })
+        let Some(ledger) = self.shared_beliefs()? else {
+            return collect(|keep| {
+                self.derive_part(subject, predicate, |beliefs| {
+                    beliefs.conflicts.into_iter().try_for_each(&mut *keep)
+                })
+            });
+        };
+        let keys = Keys::new(self)?;
+        let part = self.part_meant(&keys.merges, subject, predicate)?;
+        let scope = scope(&part);
+        let unstored = keys.unstored(part[0].as_ref(), predicate)?;
+        let mut members = collect(|keep| ledger.for_each_conflict_member(scope, keep))?;
+        members.retain(|it| !unstored.covers(self, &it.subject, &it.predicate));
+        if !unstored.keys.is_empty() {
+            let derived = keys.derive_keys(unstored.keys)?.conflicts.into_iter();
+            members.extend(derived.filter(|it| scope.contains(&it.subject, &it.predicate)));
+        }
+        members.sort();
+        Ok(members)
     }
 
     /// Derives from the claims alone, whatever is stored.

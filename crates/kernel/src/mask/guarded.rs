@@ -86,6 +86,11 @@ impl View<'_> {
         if self.mask.hides_nothing() {
             return Ok(false);
         }
+        struct Hides(bool);
+        Ok(self.once(|| Ok(Hides(self.hides_spellings()? || self.hides_links()?)))?.0)
+    }
+
+    fn hides_links(&self) -> Result<bool> {
         let ledger = self.unmasked_ledger();
         let mut hides = !self.hidden_samples(EntityUpdate::KIND)?.is_empty();
         ledger.for_each_claim(ClaimFilter::SameAs, |stored| {
@@ -94,14 +99,17 @@ impl View<'_> {
         })?;
         // An entity's own id is nobody's alias.
         for key in &self.labels(&ALIASES, "")? {
-            ledger.for_each_entry(
-                EntryFilter::Key { kind: EntityUpdate::KIND, key },
-                |stored| {
-                    hides = hides || !self.shows_entry(&stored)?;
-                    Result::<()>::Ok(())
-                },
-            )?;
+            hides = hides || self.hides_any(EntryFilter::Key { kind: EntityUpdate::KIND, key })?;
         }
+        Ok(hides)
+    }
+
+    pub(crate) fn hides_any(&self, entries: EntryFilter) -> Result<bool> {
+        let mut hides = false;
+        self.unmasked_ledger().for_each_entry(entries, |stored| {
+            hides = hides || !self.shows_entry(&stored)?;
+            Result::<()>::Ok(())
+        })?;
         Ok(hides)
     }
 }

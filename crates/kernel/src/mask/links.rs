@@ -47,7 +47,7 @@ impl Mask {
         self.admits(claim, is_signed, ledger, setup)
     }
 
-    fn admits(
+    pub(super) fn admits(
         &self,
         claim: &Claim,
         is_own: bool,

@@ -9,6 +9,7 @@ mod links;
 mod marks;
 mod own;
 mod redeclare;
+mod unstored;
 mod withheld;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ pub use self::areas::{Areas, claim_areas, entry_areas, field_areas};
 pub(crate) use self::guarded::GUARDED;
 pub use self::guarded::{ALIASES, guards};
 pub use self::marks::EventMark;
+pub use self::unstored::Unstored;
 pub use self::withheld::Withheld;
 use crate::setup::Setup;
 

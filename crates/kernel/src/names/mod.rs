@@ -5,9 +5,9 @@ mod readings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{EntityUpdate, Name, RecordedClaim, RecordedEntry, spelling};
+use lifeworld_core::{EntityUpdate, EntryKind, Name, RecordedClaim, RecordedEntry, spelling};
 use lifeworld_rules::{Merges, Run};
-use lifeworld_storage::ClaimFilter;
+use lifeworld_storage::{ClaimFilter, EntryFilter};
 
 pub(crate) use self::index::{Indexer, distrust};
 pub use self::readings::Mirrors;
@@ -93,6 +93,26 @@ impl View<'_> {
             }
         }
         Ok(Vec::from_iter(names))
+    }
+
+    /// Whether something hidden has a part in which spellings there are, or in what they stand for.
+    pub(crate) fn hides_spellings(&self) -> Result<bool> {
+        let (ledger, kind) = (self.unmasked_ledger(), EntityUpdate::KIND);
+        if !index::is_current(ledger, &self.setup.ontology)? {
+            return Ok(true);
+        }
+        let is_seen = |stored: &RecordedClaim| self.seen(stored.clone()).map(|it| it.is_some());
+        let variants = ledger.spellings(None)?;
+        for it in &variants {
+            if it.is_claimed && !ledger.any_claim_names(it, is_seen)?
+                || self.hides_any(EntryFilter::Key { kind, key: &it.name })?
+            {
+                return Ok(true);
+            }
+        }
+        // Any update may say who the user is.
+        Ok(variants.iter().any(|it| spelling::is_first_person(&it.name))
+            && self.hides_any(EntryFilter::Kind(kind))?)
     }
 
     fn declared(&self) -> Result<std::rc::Rc<Declared>> {

@@ -159,14 +159,20 @@ impl View<'_> {
         at: Time,
     ) -> Result<HashMap<(Name, Name, Name, bool), Fact>> {
         let mut facts = Vec::new();
-        if !statements.is_empty() {
-            self.for_each_fact(subject, None, |fact| {
-                let is_believed = fact.standing == Standing::Believed && fact.covers(at);
-                facts.extend(
-                    (is_believed && statements.contains(&statement_of(&fact))).then_some(fact),
-                );
-                Ok(())
-            })?;
+        let mut keep = |fact: lifeworld_core::Fact| {
+            let is_believed = fact.standing == Standing::Believed && fact.covers(at);
+            facts
+                .extend((is_believed && statements.contains(&statement_of(&fact))).then_some(fact));
+            Ok(())
+        };
+        if self.shared_beliefs()?.is_some() {
+            for (subject, predicate, object) in
+                HashSet::<_>::from_iter(statements.iter().map(|it| (&it.0, &it.1, &it.2)))
+            {
+                self.facts_of(subject, predicate, object)?.into_iter().try_for_each(&mut keep)?;
+            }
+        } else if !statements.is_empty() {
+            self.for_each_fact(subject, None, keep)?;
         }
         Ok(facts.iter().map(statement_of).zip(self.with_evidence(&facts, at)?).collect())
     }

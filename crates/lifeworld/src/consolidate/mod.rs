@@ -63,10 +63,11 @@ pub(crate) const STEPS: &[Step] = &[
 ];
 
 /// Working tables, which stay out of history so that their columns may change.
-pub(crate) const INTERNAL: [&str; 8] = [
+pub(crate) const INTERNAL: [&str; 9] = [
     "measured_habits",
     "measured_changes",
     "measured_pairings",
+    "measured_until",
     "confidence_buckets",
     "life_area_links",
     "wm_day_signature_embeddings",

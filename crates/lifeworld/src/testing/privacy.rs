@@ -182,3 +182,117 @@ fn an_event_is_hidden_with_a_sensitive_entity_inside_it() {
         assert_eq!(shown(&as_role(world, "coach")), ["Hull", "Paid plenty"]);
     }
 }
+
+fn consent(world: World, role: &str, area: &str, value: ConsentValue) -> World {
+    let world = as_role(world, "owner");
+    world.set_consent(&SetConsent::new(role, area, value)).unwrap();
+    as_role(world, role)
+}
+
+#[test]
+fn a_role_reads_its_own_writes_until_it_is_denied_their_area() {
+    let world = world();
+    let rows = [
+        claim("allergic_to", "nuts"),
+        json!({"entity": "a", "value": "81", "timestamp": "2029-12-01", "observation_type": "weight"}),
+    ];
+    ingest(&world, &rows);
+    ingest(&world, &[claim("allergic_to", "bees")]);
+    // Its rows repeat the owner's hidden ones.
+    let world = as_role(world, "agent");
+    assert_eq!([ingest(&world, &rows).added, ingest(&world, &rows).added], [2, 0]);
+    assert_eq!((shown(&world), world.states().unwrap().len()), (vec!["nuts".to_owned()], 1));
+
+    let world = as_role(world, "owner");
+    assert_eq!(world.logs().unwrap().1.len(), 1);
+    let world = as_role(world, "coach");
+    assert!(shown(&world).is_empty() && world.states().unwrap().is_empty());
+    let world = consent(world, "agent", "health", ConsentValue::Denied);
+    assert!(shown(&world).is_empty() && world.states().unwrap().is_empty());
+}
+
+#[test]
+fn taking_back_all_ends_every_earlier_grant_and_no_later_one() {
+    for word in [ConsentValue::Revoked, ConsentValue::Denied] {
+        let mut world = world();
+        ingest(&world, &[claim("allergic_to", "nuts")]);
+        for _ in 0..2 {
+            world = consent(world, "agent", "health", ConsentValue::Granted);
+            assert_eq!(shown(&world), ["nuts"]);
+            world = consent(world, "agent", "all", word);
+            assert!(shown(&world).is_empty());
+        }
+        assert_eq!(shown(&consent(world, "agent", "all", ConsentValue::Granted)), ["nuts"]);
+    }
+}
+
+#[test]
+fn only_saying_so_makes_a_sensitive_predicate_visible() {
+    let folder = tempfile::tempdir().unwrap();
+    let declare = |world: World, predicates: &str| {
+        let (world, path) = (as_role(world, "owner"), folder.path().join("ontology.yaml"));
+        std::fs::write(&path, format!("predicates: {predicates}")).unwrap();
+        let warnings = world.init(&crate::Init::default().ontology(path)).unwrap().warnings;
+        (as_role(world, "agent"), warnings.concat())
+    };
+    let (world, _) = declare(
+        world(),
+        "{confides: {sensitive: true, aliases: [whispers]}, likes: {sensitive: true}}",
+    );
+    let world = as_role(world, "owner");
+    let rows = ["confides", "whispers", "likes", "annual_salary"].map(|it| claim(it, it));
+    ingest(&world, &rows);
+    let (world, warning) = declare(world, "{annual_salary: {cardinality: one}}");
+    assert!(shown(&world).is_empty());
+    assert!(warning.contains("annual_salary, confides, likes, whispers;"), "{warning}");
+    let (world, _) = declare(world, "{annual_salary: {sensitive: false}}");
+    assert_eq!(shown(&world), ["annual_salary"]);
+}
+
+#[test]
+fn an_event_stays_hidden_when_what_hid_it_is_erased() {
+    let world = world();
+    let mut diagnosis = claim("diagnosed_with", "flu");
+    diagnosis["source"] = "clinic".into();
+    ingest(&world, &[event("e", "Feverish", json!({"claims": [diagnosis]}))]);
+    world.erase(&crate::Erase::source("clinic")).unwrap();
+    let world = as_role(world, "agent");
+    assert!(shown(&world).is_empty());
+    let world = consent(world, "agent", "health", ConsentValue::Granted);
+    assert_eq!(shown(&world), ["Feverish"]);
+
+    let world = as_role(world, "owner");
+    world.erase(&crate::Erase::event("e")).unwrap();
+    assert!(!everything_told(&world).concat().contains("health\"}"));
+}
+
+#[test]
+fn what_is_plainly_sensitive_is_hidden_until_its_area_is_granted() {
+    let marked = json!({"subject": "a", "predicate": "attends", "object": "zebra", "sensitive": true, "life_area": "health"});
+    let observed = |entity, ty| json!({"entity": entity, "value": "zebra", "timestamp": "2029-12-01", "observation_type": ty});
+    for (row, area) in [
+        (marked, "health"),
+        (claim("hasDiagnosis", "zebra"), "health"),
+        (claim("current_medications", "zebra"), "health"),
+        (claim("salary2029", "zebra"), "finance"),
+        (claim("social_security_number", "zebra"), "identity"),
+        (observed("a", "Salary"), "finance"),
+        (observed("blood pressure", "metric"), "health"),
+    ] {
+        let world = world();
+        ingest(&world, &[row.clone(), claim("takes_taxi_to", "Hull")]);
+        let world = as_role(world, "agent");
+        assert!(!everything_told(&world).concat().contains("zebra"), "{row}");
+        assert_eq!(shown(&world), ["Hull"]);
+        let world = consent(world, "agent", area, ConsentValue::Granted);
+        assert!(everything_told(&world).concat().contains("zebra"), "{row}");
+    }
+}
+
+#[test]
+fn a_turn_is_hidden_with_the_value_that_it_states() {
+    let world = world();
+    world.on_user_turn(&crate::UserTurn::new("a", "my weight is 92 kg").remember(true)).unwrap();
+    assert_eq!(shown(&world), ["my weight is 92 kg"]);
+    assert!(shown(&as_role(world, "agent")).is_empty());
+}

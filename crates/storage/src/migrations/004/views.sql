@@ -15,3 +15,9 @@ CREATE INDEX entry_labels_by_entry ON entry_labels (sequence);
 CREATE TRIGGER erase_labels AFTER DELETE ON entries BEGIN
     DELETE FROM entry_labels WHERE sequence = old.sequence;
 END;
+
+-- A role derives again only the keys that these two find.
+CREATE INDEX claims_flagged ON claims (predicate, subject) WHERE flags IS NOT NULL;
+CREATE INDEX claims_by_role ON claims (role, predicate) WHERE role IS NOT NULL;
+
+CREATE INDEX facts_by_object ON facts (object);

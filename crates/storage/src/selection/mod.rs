@@ -1,5 +1,7 @@
 //! What a consolidation picks out of the facts, and its index over them.
 
+mod guarded;
+
 use std::collections::BTreeSet;
 
 use lifeworld_core::{Fact, Name, Time};
@@ -58,6 +60,27 @@ impl Transaction<'_> {
             let parameters = (predicate.as_str(), whole.contains(predicate), at.micros());
             columns::for_each(self.connection, sql, parameters, read_fact, &mut visit)
         })
+    }
+
+    /// Visits the facts of every standing that have this object, in the order of [`Fact::sort_key`].
+    pub fn for_each_fact_naming<E: From<Error>>(
+        &self,
+        object: &str,
+        visit: impl FnMut(Fact) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let sql = "SELECT * FROM facts INDEXED BY facts_by_object WHERE object = ? ORDER BY 1, 2, 3, 4, 5, 6";
+        columns::for_each(self.connection, sql, [object], read_fact, visit)
+    }
+
+    /// The same for one statement.
+    pub fn for_each_fact_stating<E: From<Error>>(
+        &self,
+        statement: [&str; 3],
+        visit: impl FnMut(Fact) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let sql = "SELECT * FROM facts INDEXED BY facts_by_object
+                   WHERE subject = ? AND predicate = ? AND object = ? ORDER BY 3, 5, 6";
+        columns::for_each(self.connection, sql, statement, read_fact, visit)
     }
 
     /// Makes `wm_world_facts_index` say what is current at `now`.
