@@ -104,8 +104,9 @@ def executors_that_derived(folder: Path) -> set[str]:
     [log] = (folder / "events").glob("app*")
     events = [json.loads(line) for line in log.read_text().splitlines()]
     stages = [it["Stage Info"] for it in events if it["Event"] == "SparkListenerStageCompleted"]
-    # Later stages name it too, but read what the first has kept.
-    deriving = min(it["Stage ID"] for it in stages if "derive_share" in json.dumps(it["RDD Info"]))
+    # Deriving is the last step in Python. Later stages name it too, but read what the first kept.
+    steps = [(rdd, it["Stage ID"]) for it in stages for rdd in it["RDD Info"]]
+    _, deriving = min((-rdd["RDD ID"], stage) for rdd, stage in steps if "MapInArrow" in str(rdd))
     tasks = [it for it in events if it["Event"] == "SparkListenerTaskEnd"]
     return {it["Task Info"]["Executor ID"] for it in tasks if it["Stage ID"] == deriving}
 
