@@ -2,10 +2,12 @@
 
 use lifeworld_core::{Claim, Entry, EntryKind, Name, Zone};
 use lifeworld_rules::RuleFile;
+use lifeworld_storage::Transaction;
 
 use crate::feeds::Feed;
 use crate::index::Index;
 use crate::mask::{ALIASES, EventMark, GUARDED};
+use crate::repeats::Repeat;
 use crate::setup::Setup;
 use crate::{Result, Session};
 
@@ -17,13 +19,17 @@ pub struct Topic {
     pub indexes: &'static [Index],
     /// Adds its own rule files to those in force.
     pub rules: Option<AddRules>,
+    /// Brings a store of its own up to date, as the last step of every write.
+    pub after_write: Option<AfterWrite>,
 }
 
 type AddRules = fn(&Session, Vec<RuleFile>, &Zone) -> Result<Vec<RuleFile>>;
+type AfterWrite = fn(&Session, &Transaction) -> Result<()>;
 type ImpliedClaims = fn(&Setup, &[Entry]) -> Result<Vec<Claim>>;
 
 impl Topic {
-    pub const EMPTY: Self = Self { kinds: &[], feeds: &[], indexes: &[], rules: None };
+    pub const EMPTY: Self =
+        Self { kinds: &[], feeds: &[], indexes: &[], rules: None, after_write: None };
 }
 
 /// A kind of entry: who may write and see it, and what follows from it.
@@ -82,7 +88,7 @@ pub struct Topics(pub &'static [Topic]);
 const OWN: &[Topic] = &[
     Topic { kinds: crate::setup::KINDS, feeds: crate::feeds::FEEDS, ..Topic::EMPTY },
     Topic {
-        kinds: &[Kind::private(EventMark::KIND)],
+        kinds: &[Kind::private(EventMark::KIND), Kind::private(Repeat::KIND)],
         indexes: &[GUARDED, ALIASES],
         ..Topic::EMPTY
     },

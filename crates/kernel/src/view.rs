@@ -56,7 +56,7 @@ impl Session {
     /// The same, without what was recorded after a request's `known_at`.
     pub fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
         let view = self.view()?;
-        match view.setup.time("known_at", known_at)? {
+        match view.time("known_at", known_at)? {
             // The mask stays today's, or asking about the past would undo a revocation.
             Some(time) => View { known_at: Some(time), ..view }.with_vetoes_of_then(),
             None => Ok(view),
@@ -113,7 +113,7 @@ impl<'w> View<'w> {
 
     /// A request's `at`, which is now unless it says otherwise.
     pub fn at(&self, text: Option<&str>) -> Result<Time> {
-        Ok(self.setup.time("at", text)?.unwrap_or(self.now))
+        Ok(self.time("at", text)?.unwrap_or(self.now))
     }
 
     pub fn knows(&self, recorded: &Recorded) -> bool {

@@ -44,6 +44,8 @@ impl Session {
         if writer.changed_policy || !writer.ledger.policy_tables_are_filled()? {
             policy::project(&writer.ledger)?;
         }
+        let mut last_steps = self.topics.iter().filter_map(|topic| topic.after_write);
+        last_steps.try_for_each(|step| step(self, &writer.ledger))?;
         writer.ledger.commit()?;
         Ok(reply)
     }
@@ -136,6 +138,9 @@ impl<'w> Writer<'w> {
 
     fn append_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<usize> {
         let added = self.ledger.append_claims(claims, &self.recorded)?;
+        if added < claims.len() {
+            self.note_repeats(claims)?;
+        }
         if added > 0 {
             self.touched.new_claims += added;
             self.index_names(|index| index.add_claims(claims))?;

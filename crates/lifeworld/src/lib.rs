@@ -20,6 +20,7 @@
 //!
 //! | to | start at |
 //! |---|---|
+//! | be an assistant's memory | [`World::remember`], [`World::recall`], [`World::forget`], [`World::confirm`] |
 //! | put things in | [`World::ingest`], [`World::assert`], [`World::retract`], [`World::perceive`] |
 //! | ask what is true | [`World::facts`], [`World::conflicts`], [`World::why_fact`], [`World::graph`] |
 //! | use rules of your own | [`World::query`], [`World::explain`], [`World::install_rules`], [`rule_tests`] |
@@ -66,6 +67,8 @@ pub mod memory;
 mod news;
 mod planning;
 mod policy;
+mod recall;
+mod remember;
 pub mod rule_tests;
 mod rules;
 mod scenes;
@@ -121,6 +124,8 @@ pub use planning::{
     Unmet, UnmetKind, UnmetReason, plan_pddl,
 };
 pub use policy::*;
+pub use recall::{Recall, Recalled, RecalledKind};
+pub use remember::*;
 pub use rules::*;
 pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use settings::Setting;

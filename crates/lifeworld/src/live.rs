@@ -82,7 +82,8 @@ impl World {
         let unknown = || Error::not_found(format!("the workspace has no action {action:?}"));
         let mut action = planner.workspace().action(action).ok_or_else(unknown)?.clone();
         if action.cost_expression.is_some() {
-            let cost = self.view()?.assess(|_, assessment| Ok(assessment.cost(&action.id, args)))?;
+            let cost =
+                self.view()?.assess(|_, assessment| Ok(assessment.cost(&action.id, args)))?;
             // A step that the facts no longer price must not slip under a limit on cost.
             action.cost = cost.unwrap_or(crate::Cost::MOST);
         }

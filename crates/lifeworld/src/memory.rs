@@ -15,8 +15,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::entities::CatalogueView;
-use crate::entities::UpsertWriter;
 use crate::entities::next_update;
+use crate::entities::{NamesakesView, UpsertWriter};
+use crate::remember::claims_stating;
 use crate::{Error, Result, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -59,6 +60,23 @@ pub struct Added {
 pub struct Graph {
     pub entities: Vec<Entity>,
     pub relations: Vec<Relation>,
+}
+
+/// What a deletion did.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Deleted {
+    /// How many of the things that were named are gone from the graph.
+    pub deleted: usize,
+    /// Those that were not in it, as far as the role can see.
+    pub not_found: Vec<String>,
+}
+
+impl Deleted {
+    fn count(&mut self, was_there: bool, what: String) {
+        self.deleted += usize::from(was_there);
+        self.not_found.extend((!was_there).then_some(what));
+    }
 }
 
 /// From [`World::memory`]. Each call is one transaction.
@@ -147,16 +165,21 @@ impl Memory<'_> {
         })
     }
 
-    /// With their observations and relations. Names that are not known are passed over.
-    pub fn delete_entities(self, names: &[String]) -> Result<()> {
+    /// With their observations and relations.
+    pub fn delete_entities(self, names: &[String]) -> Result<Deleted> {
         self.0.write(|writer| {
-            let catalogue = writer.view()?.catalogue()?;
-            let ids = names.iter().map(|name| catalogue.resolve(&view::name("entityNames", name)?));
-            writer.remove_entities(&ids.collect::<Result<Vec<_>>>()?).map(drop)
+            let mut reply = Deleted::default();
+            for name in names {
+                let catalogue = writer.view()?.catalogue()?;
+                let id = catalogue.resolve(&view::name("entityNames", name)?)?;
+                let is_declared = catalogue.get(&id).is_some();
+                reply.count(writer.remove_entities(&[id])? > 0 || is_declared, name.clone());
+            }
+            Ok(reply)
         })
     }
 
-    pub fn delete_observations(self, deletions: &[Observations]) -> Result<()> {
+    pub fn delete_observations(self, deletions: &[Observations]) -> Result<Deleted> {
         let triples = deletions
             .iter()
             .map(|it| notes(&it.entity_name, &it.contents))
@@ -164,7 +187,7 @@ impl Memory<'_> {
         self.0.write(|writer| withdraw(writer, &triples.concat()))
     }
 
-    pub fn delete_relations(self, relations: &[Relation]) -> Result<()> {
+    pub fn delete_relations(self, relations: &[Relation]) -> Result<Deleted> {
         let triples = relations.iter().map(Relation::read).collect::<Result<Vec<_>>>()?;
         self.0.write(|writer| withdraw(writer, &triples))
     }
@@ -257,6 +280,7 @@ fn state(writer: &mut Writer, triples: &[Triple]) -> Result<Vec<bool>> {
                 ..ClaimDraft::new(subject, predicate, object)
             };
             let mut claim = draft.resolve().map_err(Error::input)?;
+            view.refuse_ambiguous(&claim)?;
             // Under a stopped clock, it would be a replay of what was deleted.
             while taken.contains(&claim.id()) {
                 claim.observed_at = claim.observed_at.plus(1);
@@ -268,20 +292,15 @@ fn state(writer: &mut Writer, triples: &[Triple]) -> Result<Vec<bool>> {
     Ok(added)
 }
 
-fn withdraw(writer: &mut Writer, triples: &[Triple]) -> Result<()> {
-    let view = writer.view()?;
-    let keys = Keys::new(&view)?;
-    let unwanted = BTreeSet::from_iter(
-        triples.iter().map(|(s, p, o)| (keys.name(s), p.clone(), keys.name(o), false)),
-    );
-    for key in BTreeSet::from_iter(
-        triples.iter().map(|(subject, predicate, _)| keys.of(subject, predicate)),
-    ) {
-        for stored in
-            keys.claims(&key)?.iter().filter(|it| unwanted.contains(&keys.statement(&it.claim)))
-        {
-            writer.retract(stored, Some("deleted from memory"))?;
+fn withdraw(writer: &mut Writer, triples: &[Triple]) -> Result<Deleted> {
+    let (view, mut reply) = (writer.view()?, Deleted::default());
+    for (subject, predicate, object) in triples {
+        let mut was_there = false;
+        for stored in claims_stating(&view, subject, predicate, object)? {
+            was_there |=
+                !stored.claim.negated && writer.retract(&stored, Some("deleted from memory"))?;
         }
+        reply.count(was_there, format!("{subject} {predicate} {object}"));
     }
-    Ok(())
+    Ok(reply)
 }

@@ -20,6 +20,7 @@ const TOPICS: &[Topic] = &[
     crate::hypotheses::TOPIC,
     crate::planning::TOPIC,
     crate::policy::TOPIC,
+    crate::recall::TOPIC,
     crate::scenes::TOPIC,
     crate::time::TOPIC,
 ];

@@ -12,8 +12,8 @@ pub const MORE: &str = "more";
 pub enum Rest {
     /// The reply has all the items, and the caller asked for those from this one on.
     Skipping(usize),
-    /// The reply is a page that starts at `offset`, out of `total` items.
-    Paged { offset: usize, total: usize },
+    /// The reply is a page that starts at `offset`, out of `total` items if that is known.
+    Paged { offset: usize, total: Option<usize> },
     /// A write cannot be made again for its reply.
     Unavailable,
 }
@@ -46,7 +46,9 @@ pub fn bound(reply: &mut Object, rest: Rest, longest: Option<usize>) {
         });
     }
     let (next, total) = match rest {
-        Rest::Paged { offset, total } => (offset.saturating_add(kept), total),
+        Rest::Paged { offset, total } => {
+            (offset.saturating_add(kept), total.unwrap_or(offset.saturating_add(seen)))
+        }
         Rest::Skipping(_) | Rest::Unavailable => (skipped.saturating_add(kept), seen),
     };
     let mut notes = Vec::new();

@@ -6,6 +6,7 @@
 mod acting;
 mod agency;
 mod arguments;
+mod assistant;
 mod bounded;
 mod call;
 mod facts;
@@ -31,6 +32,7 @@ pub type Object = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
+    Assistant,
     Facts,
     Graph,
     Hypotheses,
@@ -48,6 +50,7 @@ pub enum Group {
 impl Group {
     /// Each with the name that `--only` knows it by.
     pub const ALL: &[(&str, Self)] = &[
+        ("assistant", Self::Assistant),
         ("facts", Self::Facts),
         ("graph", Self::Graph),
         ("hypotheses", Self::Hypotheses),
@@ -69,6 +72,7 @@ impl Group {
 
 pub fn table() -> Vec<Operation> {
     let groups = [
+        (Group::Assistant, assistant::operations()),
         (Group::Facts, facts::operations()),
         (Group::Graph, graph::operations()),
         (Group::Hypotheses, hypotheses::operations()),

@@ -3,6 +3,7 @@
 //! Like that server, they pass over arguments that they do not know.
 
 use lifeworld::memory::{Entity, Observations, Relation};
+use lifeworld_formats::quoted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,7 @@ pub fn operations() -> Vec<Operation> {
             "delete_entities",
             "Take entities out of the knowledge graph, with their notes and relations.",
             |call, EntityNames { entity_names }| {
-                call.world.memory().delete_entities(&entity_names).map(|()| deleted("Entities"))
+                call.world.memory().delete_entities(&entity_names).map(|it| deleted("entities", it))
             },
         ),
         Operation::new(
@@ -51,7 +52,7 @@ pub fn operations() -> Vec<Operation> {
                     contents: it.observations,
                 }));
                 let done = call.world.memory().delete_observations(&deletions);
-                done.map(|()| deleted("Observations"))
+                done.map(|it| deleted("observations", it))
             },
         ),
         Operation::new(
@@ -59,7 +60,7 @@ pub fn operations() -> Vec<Operation> {
             "delete_relations",
             "Take relations out of the knowledge graph.",
             |call, Relations { relations }| {
-                call.world.memory().delete_relations(&relations).map(|()| deleted("Relations"))
+                call.world.memory().delete_relations(&relations).map(|it| deleted("relations", it))
             },
         ),
         Operation::new(
@@ -135,6 +136,15 @@ struct Deleted {
     message: String,
 }
 
-fn deleted(what: &str) -> Deleted {
-    Deleted { success: true, message: format!("{what} deleted successfully") }
+/// It is a success only if everything that was named is gone.
+fn deleted(what: &str, done: lifeworld::memory::Deleted) -> Deleted {
+    let missing = Vec::from_iter(done.not_found.iter().map(|it| quoted(it)));
+    let mut message = match done.deleted {
+        0 => "Nothing was deleted.".to_owned(),
+        count => format!("Deleted {count} of {} {what} from the graph.", count + missing.len()),
+    };
+    if !missing.is_empty() {
+        message += &format!(" Not found: {}.", missing.join(", "));
+    }
+    Deleted { success: done.deleted > 0 && missing.is_empty(), message }
 }

@@ -186,8 +186,8 @@ impl Operation {
         let offset = offset.unwrap_or(0);
         let rest = match reply.get("total").and_then(Value::as_u64) {
             _ if self.skips => Rest::Skipping(offset),
-            Some(total) if self.arguments.takes("offset") => {
-                Rest::Paged { offset, total: total as usize }
+            total if self.arguments.takes("offset") => {
+                Rest::Paged { offset, total: total.map(|it| it as usize) }
             }
             _ => Rest::Unavailable,
         };

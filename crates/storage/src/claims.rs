@@ -143,6 +143,21 @@ impl Transaction<'_> {
         )
     }
 
+    pub fn claim(
+        &self,
+        subject: &str,
+        predicate: &str,
+        id: ClaimId,
+    ) -> Result<Option<RecordedClaim>> {
+        let sql = format!(
+            "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason
+             FROM claims WHERE subject = ? AND predicate = ? AND id = ?"
+        );
+        let mut select = self.connection.prepare_cached(&sql)?;
+        let read = |row: &Row| read_claim(&mut Reader::default(), row);
+        Ok(select.query_map(params![subject, predicate, id.0], read)?.next().transpose()?)
+    }
+
     pub fn has_claims(&self) -> Result<bool> {
         Ok(self.connection.prepare_cached("SELECT 1 FROM claims")?.exists([])?)
     }

@@ -9,13 +9,19 @@ use crate::output::{count, notice, printable};
 /// Remove something for good, from the world and from its history
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("target").required(true).args(["event", "entity", "source", "resume"]),
+    group = clap::ArgGroup::new("target").required(true).args(["claim", "event", "entity", "source", "written_by", "resume"]),
     after_help = "Examples:
   lifeworld erase --event chat-41
   lifeworld erase --entity Bram --mentions --dry-run
   lifeworld erase --resume --snapshots moved/history"
 )]
 pub struct Args {
+    /// One claim, by the id that `why` shows, with the words that gave it
+    #[arg(long, value_name = "ID")]
+    claim: Option<String>,
+    /// All that a role alone wrote
+    #[arg(long, value_name = "ROLE")]
+    written_by: Option<String>,
     /// An event, with all that cites it or came with it
     #[arg(long, value_name = "ID")]
     event: Option<String>,
@@ -26,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     source: Option<String>,
     /// Also what only mentions the entity inside longer text
-    #[arg(long, conflicts_with_all = ["event", "source", "resume"])]
+    #[arg(long, conflicts_with_all = ["claim", "event", "source", "written_by", "resume"])]
     mentions: bool,
     /// Do not ask first
     #[arg(long, short)]
@@ -38,10 +44,10 @@ pub struct Args {
     #[arg(long)]
     resume: bool,
     /// With --resume: also clean this moved or copied folder of history, now and from now on
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["event", "entity", "source"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["claim", "event", "entity", "source", "written_by"])]
     snapshots: Vec<PathBuf>,
     /// With --resume: stop looking for this folder of history, which is gone for good
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["event", "entity", "source"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["claim", "event", "entity", "source", "written_by"])]
     forget: Vec<PathBuf>,
 }
 
@@ -57,6 +63,7 @@ impl Args {
         }
         let mut request = Erase::default().mentions(self.mentions);
         (request.event, request.entity, request.source) = (self.event, self.entity, self.source);
+        (request.claim, request.role) = (self.claim, self.written_by);
         if self.dry_run {
             let preview = world.preview_erasure(&request)?;
             return context.print(&preview, |screen| {

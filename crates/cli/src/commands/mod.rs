@@ -10,6 +10,7 @@ mod batch;
 mod changes;
 mod check;
 mod completions;
+mod confirm;
 mod conflicts;
 mod consent;
 mod consolidate;
@@ -20,6 +21,7 @@ mod drift;
 mod entities;
 mod erase;
 mod facts;
+mod forget;
 mod goals;
 mod graph;
 mod history;
@@ -38,6 +40,8 @@ mod plan;
 mod policy;
 mod propose;
 mod query;
+mod recall;
+mod remember;
 mod report;
 mod retract;
 mod routines;
@@ -78,6 +82,11 @@ macro_rules! commands {
 use commands;
 
 commands! {
+    // An assistant's memory
+    Remember => remember,
+    Recall => recall,
+    Forget => forget,
+    Confirm => confirm,
     // Putting things in
     Init => init,
     Ingest => ingest,

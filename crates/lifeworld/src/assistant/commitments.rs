@@ -50,7 +50,7 @@ pub struct NewCommitment {
     pub description: String,
     #[serde(default)]
     pub kind: CommitmentKind,
-    /// A date or a time.
+    /// A date, a time, or words such as "next Friday".
     pub due: Option<String>,
     /// To whom it was promised.
     pub to: Option<String>,
@@ -102,6 +102,7 @@ impl World {
         self.write(|writer| {
             let view = writer.view()?;
             view.optional_time("due", &request.due)?;
+            let due = request.due.as_deref().map(|it| view.absolute(it));
             let results = view.conclude(&["_closed", "_taken_on"])?;
             let taken = read(&results, "_taken_on", |row| (row.name(1), row.name(2)))?;
             let what = own_words(&what, &view.user(&owner)?, &taken)?;
@@ -110,7 +111,7 @@ impl World {
                 claims.push(NewClaim::new(&*what, "status", "open"));
             }
             let details = [
-                ("due_on", request.due.as_deref()),
+                ("due_on", due.as_deref()),
                 ("promised_to", to.as_deref()),
                 ("affects_life_area", area.as_deref()),
             ];

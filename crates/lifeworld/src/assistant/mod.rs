@@ -2,13 +2,14 @@
 //!
 //! The ledger holds what the host reported, and `rules/agency/` draws the conclusions.
 
+mod audience;
 mod commitments;
+mod layout;
 mod loops;
 mod preferences;
 mod presence;
 mod proactive;
 mod prompt;
-mod relevance;
 mod tasks;
 mod turn;
 
@@ -20,11 +21,11 @@ use lifeworld_kernel::view::{self, View};
 
 pub(crate) use self::commitments::CommitmentsView;
 pub use self::commitments::{CloseCommitment, CommitmentKind, NewCommitment};
+pub(crate) use self::layout::one_line;
 pub use self::loops::{OpenLoop, OpenLoopsQuery};
 pub use self::preferences::{PreferenceTrend, PreferencesQuery};
 pub use self::presence::{ActivityState, SetActivity};
 pub use self::proactive::{ProactiveMessage, ProactiveOutcome};
-pub(crate) use self::prompt::one_line;
 pub use self::prompt::{DecoratePrompt, PromptContext};
 pub use self::tasks::{Lifecycle, RegisterTask, Task, TaskOutcome, TaskReport, TasksQuery};
 pub use self::turn::{EmotionState, TurnNoted, UserTurn};
@@ -56,6 +57,6 @@ pub(crate) impl View<'_> {
     }
 
     fn optional_time(&self, field: &str, text: &Option<String>) -> Result<Option<Time>> {
-        self.setup.time(field, text.as_deref())
+        self.time(field, text.as_deref())
     }
 }

@@ -11,9 +11,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::AssistantView;
-use super::relevance::Words;
 use super::{OpenLoop, loops, optional_name, within};
 use crate::planning::PlanningView;
+use crate::recall::terms;
 use crate::time::{FEELINGS_REACH, ObserveWriter};
 use crate::{Error, GoalStatus, Observe, Observed, Result, World};
 
@@ -86,7 +86,7 @@ pub struct TurnNoted {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Turn {
+pub(super) struct Turn {
     user: Name,
     conversation: Option<Name>,
     at: Time,
@@ -214,10 +214,12 @@ impl View<'_> {
         event: Option<Name>,
         observed: Vec<Observed>,
     ) -> Result<TurnNoted> {
-        let (user, words) = (self.user(&request.user_id)?, Words::of(&request.message));
+        let (user, words) = (self.user(&request.user_id)?, terms(&request.message));
         let results = self.conclude(&["distressed", "open_commitment"])?;
         let mut commitments = loops::listed(&results, "open_commitment", Some(&user))?;
-        commitments.retain(|it| it.urgency != "open" || words.meet(&it.description));
+        commitments.retain(|it| {
+            it.urgency != "open" || terms(&it.description).iter().any(|it| words.contains(it))
+        });
         Ok(TurnNoted {
             event: event.map(|id| id.to_string()),
             observed,

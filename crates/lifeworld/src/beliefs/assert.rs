@@ -6,6 +6,7 @@ use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::entities::NamesakesView;
 use crate::{Error, Ingested, Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -67,9 +68,12 @@ impl NewClaim {
                 "a confidence is between 0 and 1",
             ));
         }
-        let observed_at = self.observed_at.clone().or_else(|| Some(view.now.to_string()));
-        let row =
-            serde_json::to_value(Self { observed_at, ..self.clone() }).map_err(Error::input)?;
+        let [valid_from, valid_to, observed_at] =
+            [&self.valid_from, &self.valid_to, &self.observed_at]
+                .map(|time| time.as_deref().map(|it| view.absolute(it)));
+        let observed_at = observed_at.or_else(|| Some(view.now.to_string()));
+        let row = serde_json::to_value(Self { valid_from, valid_to, observed_at, ..self.clone() })
+            .map_err(Error::input)?;
         let options = Options::new(view.setup.zone.clone(), view.now);
         let claims = lifeworld_formats::read_claims(&row, &options)
             .map_err(|bad| Error::input(bad.reason()))?;
@@ -80,7 +84,9 @@ impl NewClaim {
 impl World {
     pub fn assert(&self, claim: &NewClaim) -> Result<Ingested> {
         self.write(|writer| {
-            let claims = claim.resolve(&writer.view()?)?;
+            let view = writer.view()?;
+            let claims = claim.resolve(&view)?;
+            claims.iter().try_for_each(|claim| view.refuse_ambiguous(claim))?;
             let added = writer.add_claims(&claims)?;
             Ok(Ingested { added, duplicates: claims.len() - added, ..Ingested::default() })
         })

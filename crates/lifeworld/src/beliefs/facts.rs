@@ -156,10 +156,10 @@ pub(crate) impl View<'_> {
         if at.is_some() {
             return Err(Error::input("give either `at`, or a range with `from` and `to`"));
         }
-        let start = self.setup.time("from", from)?.unwrap_or(Time::BEGINNING);
+        let start = self.time("from", from)?.unwrap_or(Time::BEGINNING);
         let Some(text) = to else { return Ok((start, Time::FOREVER)) };
         // As in a claim, an end that contains the start lasts to its own end.
-        match Period::parse(text, &self.setup.zone)
+        match Period::parse(&self.absolute(text), &self.setup.zone)
             .map_err(|cause| Error::field("to", text, cause))?
         {
             end if end.start > start => Ok((start, end.start)),

@@ -2,6 +2,7 @@
 
 pub(crate) mod catalogue;
 mod lookup;
+mod namesakes;
 mod upsert;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ use serde_json::Value;
 pub(crate) use self::catalogue::CatalogueView;
 use self::catalogue::{Catalogue, Known, Stamp, declared_type, text};
 pub(crate) use self::lookup::LookupView;
+pub(crate) use self::namesakes::NamesakesView;
 pub(crate) use self::upsert::UpsertWriter;
 pub(crate) use self::upsert::next_update;
 pub use self::upsert::{EntityRemoved, EntityUpserted, UpsertEntity};
@@ -25,7 +27,7 @@ use crate::{Error, Result, World};
 
 pub(crate) const TOPIC: Topic = Topic {
     feeds: &[catalogue::FEED],
-    indexes: &[lookup::MENTIONS, lookup::TYPES],
+    indexes: &[lookup::MENTIONS, lookup::TYPES, namesakes::ALIASES],
     ..Topic::EMPTY
 };
 

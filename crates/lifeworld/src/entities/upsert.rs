@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{EntityUpdate, Name};
+use lifeworld_core::{EntityUpdate, NOTE, Name};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View};
@@ -13,9 +13,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Entity;
 use super::LookupView;
 use super::catalogue::{Known, declared_type};
+use super::namesakes::NamesakesWriter;
+use super::{Entity, NamesakesView};
 use crate::{Error, Ingested, NewClaim, Result, World};
 
 /// Deeper than this, a stored field could not be read back.
@@ -148,12 +149,16 @@ impl World {
             let view = writer.view()?;
             let name = view::name("id", &request.id)?;
             let before = view.catalogue_of([&name])?;
-            let update = request.read(before.resolve(&name)?, &view)?;
+            view.refuse_ambiguous_name(&view::name("id", &request.id)?)?;
+            let mut update = request.read(before.resolve(&name)?, &view)?;
+            let shared = view.shared_aliases(&mut update)?;
+            let adopted = view.adoption_warnings(&update)?;
             let known = before.get(&update.id);
             let changed = known.is_none_or(|known| says_more(&update, known));
             if changed {
                 writer.add(&update)?;
             }
+            let changed = writer.note_namesakes(&update, &shared)? || changed;
             let after = writer.view()?.catalogue_of(update.aliases.iter().chain([&update.id]))?;
             let (id, now_known) = after.find(&update.id)?;
 
@@ -174,6 +179,8 @@ impl World {
                         .then(|| format!("{} goes on meaning {}", quoted(alias), quoted(&meant))),
                 }
             }));
+            warnings.extend(view.alias_warnings(&update, &shared));
+            warnings.extend(adopted);
             Ok(EntityUpserted {
                 entity: Entity::new(id, now_known),
                 created: known.is_none(),
@@ -191,6 +198,7 @@ impl World {
             let (keys, mut reply) = (Keys::new(&view)?, Ingested::default());
             for claim in relation.resolve(&view)? {
                 let catalogue = view.known_by(i64::MAX, [&claim.subject, &claim.object])?;
+                view.refuse_ambiguous(&claim)?;
                 let (subject, _) =
                     (catalogue.resolve(&claim.subject)?, catalogue.resolve(&claim.object)?);
                 let is_dated = relation.valid_from.is_some() || relation.valid_to.is_some();
@@ -253,8 +261,9 @@ pub(crate) impl Writer<'_> {
         let names = BTreeSet::from_iter(ids.iter().flat_map(|id| keys.names(id)));
         let mut mentions = Vec::new();
         view.for_each_claim(ClaimFilter::All, |stored| {
-            let mentions_it =
-                names.contains(&stored.claim.subject) || names.contains(&stored.claim.object);
+            let mentions_it = names.contains(&stored.claim.subject)
+                // A note is text, even if it reads like a name.
+                || stored.claim.predicate != NOTE && names.contains(&stored.claim.object);
             mentions.extend((mentions_it && stored.retraction.is_none()).then_some(stored));
             Ok(())
         })?;

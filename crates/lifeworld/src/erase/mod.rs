@@ -23,6 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::barred::{Barred, entry_hash};
+pub(crate) use self::select::Rows;
 use self::select::Selection;
 pub use self::sweep::Unreached;
 pub(crate) use self::sweep::unfinished;
@@ -34,7 +35,7 @@ pub(crate) const TOPIC: Topic = Topic {
     ..Topic::EMPTY
 };
 
-/// Names one of an event, an entity and a source.
+/// Names one of a claim, an event, an entity, a source and a role.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -45,10 +46,16 @@ pub struct Erase {
     pub entity: Option<String>,
     /// All that the source said.
     pub source: Option<String>,
+    /// One claim by its id, and the words that gave it.
+    pub claim: Option<String>,
+    /// All that the role alone wrote.
+    pub role: Option<String>,
     /// Also what only mentions the entity inside longer text.
     pub mentions: bool,
     /// A preview's fingerprint. The erasure is refused if it would no longer take just that.
     pub previewed: Option<String>,
+    #[serde(skip)]
+    pub(crate) rows: Option<Rows>,
 }
 
 setters!(Erase { mentions: bool; some previewed: String });
@@ -56,6 +63,14 @@ setters!(Erase { mentions: bool; some previewed: String });
 impl Erase {
     pub fn event(id: impl Into<String>) -> Self {
         Self { event: Some(id.into()), ..Self::default() }
+    }
+
+    pub fn claim(id: impl Into<String>) -> Self {
+        Self { claim: Some(id.into()), ..Self::default() }
+    }
+
+    pub fn role(name: impl Into<String>) -> Self {
+        Self { role: Some(name.into()), ..Self::default() }
     }
 
     pub fn entity(name: impl Into<String>) -> Self {

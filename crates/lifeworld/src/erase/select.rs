@@ -17,8 +17,22 @@ use crate::assistant::CommitmentsView;
 use crate::{Error, Result};
 
 const EXAMPLES: usize = 10;
+const ONE_TARGET: &str =
+    "name one of a claim, an event, an entity, a source and a role; only an entity has mentions";
+
+/// Rows that the caller has picked itself.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rows {
+    pub claims: BTreeSet<ClaimId>,
+    /// By their content and their writer, which are the same in a copy of the world.
+    pub entries: BTreeSet<(i64, Option<Name>)>,
+    /// The claims that were picked because no second writer had made them.
+    pub unrepeated: BTreeSet<ClaimId>,
+}
 
 enum Target {
+    Rows(Rows),
+    Role(Name),
     Event(Name),
     /// By all its names.
     Entity(BTreeSet<Name>),
@@ -27,6 +41,32 @@ enum Target {
 
 impl Target {
     fn new(view: &View, request: &Erase) -> Result<Self> {
+        let named =
+            [&request.claim, &request.event, &request.entity, &request.source, &request.role];
+        let is_alone = named.into_iter().flatten().count() == 1 && !request.mentions;
+        if let Some(rows) = &request.rows {
+            for &id in &rows.unrepeated {
+                if view.is_repeated(id)? {
+                    return Err(Error::input(
+                        "the world has changed meanwhile, so nothing was erased; try again",
+                    ));
+                }
+            }
+            return Ok(Self::Rows(rows.clone()));
+        }
+        match (&request.claim, &request.role) {
+            (Some(id), None) if is_alone => {
+                let number = u64::from_str_radix(id.trim(), 16)
+                    .map_err(|_| Error::field("claim", id, "an id is 16 hexadecimal digits"))?;
+                return Ok(Self::Rows(Rows {
+                    claims: [ClaimId(number as i64)].into(),
+                    ..Rows::default()
+                }));
+            }
+            (None, Some(role)) if is_alone => return Ok(Self::Role(view::name("role", role)?)),
+            (None, None) => {}
+            _ => return Err(Error::input(ONE_TARGET)),
+        }
         match (&request.event, &request.entity, &request.source, request.mentions) {
             (Some(event), None, None, false) => Ok(Self::Event(view::name("event", event)?)),
             (None, None, Some(source), false) => Ok(Self::Source(view::name("source", source)?)),
@@ -36,9 +76,32 @@ impl Target {
                 let aliases = merges.iter().filter(|&(_, it)| it == merged).map(|(alias, _)| alias);
                 Ok(Self::Entity(aliases.chain([merged]).cloned().collect()))
             }
-            _ => Err(Error::input(
-                "name one of an event, an entity and a source; only an entity has mentions",
-            )),
+            _ => Err(Error::input(ONE_TARGET)),
+        }
+    }
+
+    fn picks_claim(&self, view: &View, stored: &RecordedClaim) -> Result<bool> {
+        Ok(match self {
+            Self::Rows(rows) => rows.claims.contains(&stored.id),
+            Self::Role(role) => {
+                stored.recorded.role.as_ref() == Some(role) && !view.is_repeated(stored.id)?
+            }
+            _ => false,
+        })
+    }
+
+    fn picks_entry(&self, view: &View, stored: &RecordedEntry) -> bool {
+        match self {
+            Self::Rows(rows) => {
+                rows.entries.contains(&(stored.entry.hash(), stored.recorded.role.clone()))
+            }
+            // What the world noted of a role's write, such as a mark that hides an event, is not the role's.
+            Self::Role(role) => {
+                stored.recorded.role.as_ref() == Some(role)
+                    && stored.entry.kind != lifeworld_kernel::mask::EventMark::KIND
+                    && !is_setting(view, &stored.entry)
+            }
+            _ => false,
         }
     }
 
@@ -49,6 +112,7 @@ impl Target {
         entities: impl IntoIterator<Item = &'a Name>,
     ) -> bool {
         match self {
+            Self::Rows(_) | Self::Role(_) => false,
             Self::Event(id) => event == Some(id),
             Self::Source(name) => source == Some(name),
             Self::Entity(names) => {
@@ -116,7 +180,7 @@ impl Selection {
                     claim.event.as_ref(),
                     Some(&claim.source),
                     [&claim.subject, &claim.object],
-                );
+                ) || self.target.picks_claim(view, &stored)?;
                 let in_claim = !is_named && self.mentions.in_claim(&stored);
                 let in_reason = stored
                     .retraction
@@ -147,8 +211,8 @@ impl Selection {
                 envelope.event.as_ref(),
                 envelope.source.as_ref(),
                 &envelope.entities,
-            ) || (entry.kind == Event::KIND
-                && behind.contains(envelope.key.as_str()));
+            ) || self.target.picks_entry(view, &stored)
+                || (entry.kind == Event::KIND && behind.contains(envelope.key.as_str()));
             let is_mentioned = !is_named && self.mentions.in_entry(entry);
             if is_named || (is_mentioned && self.takes_mentions && !is_setting(view, entry)) {
                 self.entries.insert(stored.sequence, stored);
@@ -242,6 +306,10 @@ impl Selection {
 
     fn nothing_found(&self, request: &Erase) -> Error {
         let what = match &self.target {
+            Target::Rows(_) => {
+                format!("is the claim {}", quoted(request.claim.as_deref().unwrap_or_default()))
+            }
+            Target::Role(name) => format!("was written by the role {} alone", quoted(name)),
             Target::Event(id) => format!("is or cites the event {}", quoted(id)),
             Target::Source(name) => format!("comes from the source {}", quoted(name)),
             Target::Entity(_) => format!(

@@ -21,6 +21,7 @@ use crate::changes::LogKeys;
 use crate::events::EventsView;
 use crate::hypotheses::HypothesesView;
 use crate::hypotheses::decision_event;
+use crate::recall::Words;
 use crate::{Change, Hypothesis, Statement};
 use crate::{Error, Fact, Result, World};
 
@@ -176,6 +177,8 @@ fn explanation(
     for id in stored.iter().filter_map(|it| it.claim.event.as_ref()).filter(|id| cited.insert(*id))
     {
         events.extend(view.event(id)?.map(traced_event));
+        events
+            .extend(view.entries::<Words>(Some(id))?.into_iter().map(|it| traced_words(it.entry)));
     }
     let mut explanation = FactExplanation {
         summary: String::new(),
@@ -298,6 +301,19 @@ fn traced_claim(RecordedClaim { id, claim, recorded, retraction }: &RecordedClai
         flags: claim.flags.iter().map(Name::to_string).collect(),
         retracted_at: retraction.as_ref().map(|it| it.recorded.at),
         retraction_reason: retraction.as_ref().and_then(|it| it.reason.clone()),
+    }
+}
+
+fn traced_words(words: Words) -> TracedEvent {
+    TracedEvent {
+        percept_id: words.id.to_string(),
+        percept_type: "words".to_owned(),
+        timestamp: words.at,
+        source_component: words.source.to_string(),
+        summary_text: words.text,
+        memories: Vec::new(),
+        raw_observation_ids: Vec::new(),
+        details: Default::default(),
     }
 }
 

@@ -67,7 +67,9 @@ impl World {
         let mut vocabulary = view.declared_vocabulary();
         view.add_claimed_predicates(&mut vocabulary)?;
         Ok(RuleEnvironment {
-            installed: installed.map(|files| files.iter().map(RuleSource::file).collect()).collect(),
+            installed: installed
+                .map(|files| files.iter().map(RuleSource::file).collect())
+                .collect(),
             zone: view.setup.zone.clone(),
             vocabulary,
         })
@@ -115,7 +117,10 @@ pub(crate) impl View<'_> {
         let declared = self.setup.ontology.predicates.iter();
         let sensitive = declared.clone().filter(|(_, predicate)| predicate.is_sensitive());
         Vocabulary {
-            known: declared.map(|(name, _)| name.to_string()).chain(["same_as".to_owned()]).collect(),
+            known: declared
+                .map(|(name, _)| name.to_string())
+                .chain(["same_as".to_owned()])
+                .collect(),
             sensitive: sensitive.map(|(name, _)| name.to_string()).collect(),
         }
     }

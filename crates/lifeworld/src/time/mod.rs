@@ -36,11 +36,13 @@ pub use self::minilm::MiniLm;
 pub(crate) use self::observe::ObserveWriter;
 pub use self::observe::{Observe, Observed};
 pub(crate) use self::profile_steps::{DAY_INDEX, ENTITY_INDEX, ROUTINE_INDEX};
+pub(crate) use self::routines::RoutinesView;
 pub use self::routines::{Routine, RoutinePhase, RoutinesQuery};
 pub use self::series::{SeriesChange, SeriesChanges, series_changes};
 pub use self::similar::{Similar, SimilarKind, SimilarQuery, SuggestQuery, Suggestion};
 pub use self::states::EntityState;
 pub use self::text_model::TextModel;
+pub(crate) use self::text_model::text_model;
 use crate::consolidate::Step;
 
 pub(crate) const TOPIC: Topic = Topic {

@@ -21,7 +21,7 @@ pub trait TextModel: Send {
 
 type Attached = RefCell<Option<Box<dyn TextModel>>>;
 
-pub(super) fn text_model<'a>(view: &View<'a>) -> Option<Ref<'a, dyn TextModel>> {
+pub(crate) fn text_model<'a>(view: &View<'a>) -> Option<Ref<'a, dyn TextModel>> {
     Ref::filter_map(view.session.attachments.get::<Attached>()?.borrow(), Option::as_deref).ok()
 }
 

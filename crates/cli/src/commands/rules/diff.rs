@@ -64,24 +64,33 @@ impl Args {
 
 fn show(screen: &mut Screen, diff: &RulesDiff) {
     let (is_dated, is_many) = (!diff.dates.is_empty(), diff.worlds > 1);
-    let worlds = if is_many { format!(" in {}", count(diff.worlds, "world")) } else { String::new() };
-    let dates = if is_dated { format!(" at {}", count(diff.dates.len(), "date")) } else { String::new() };
+    let worlds =
+        if is_many { format!(" in {}", count(diff.worlds, "world")) } else { String::new() };
+    let dates =
+        if is_dated { format!(" at {}", count(diff.dates.len(), "date")) } else { String::new() };
     if diff.differences.is_empty() {
-        return screen.line(format_args!("No fact, conflict, drift or output would change{worlds}{dates}."));
+        return screen
+            .line(format_args!("No fact, conflict, drift or output would change{worlds}{dates}."));
     }
-    let shown = [is_dated, true, true, true, diff.differences.iter().any(|it| it.change > 0), is_many];
+    let shown =
+        [is_dated, true, true, true, diff.differences.iter().any(|it| it.change > 0), is_many];
     let pick = |cells: [String; 6]| -> Vec<String> {
         cells.into_iter().zip(shown).filter_map(|(cell, shown)| shown.then_some(cell)).collect()
     };
     let rows = diff.differences.iter().map(|it| {
-        let [come, go, change, worlds] = [it.come, it.go, it.change, it.worlds].map(|n| n.to_string());
+        let [come, go, change, worlds] =
+            [it.come, it.go, it.change, it.worlds].map(|n| n.to_string());
         pick([screen.time(it.at), it.name.clone(), come, go, change, worlds])
     });
     let rows = Vec::from_iter(rows);
     let header = pick(["at", "what", "come", "go", "change", "worlds"].map(String::from));
     screen.table(&Vec::from_iter(header.iter().map(String::as_str)), rows);
     if is_many {
-        screen.line(format_args!("{} of {} would change.", diff.worlds_changed, count(diff.worlds, "world")));
+        screen.line(format_args!(
+            "{} of {} would change.",
+            diff.worlds_changed,
+            count(diff.worlds, "world")
+        ));
     }
     for difference in diff.differences.iter().filter(|it| !it.examples.is_empty()) {
         let date = difference.at.map(|at| format!(" at {}", screen.time(at))).unwrap_or_default();

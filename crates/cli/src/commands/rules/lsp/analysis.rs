@@ -60,7 +60,10 @@ impl Includes for Buffers {
 
 /// A document that was never saved has no path, and goes by its URI.
 fn path_of(uri: &str) -> PathBuf {
-    let path = Url::parse(uri).ok().filter(|it| it.scheme() == "file").and_then(|it| it.to_file_path().ok());
+    let path = Url::parse(uri)
+        .ok()
+        .filter(|it| it.scheme() == "file")
+        .and_then(|it| it.to_file_path().ok());
     path.unwrap_or_else(|| uri.into())
 }
 
@@ -74,14 +77,16 @@ impl Workspace {
 
     fn copy(&self, file: &RuleFile, folder: &str) -> std::io::Result<PathBuf> {
         let parts = Path::new(&file.name).components();
-        let name: PathBuf = parts.filter(|it| matches!(it, std::path::Component::Normal(_))).collect();
+        let name: PathBuf =
+            parts.filter(|it| matches!(it, std::path::Component::Normal(_))).collect();
         let path = self.copies.path().join(folder).join(name);
         fs::create_dir_all(path.with_file_name(""))?;
         fs::write(&path, &file.text).map(|()| path)
     }
 
     pub fn analyse(&self, uri: &str) -> Analysis {
-        let buffers = Buffers(self.open.iter().map(|(uri, text)| (path_of(uri), text.clone())).collect());
+        let buffers =
+            Buffers(self.open.iter().map(|(uri, text)| (path_of(uri), text.clone())).collect());
         let (path, text) = (path_of(uri), self.open.get(uri).cloned().unwrap_or_default());
         let own = RuleFile { name: name_of(&path), text: text.clone() };
         // Inside the stock pack's own folder, its files stand in for the embedded ones.
@@ -90,14 +95,19 @@ impl Workspace {
             Some(folder) => (stock_in(folder, &buffers), Vec::new()),
             None => (RuleFile::stock(), self.beside_installed(&own)),
         };
-        let Checked { program, diagnostics: mut problems } = match Pack::compiler(&stock, &files, &self.environment.zone) {
-            Ok(compiler) => compiler.includes(buffers).check(),
-            Err(error) => {
-                let files = vec![SourceFile { name: own.name.clone(), text: text.clone() }];
-                let problem = Diagnostic::new(Code::Include, Span::default(), error.to_string());
-                Checked { program: Program { files, ..Program::default() }, diagnostics: vec![problem] }
-            }
-        };
+        let Checked { program, diagnostics: mut problems } =
+            match Pack::compiler(&stock, &files, &self.environment.zone) {
+                Ok(compiler) => compiler.includes(buffers).check(),
+                Err(error) => {
+                    let files = vec![SourceFile { name: own.name.clone(), text: text.clone() }];
+                    let problem =
+                        Diagnostic::new(Code::Include, Span::default(), error.to_string());
+                    Checked {
+                        program: Program { files, ..Program::default() },
+                        diagnostics: vec![problem],
+                    }
+                }
+            };
         let vocabulary = &self.environment.vocabulary;
         problems.extend(lint(&program, vocabulary, !problems.iter().any(Diagnostic::is_error)));
 
@@ -137,7 +147,8 @@ impl Workspace {
 fn stock_in(folder: &Path, buffers: &Buffers) -> Vec<RuleFile> {
     let mut paths = files_under(folder).unwrap_or_default();
     paths.retain(|path| path.extension().is_some_and(|it| it == "dl"));
-    let read = |path: &PathBuf| Some(RuleFile { name: name_of(path), text: buffers.read(path).ok()? });
+    let read =
+        |path: &PathBuf| Some(RuleFile { name: name_of(path), text: buffers.read(path).ok()? });
     paths.iter().filter_map(read).collect()
 }
 
@@ -155,10 +166,13 @@ impl Analysis {
             let mut bytes = problem.span.start..problem.span.end;
             if problem.span.file != self.own {
                 notes.push((problem.span, message.clone()));
-                (bytes, message) = (0..0, format!("{}: {message}", self.program.location(problem.span)));
+                (bytes, message) =
+                    (0..0, format!("{}: {message}", self.program.location(problem.span)));
             }
             message.extend(problem.hint.iter().map(|hint| format!("\n{hint}")));
-            let related = notes.iter().map(|(span, note)| json!({"location": self.location(*span), "message": note}));
+            let related = notes
+                .iter()
+                .map(|(span, note)| json!({"location": self.location(*span), "message": note}));
             json!({
                 "range": range(&self.text, bytes),
                 "severity": if problem.is_error() { 1 } else { 2 },

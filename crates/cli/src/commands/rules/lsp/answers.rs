@@ -51,7 +51,8 @@ impl Analysis {
                 (relation, format!("The column `{}: {}` of\n", column.name, column.type_name))
             }
         };
-        let value = format!("{lead}```datalog\n.decl {}\n```\n{}", relation.signature(), relation.doc);
+        let value =
+            format!("{lead}```datalog\n.decl {}\n```\n{}", relation.signature(), relation.doc);
         let contents = json!({"kind": "markdown", "value": value.trim_end()});
         Some(json!({"contents": contents, "range": range(&self.text, spot.word)}))
     }
@@ -88,8 +89,12 @@ impl Analysis {
         let within = spot.atom.as_ref().and_then(|atom| self.relation(atom.relation));
         Some(match (kind, within) {
             (SpotKind::Comment, _) => return None,
-            (SpotKind::Directive, _) => DIRECTIVES.iter().map(|it| plain(Item::Keyword, it)).collect(),
-            (SpotKind::Type, _) => self.program.scope.types().map(|it| plain(Item::Class, it.0)).collect(),
+            (SpotKind::Directive, _) => {
+                DIRECTIVES.iter().map(|it| plain(Item::Keyword, it)).collect()
+            }
+            (SpotKind::Type, _) => {
+                self.program.scope.types().map(|it| plain(Item::Class, it.0)).collect()
+            }
             (SpotKind::Text, _) => {
                 self.column(&spot).filter(|(_, column)| column.name == "predicate")?;
                 self.predicates.iter().map(|name| plain(Item::Value, name)).collect()
@@ -97,8 +102,16 @@ impl Analysis {
             (_, Some(relation)) => {
                 let is_labelled = spot.atom.as_ref().is_some_and(|atom| atom.label.is_some());
                 let colon = if kind == SpotKind::Label { "" } else { ":" };
-                let label = |it: &Column| item(Item::Field, &format!("{}{colon}", it.name), &it.type_name, "");
-                relation.columns.iter().filter(|_| !is_labelled).map(label).chain(functors).collect()
+                let label = |it: &Column| {
+                    item(Item::Field, &format!("{}{colon}", it.name), &it.type_name, "")
+                };
+                relation
+                    .columns
+                    .iter()
+                    .filter(|_| !is_labelled)
+                    .map(label)
+                    .chain(functors)
+                    .collect()
             }
             (_, None) => {
                 let wants_internal = self.text[word].starts_with('_');
@@ -109,7 +122,10 @@ impl Analysis {
                         && self.program.relation_named(&it.name) == Some(*id)
                 };
                 let relations = self.program.relations.iter().enumerate().filter(is_offered);
-                relations.map(|(_, it)| item(Item::Struct, &it.name, &it.signature(), &it.doc)).chain(functors).collect()
+                relations
+                    .map(|(_, it)| item(Item::Struct, &it.name, &it.signature(), &it.doc))
+                    .chain(functors)
+                    .collect()
             }
         })
     }

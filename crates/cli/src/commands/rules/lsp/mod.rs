@@ -49,7 +49,8 @@ impl Args {
             "documentFormattingProvider": true,
         });
         let info = json!({"name": "lifeworld", "version": env!("CARGO_PKG_VERSION")});
-        connection.initialize_finish(id, json!({"capabilities": capabilities, "serverInfo": info}))?;
+        connection
+            .initialize_finish(id, json!({"capabilities": capabilities, "serverInfo": info}))?;
         let (analyses, stale) = Default::default();
         let answer = Server { context, connection, workspace, analyses, stale }.serve()?;
         threads.join()?;
@@ -91,13 +92,17 @@ impl Server<'_> {
             ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => {
                 self.workspace.open.insert(uri.to_owned(), text.to_owned());
                 self.stale.insert(uri.to_owned());
-                let readers = self.analyses.iter().filter(|(_, it)| it.uris.iter().any(|it| it == uri));
+                let readers =
+                    self.analyses.iter().filter(|(_, it)| it.uris.iter().any(|it| it == uri));
                 self.stale.extend(readers.map(|(uri, _)| uri.clone()));
             }
             ("textDocument/didSave", _) => {
                 match environment(self.context) {
                     Ok(environment) => self.workspace.environment = environment,
-                    Err(error) => self.notify("window/logMessage", json!({"type": 2, "message": error.to_string()}))?,
+                    Err(error) => self.notify(
+                        "window/logMessage",
+                        json!({"type": 2, "message": error.to_string()}),
+                    )?,
                 }
                 self.stale.extend(self.workspace.open.keys().cloned());
             }
@@ -122,7 +127,10 @@ impl Server<'_> {
     }
 
     fn publish(&self, uri: &str, diagnostics: Vec<Value>) -> Result<()> {
-        self.notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": diagnostics}))
+        self.notify(
+            "textDocument/publishDiagnostics",
+            json!({"uri": uri, "diagnostics": diagnostics}),
+        )
     }
 
     fn notify(&self, method: &str, params: Value) -> Result<()> {
@@ -140,8 +148,10 @@ impl Server<'_> {
                 return Response::new_err(id, ErrorCode::MethodNotFound as i32, message);
             }
         };
-        let analysis = params["textDocument"]["uri"].as_str().and_then(|uri| self.analyses.get(uri));
-        let answer = analysis.and_then(|it| answer(it, positions::offset(&it.text, &params["position"])));
+        let analysis =
+            params["textDocument"]["uri"].as_str().and_then(|uri| self.analyses.get(uri));
+        let answer =
+            analysis.and_then(|it| answer(it, positions::offset(&it.text, &params["position"])));
         Response::new_ok(id, answer)
     }
 }

@@ -1,0 +1,120 @@
+//! Whom a prompt is for, and so whose private matters must stay out of it.
+//!
+//! One role may talk to several people, and can read what each of them told it. The mask cannot
+//! keep them apart.
+
+use std::collections::BTreeSet;
+
+use lifeworld_core::{Basis, ClaimId, EntryKind, NOTE, Name, RecordedClaim, spelling};
+use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::mask::{claim_areas, field_areas};
+use lifeworld_kernel::view::View;
+use lifeworld_rules::Merges;
+
+use super::turn::Turn;
+use crate::Result;
+use crate::recall::{Item, Speaker, Words, terms};
+
+pub(super) struct Audience {
+    /// Every name of the user: the one that was given, or else whoever "I" is. Empty if unknown.
+    pub names: Vec<Name>,
+    /// Whether a user was given. If not, the world is taken to have just one.
+    is_named: bool,
+    /// Everyone else who has spoken to the role.
+    others: BTreeSet<Name>,
+    merges: Merges,
+}
+
+impl Audience {
+    pub fn new(view: &View, user: Option<&Name>) -> Result<Self> {
+        let merges = Merges::clone(&view.merges()?);
+        let me = || merges.iter().find(|it| spelling::is_first_person(it.0)).map(|it| it.1);
+        let known = user.or_else(me);
+        let aliases = merges.iter().filter(|it| Some(it.1) == known).map(|it| it.0);
+        let names = Vec::from_iter(aliases.chain(known).cloned());
+        let mut others = BTreeSet::new();
+        for kind in [Turn::KIND, Speaker::KIND].into_iter().filter(|_| user.is_some()) {
+            for key in view.unmasked_ledger().entry_keys(kind)? {
+                others.insert(canonical(&merges, &key).clone());
+            }
+        }
+        others.retain(|it| !names.contains(it));
+        Ok(Self { names, is_named: user.is_some(), others, merges })
+    }
+
+    fn is_user(&self, name: &Name) -> bool {
+        self.names.contains(name) || self.others.is_empty() && spelling::is_first_person(name)
+    }
+
+    fn is_other(&self, name: &Name) -> bool {
+        self.others.contains(canonical(&self.merges, name))
+    }
+
+    /// For a line of which only the text is known: whether it names no other user, or this one too.
+    pub fn may_hear(&self, line: &str) -> bool {
+        if self.others.is_empty() {
+            return true;
+        }
+        let said = terms(&format!("of {line}"));
+        let is_said = |name: &Name| {
+            let own = terms(&format!("of {name}"));
+            !own.is_empty() && own.iter().all(|term| said.contains(term))
+        };
+        !self.others.iter().any(is_said) || self.names.iter().any(is_said)
+    }
+
+    pub fn admits(&self, view: &View, item: &Item) -> Result<bool> {
+        if !self.is_named {
+            return Ok(true);
+        }
+        let took_part = item.people().iter().any(|it| self.is_user(it));
+        Ok(match item {
+            Item::Claim(stored) => self.admits_claim(view, stored)?,
+            Item::Entity(update) => {
+                let ontology = &view.setup.ontology;
+                let is_sensitive = update.sensitive
+                    || update.fields.iter().any(|it| !field_areas(it.0, it.1, ontology).is_empty());
+                self.is_user(&update.id) || !is_sensitive
+            }
+            Item::Event(event) => {
+                let is_private = event.sensitive || event.percept_type == "user_turn";
+                took_part || !is_private && !event.actors.iter().any(|it| self.is_other(it))
+            }
+            Item::Words(Words { user: Some(_), .. }) => took_part,
+            // Nobody said whose they are, so their facts must show it.
+            Item::Words(words) if words.claims.is_empty() => self.others.is_empty(),
+            Item::Words(words) => {
+                let mut is_admitted = words.entities.iter().any(|it| self.is_user(it));
+                for basis in &words.claims {
+                    if let Basis::Claim { subject, predicate, id } = basis
+                        && let Some(stored) = view.claim(subject, predicate, ClaimId(*id))?
+                    {
+                        is_admitted &= self.admits_claim(view, &stored)?;
+                    }
+                }
+                is_admitted
+            }
+        })
+    }
+
+    /// What is sensitive about anyone else stays out, unless this user told of it. So do the notes
+    /// and commitments of other users, and the notes that they gave.
+    fn admits_claim(
+        &self,
+        view: &View,
+        RecordedClaim { claim, .. }: &RecordedClaim,
+    ) -> Result<bool> {
+        let is_sensitive = !claim_areas(claim, &view.setup.ontology).is_empty();
+        let is_personal =
+            [NOTE, "committed_to", "follows_up", "decided"].contains(&&*claim.predicate);
+        if !is_sensitive && !is_personal {
+            return Ok(true);
+        }
+        let words = claim.event.as_ref().map(|id| view.entries::<Words>(Some(id))).transpose()?;
+        Ok(match words.and_then(|mut it| it.pop()?.entry.user) {
+            Some(teller) if self.is_user(&teller) => true,
+            Some(_) if is_personal => false,
+            _ => self.is_user(&claim.subject) || !is_sensitive && !self.is_other(&claim.subject),
+        })
+    }
+}

@@ -1,0 +1,248 @@
+//! What became of a fact that was just written, and what the writer might do about it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lifeworld_core::{Cardinality, Claim, Fact, Name, SAME_AS, Standing, Status};
+use lifeworld_formats::{nearest, quoted};
+use lifeworld_kernel::keys::{Statement, statement_of};
+use lifeworld_kernel::view::View;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::entities::NamesakesView;
+use crate::recall::{Dates, facts_of, stated, statement};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FactOutcome {
+    /// The statement as it is understood, with its dates.
+    pub fact: String,
+    /// The fact's id, if it gave one.
+    pub id: Option<String>,
+    pub status: OutcomeStatus,
+    /// It was believed before this.
+    pub already_known: bool,
+    /// The facts that it brought to an end.
+    pub ended: Vec<String>,
+    /// The facts that are believed against it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<String>,
+    pub next: Vec<NextStep>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OutcomeStatus {
+    Current,
+    Past,
+    Upcoming,
+    /// A rival is believed as well, until the user says which is right.
+    Contested,
+    /// It is kept, and does not count: a rival outweighs it, or it waits for the owner.
+    NotBelieved,
+    /// It is kept, and the owner has denied the role its life area.
+    Hidden,
+}
+
+impl OutcomeStatus {
+    pub fn as_str(self) -> &'static str {
+        ["current", "past", "upcoming", "contested", "not believed", "hidden"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct NextStep {
+    /// The tool, or command, that does it. None if only the owner can.
+    pub tool: Option<String>,
+    pub advice: String,
+}
+
+fn step(tool: &str, advice: String) -> NextStep {
+    NextStep { tool: Some(tool.to_owned()), advice }
+}
+
+/// What was believed around some claims before they were written.
+pub(super) struct Before {
+    /// For each statement, its last believed fact.
+    believed: BTreeMap<Statement, Fact>,
+}
+
+/// The facts of a statement, and of all that could be its rivals.
+fn around(view: &View, (subject, predicate, object, _): &Statement) -> Result<Vec<Fact>> {
+    let (ontology, mut facts) = (&view.setup.ontology, Vec::new());
+    for rival in ontology.rival_group(predicate) {
+        if rival == *predicate && ontology.predicate(predicate).cardinality() != Cardinality::Many {
+            facts.extend(view.beliefs(Some(subject), Some(predicate))?.facts);
+        } else {
+            facts.extend(facts_of(view, subject, &rival, object)?);
+        }
+    }
+    Ok(facts)
+}
+
+fn last_believed(facts: &[Fact]) -> BTreeMap<Statement, Fact> {
+    let mut believed = Vec::from_iter(facts.iter().filter(|it| it.standing == Standing::Believed));
+    believed.sort_by_key(|it| it.valid_to);
+    believed.into_iter().map(|it| (statement_of(it), it.clone())).collect()
+}
+
+fn described(view: &View, fact: &Fact, claims: &[lifeworld_core::ClaimId]) -> Result<String> {
+    Ok(
+        match Dates::of(view, fact.valid_from, fact.valid_to, claims)?
+            .in_words(fact.valid_from <= view.now)
+        {
+            Some(dates) => format!("{} ({dates})", stated(fact)),
+            None => stated(fact),
+        },
+    )
+}
+
+impl Before {
+    pub fn of(view: &View, claims: &[&Claim]) -> Result<Self> {
+        let statements = claims.iter().map(|claim| Ok(statement(view, &view.merges()?, claim)));
+        let mut believed = BTreeMap::new();
+        for statement in statements.collect::<Result<BTreeSet<_>>>()? {
+            believed.extend(last_believed(&around(view, &statement)?));
+        }
+        Ok(Self { believed })
+    }
+
+    pub fn outcome(&self, view: &View, claim: &Claim) -> Result<FactOutcome> {
+        let statement = statement(view, &view.merges()?, claim);
+        let facts = around(view, &statement)?;
+        let is_fixed =
+            view.setup.ontology.predicate(&statement.1).cardinality() == Cardinality::Fixed;
+        let is_meant = |it: &&Fact| {
+            is_fixed || it.valid_from < claim.valid_to && claim.valid_from < it.valid_to
+        };
+        let own = facts.iter().filter(|it| statement_of(it) == statement).filter(is_meant);
+        let own = own.max_by_key(|it| {
+            (it.standing == Standing::Believed, it.covers(view.now), it.covers(claim.valid_from))
+        });
+        let status = match own.map(|it| (it.status(view.now), it.contested)) {
+            Some((_, true)) => OutcomeStatus::Contested,
+            Some((Status::Current, _)) => OutcomeStatus::Current,
+            Some((Status::Past, _)) => OutcomeStatus::Past,
+            Some((Status::Upcoming, _)) => OutcomeStatus::Upcoming,
+            None if claim.predicate == SAME_AS && (statement.0 == statement.2) != claim.negated => {
+                OutcomeStatus::Current
+            }
+            None if view.claim(&claim.subject, &claim.predicate, claim.id())?.is_none() => {
+                OutcomeStatus::Hidden
+            }
+            _ => OutcomeStatus::NotBelieved,
+        };
+
+        let (after, mut ended, mut rivals) = (last_believed(&facts), Vec::new(), Vec::new());
+        let others =
+            BTreeSet::from_iter(facts.iter().map(statement_of).filter(|it| *it != statement));
+        for other in others {
+            let Some(before) = self
+                .believed
+                .get(&other)
+                .filter(|it| !it.negated && it.valid_to > claim.valid_from)
+            else {
+                continue;
+            };
+            match after.get(&other) {
+                Some(now) if now.valid_to >= before.valid_to => {}
+                now => ended.push(described(
+                    view,
+                    &whole(&facts, now.unwrap_or(before)),
+                    &[claim.id()],
+                )?),
+            }
+        }
+        if matches!(status, OutcomeStatus::Contested | OutcomeStatus::NotBelieved) {
+            let at = own.map_or(view.now, |it| view.now.clamp(it.valid_from, it.valid_to.plus(-1)));
+            let against = |it: &&Fact| {
+                it.standing == Standing::Believed
+                    && it.covers(at)
+                    && statement_of(it) != statement
+                    && (it.object == statement.2 || !it.negated)
+            };
+            for rival in facts.iter().filter(against) {
+                rivals.push(described(view, &whole(&facts, rival), &[])?);
+            }
+        }
+        let written = || crate::Statement::new(&*claim.subject, &*claim.predicate, &*claim.object);
+        let earlier = self.believed.get(&statement);
+        let mut outcome = FactOutcome {
+            fact: match own {
+                Some(fact) => described(view, &whole(&facts, fact), &[claim.id()])?,
+                None => written().negated(claim.negated).to_string(),
+            },
+            id: own.map(|it| it.id().hex()),
+            status,
+            already_known: earlier.is_some_and(|it| {
+                it.valid_to > claim.valid_from && it.valid_from <= claim.valid_from
+            }),
+            ended,
+            rivals,
+            next: Vec::new(),
+        };
+        outcome.next = advice(view, claim, &outcome)?;
+        Ok(outcome)
+    }
+}
+
+/// `fact` from the start of its statement's unbroken run. A change of confidence starts a new fact.
+fn whole(facts: &[Fact], fact: &Fact) -> Fact {
+    let mut whole = fact.clone();
+    let is_same =
+        |it: &&Fact| it.standing == fact.standing && statement_of(it) == statement_of(fact);
+    while let Some(earlier) =
+        facts.iter().filter(is_same).find(|it| it.valid_to == whole.valid_from)
+    {
+        whole.valid_from = earlier.valid_from;
+    }
+    whole
+}
+
+fn advice(view: &View, claim: &Claim, outcome: &FactOutcome) -> Result<Vec<NextStep>> {
+    let mut next = Vec::from_iter(match outcome.status {
+        OutcomeStatus::Contested => Some(step(
+            "confirm",
+            "Rely on neither side. Find out from the user which is right, and confirm that one."
+                .to_owned(),
+        )),
+        OutcomeStatus::NotBelieved => Some(step(
+            "confirm",
+            "It does not count as things stand. If the user says that it is right, confirm it."
+                .to_owned(),
+        )),
+        OutcomeStatus::Hidden => Some(NextStep {
+            tool: None,
+            advice: format!(
+                "You cannot read it back, since the owner has denied the role {} this area of life.",
+                quoted(view.session.role())
+            ),
+        }),
+        _ => None,
+    });
+    let ontology = &view.setup.ontology;
+    let is_declared = ontology.predicates.contains_key(ontology.meant(&claim.predicate));
+    let names = ontology.predicates.keys().map(Name::as_str).filter(|_| !is_declared);
+    if let Some(declared) = nearest(&claim.predicate, names) {
+        let advice = format!(
+            "{} is not a declared predicate. If you meant {declared}, forget this fact and remember it under that.",
+            quoted(&claim.predicate)
+        );
+        next.push(step("forget", advice));
+    }
+    for name in [&claim.subject, &claim.object] {
+        let others = view.namesakes(name)?;
+        if !others.is_empty() {
+            let others = Vec::from_iter(others.iter().map(|it: &Name| quoted(it))).join(", ");
+            let advice = format!(
+                "It is kept under {0}, which is also a name of {others}. If you meant one of those, forget this fact and remember it by that id.",
+                quoted(name)
+            );
+            next.push(step("forget", advice));
+        }
+    }
+    Ok(next)
+}
