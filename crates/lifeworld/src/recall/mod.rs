@@ -32,7 +32,7 @@ pub(crate) use self::entries::{Speaker, Words, WrittenDates};
 pub(crate) use self::item::Item;
 use self::question::{Question, all_of, any_of};
 use self::rank::Ranking;
-pub(crate) use self::results::{Hit, facts_of, spans, stated, statement};
+pub(crate) use self::results::{Hit, spans, stated, statement};
 use self::search::Search;
 pub(crate) use self::search::{ALL_TIME, Admits};
 pub(crate) use self::terms::terms;

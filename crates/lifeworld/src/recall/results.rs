@@ -163,17 +163,6 @@ impl Hit {
     }
 }
 
-pub(crate) fn facts_of(
-    view: &View,
-    subject: &Name,
-    predicate: &Name,
-    object: &Name,
-) -> Result<Vec<Fact>> {
-    let mut facts = view.beliefs(Some(subject), Some(predicate))?.facts;
-    facts.retain(|it| it.object == *object);
-    Ok(facts)
-}
-
 pub(crate) fn stated(fact: &Fact) -> String {
     crate::Statement::new(&*fact.subject, &*fact.predicate, &*fact.object)
         .negated(fact.negated)
@@ -202,7 +191,8 @@ pub(crate) fn spans(
     view: &View,
     (subject, predicate, object, negated): &Statement,
 ) -> Result<Vec<Fact>> {
-    let (mut own, opposite): (Vec<_>, Vec<_>) = facts_of(view, subject, predicate, object)?
+    let (mut own, opposite): (Vec<_>, Vec<_>) = view
+        .facts_of(subject, predicate, object)?
         .into_iter()
         .partition(|it| it.negated == *negated);
     let is_believed = |it: &Fact| it.standing == Standing::Believed;

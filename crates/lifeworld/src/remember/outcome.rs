@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::entities::NamesakesView;
-use crate::recall::{Dates, facts_of, stated, statement};
+use crate::recall::{Dates, stated, statement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -77,7 +77,7 @@ fn around(view: &View, (subject, predicate, object, _): &Statement) -> Result<Ve
         if rival == *predicate && ontology.predicate(predicate).cardinality() != Cardinality::Many {
             facts.extend(view.beliefs(Some(subject), Some(predicate))?.facts);
         } else {
-            facts.extend(facts_of(view, subject, &rival, object)?);
+            facts.extend(view.facts_of(subject, &rival, object)?);
         }
     }
     Ok(facts)
