@@ -169,8 +169,8 @@ impl<'a> Keys<'a> {
     }
 
     /// The ledger, if this view may read what is stored of `key`.
-    pub(crate) fn stored_for(&self, _key: &Key) -> Result<Option<&Transaction<'_>>> {
-        self.view.stored_beliefs()
+    pub(crate) fn stored_for(&self, key: &Key) -> Result<Option<&Transaction<'_>>> {
+        if self.is_stored(key)? { self.view.shared_beliefs() } else { Ok(None) }
     }
 
     /// Every name of what `name` means.

@@ -104,7 +104,10 @@ impl Pack {
     ) -> Result<Self, RulesError> {
         let program = Self::compiler(&stock, files, zone)?.compile()?;
         if files.iter().any(|file| file.replaces().is_some()) {
-            crate::replaced::check_columns(&Self::compiler(&stock, &[], zone)?.compile()?, &program)?;
+            crate::replaced::check_columns(
+                &Self::compiler(&stock, &[], zone)?.compile()?,
+                &program,
+            )?;
         }
         if !files.is_empty() {
             crate::settings::check(&program)?;
@@ -134,11 +137,14 @@ impl Pack {
         self.program.get_or_init(|| self.compile_stock(|_| true))
     }
 
+    #[expect(clippy::panic, reason = "the text is embedded, and tests hold that it compiles")]
     fn compile_stock(&self, is_wanted: fn(&str) -> bool) -> Program {
         let wanted = STOCK_FILES.iter().filter(|it| is_wanted(it.0));
         let compiler = with_calendar(Compiler::new(), &self.zone);
-        // A test holds that they compile.
-        wanted.fold(compiler, |all, it| all.library(it.0, it.1)).compile().unwrap_or_default()
+        wanted
+            .fold(compiler, |all, it| all.library(it.0, it.1))
+            .compile()
+            .unwrap_or_else(|mistakes| panic!("a stock rule is wrong: {mistakes}"))
     }
 
     pub fn zone(&self) -> &Zone {

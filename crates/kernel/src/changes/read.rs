@@ -45,7 +45,7 @@ impl Keys<'_> {
                 && scope.predicate.is_none_or(|it| change.predicate == *it)
                 && wanted(change)
         };
-        let ledger = self.view.stored_beliefs()?;
+        let ledger = self.view.shared_beliefs()?;
         let writes = if ledger.is_some() { Vec::new() } else { self.writes(scope)? };
         // Few of a long history's writes are needed for its last changes, but some change nothing.
         let mut size = limit.max(1);
@@ -55,7 +55,7 @@ impl Keys<'_> {
                 None => Window::of(&writes, size),
             };
             let first_write = window.floor.as_ref().map_or(scope.first_write, |floor| floor.0);
-            if ledger.is_none() {
+            if self.view.stored_beliefs()?.is_none() {
                 self.add_flipped_keys(&mut window, scope, first_write)?;
             }
 
@@ -143,6 +143,10 @@ impl Keys<'_> {
             recorded.write >= first_write.max(2) && scope.since.is_none_or(|it| recorded.at >= it)
         };
         if !past::writes(self.view)?.iter().any(is_in_window) {
+            return Ok(());
+        }
+        if self.view.shared_beliefs()?.is_some() {
+            window.replayed.extend(self.unstored(scope.subject, scope.predicate)?.keys);
             return Ok(());
         }
         let all = self.writes(ChangeScope { since: None, first_write: 0, ..scope })?;
