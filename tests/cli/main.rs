@@ -33,5 +33,6 @@ mod sandbox;
 mod scenes;
 mod servers;
 mod time;
+mod trackers;
 mod untidy;
 mod walkthroughs;

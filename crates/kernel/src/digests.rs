@@ -1,6 +1,7 @@
 //! Digests of what a step reads, by which it is skipped while that stays the same.
 
 use lifeworld_core::Digest;
+use lifeworld_rules::ONTOLOGY_RELATIONS;
 
 use crate::Result;
 use crate::feeds::{Feed, fed};
@@ -21,13 +22,16 @@ impl View<'_> {
         Ok(digest)
     }
 
-    /// Whether the rules behind `relations` read nothing but what `feed` supplies. A user's rule
+    /// Whether the rules behind `relations` read nothing but the ontology and what `feed` supplies. A user's rule
     /// can make that false.
     pub fn follows_from(&self, relations: &[&str], feed: &Feed) -> Result<bool> {
         let program = self.setup.pack()?.over_stored_beliefs();
         let wanted = relations.iter().filter_map(|name| program.library_relation(name));
         let needed = program.needs(&Vec::from_iter(wanted));
-        let is_supplied = |id: usize| feed.relations.contains(&program.relations[id].name.as_str());
+        let is_supplied = |id: usize| {
+            let name = program.relations[id].name.as_str();
+            feed.relations.contains(&name) || ONTOLOGY_RELATIONS.contains(&name)
+        };
         Ok(fed(self.setup.topics, program).into_iter().all(|id| !needed[id] || is_supplied(id)))
     }
 }
