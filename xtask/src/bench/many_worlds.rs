@@ -10,7 +10,7 @@ use crate::Result;
 
 const WORLDS: usize = 5_000;
 /// On the second night, one world in this many has anything new.
-const ACTIVE: usize = 5;
+const ACTIVE: usize = 10;
 
 pub fn nightly(bench: &Bench, sheet: &mut Sheet) -> Result {
     let worlds: Vec<_> = (0..bench.scaled(WORLDS)).collect();
@@ -31,7 +31,7 @@ pub fn nightly(bench: &Bench, sheet: &mut Sheet) -> Result {
         [worlds.len(), active.len(), first_rows, second_rows].map(grouped);
     sheet.cost(format!("first night of {all} worlds: {first_rows} rows"), costs[0]);
     sheet.cost(format!("second night: {second_rows} rows for {active} of them"), costs[1]);
-    sheet.ratio("second night ÷ first".to_owned(), costs[1].seconds / costs[0].seconds, None);
+    sheet.ratio("second night ÷ first".to_owned(), costs[1].seconds / costs[0].seconds, Some(0.25));
     Ok(())
 }
 

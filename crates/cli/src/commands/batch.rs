@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use lifeworld::{Batch, BatchReport, ErasedWorlds, Input, RuleSource, WorldOutcome};
@@ -52,6 +53,9 @@ pub struct ManyWorlds {
     /// The zone of new worlds [default: UTC]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
+    /// The column that names the zone of a new world
+    #[arg(long, value_name = "COLUMN")]
+    timezone_key: Option<String>,
     /// A rule file for every world; may be repeated
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
@@ -76,6 +80,7 @@ impl ManyWorlds {
         batch.world_key = self.world_key;
         batch.ontology = self.ontology;
         batch.timezone = self.timezone;
+        batch.timezone_key = self.timezone_key;
         batch.workspace = self.workspace;
         Ok((batch, self.inputs.iter().map(|path| input(path)).collect::<Result<_>>()?))
     }
@@ -191,9 +196,17 @@ pub fn table(screen: &mut Screen, report: &BatchReport) {
     ));
 }
 
-/// Says on standard error why each world that failed did.
+/// Says on standard error what the worlds warn of, and why each that failed did.
 pub fn failures(worlds: &[WorldOutcome]) -> Answer {
-    let mut answer = Answer::Done;
+    let (mut answer, mut warned) = (Answer::Done, BTreeMap::<_, Vec<_>>::new());
+    for world in worlds {
+        world.warnings.iter().for_each(|it| warned.entry(it).or_default().push(&world.world));
+    }
+    for (warning, names) in warned {
+        let others =
+            if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
+        notice("warning", &format!("world {:?}{others}: {warning}", names[0]));
+    }
     for (world, error) in worlds.iter().filter_map(|it| Some((&it.world, it.error.as_ref()?))) {
         let place = if world.is_empty() { String::new() } else { format!("world {world:?}: ") };
         crate::output::notice("error", &format!("{place}{error}"));

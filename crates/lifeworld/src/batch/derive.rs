@@ -40,7 +40,7 @@ impl Batch {
             Dataset::begin(out, SNAPSHOT_FORMAT_VERSION, routed.now, &rules, &ontology)?;
         shapes.iter().try_for_each(|shape| dataset.write(shape))?;
         report.worlds =
-            self.derive_worlds(&routed, None, progress, |part| Ok(dataset.write(part)?))?;
+            self.derive_worlds(&model, &routed, None, progress, |part| Ok(dataset.write(part)?))?;
         dataset.publish(|table| out.join(table))?;
         Ok(report)
     }
@@ -67,8 +67,13 @@ impl Batch {
         let routed =
             Routed::read(self, inputs.into_iter().collect(), &model, None, &mut report.warnings)?;
         let mut stream = ArrowStream::begin(out, shape)?;
-        report.worlds =
-            self.derive_worlds(&routed, Some(table), |_, _| {}, |part| Ok(stream.write(part)?))?;
+        report.worlds = self.derive_worlds(
+            &model,
+            &routed,
+            Some(table),
+            |_, _| {},
+            |part| Ok(stream.write(part)?),
+        )?;
         stream.finish()?;
         Ok(report)
     }
@@ -80,12 +85,31 @@ impl Batch {
 
     fn derive_worlds(
         &self,
+        model: &World,
         routed: &Routed,
         only: Option<&str>,
         progress: impl Fn(usize, usize) + Sync,
         mut write: impl FnMut(&Part) -> Result<()> + Send,
     ) -> Result<Vec<WorldOutcome>> {
+        let setup = model.view()?.setup;
         let one_world = |name: &Name| -> Result<(WorldOutcome, Vec<Part>)> {
+            if only == Some("facts")
+                && let Some((outcome, beliefs)) = super::facts::judge(routed, name, &setup)?
+            {
+                let world = if *name == NO_WORLD { ONLY_WORLD } else { name };
+                let export = Export {
+                    world,
+                    at: routed.now,
+                    after_write: 0,
+                    is_masked: false,
+                    wants: &|_| true,
+                };
+                let parts = beliefs.iter().map(|it| export.facts(&it.facts, &setup.ontology));
+                return Ok((
+                    WorldOutcome { world: world.to_owned(), ..outcome },
+                    parts.collect::<Result<_>>()?,
+                ));
+            }
             let mut world = World::in_memory()?;
             let ingested = routed.load(name, &mut world, false)?;
             let (consolidated, parts) = self.tables(&world, only)?;

@@ -2,6 +2,7 @@
 
 mod derive;
 mod erase;
+mod facts;
 mod folder;
 mod nightly;
 mod query;
@@ -9,6 +10,7 @@ mod route;
 mod shares;
 mod side_by_side;
 mod spill;
+mod zones;
 
 use std::path::PathBuf;
 
@@ -32,10 +34,12 @@ pub struct Batch {
     /// Load a world's good rows, instead of failing it for a bad one.
     pub skip_invalid: bool,
     pub dialect: Dialect,
-    /// The ontology of every world. One in which it would reveal what is hidden fails.
+    /// The ontology of every world. As with `init`, what was sensitive in one stays so.
     pub ontology: Option<PathBuf>,
     /// The zone of a world that is new.
     pub timezone: Option<String>,
+    /// A column that names the zone of a new world, in place of `timezone`.
+    pub timezone_key: Option<String>,
     /// Rules for every world, beside those installed in it.
     pub rules: Vec<RuleSource>,
     /// Goals and actions for every world, which are judged on its facts, with no world state.
@@ -46,7 +50,8 @@ pub struct Batch {
 
 setters!(Batch {
     skip_invalid: bool, dialect: Dialect, rules: Vec<RuleSource>;
-    some world_key: String, ontology: PathBuf, timezone: String, workspace: PathBuf, now: Time
+    some world_key: String, ontology: PathBuf, timezone: String, timezone_key: String,
+    workspace: PathBuf, now: Time
 });
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -79,13 +84,15 @@ pub struct WorldOutcome {
     pub facts: usize,
     /// Those that are open now.
     pub conflicts: usize,
+    pub warnings: Vec<String>,
     pub error: Option<String>,
 }
 
 impl WorldOutcome {
     /// `loaded` is what was ingested, and how much was left out as erased.
     fn done(world: &str, loaded: (Ingested, usize), facts: usize, conflicts: usize) -> Self {
-        let (Ingested { added, duplicates, revised, retracted, skipped, .. }, erased) = loaded;
+        let (Ingested { added, duplicates, revised, retracted, skipped, warnings, .. }, erased) =
+            loaded;
         let world = world.to_owned();
         Self {
             world,
@@ -96,6 +103,7 @@ impl WorldOutcome {
             retracted,
             skipped,
             erased,
+            warnings,
             facts,
             conflicts,
             ..Self::default()

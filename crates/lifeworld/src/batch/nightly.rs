@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lifeworld_core::{Digest, Name, Ontology, Zone};
-use lifeworld_formats::WorldZones;
-use lifeworld_kernel::setup::Setup;
+use lifeworld_core::{Digest, Ontology};
 use lifeworld_storage::Store;
 use lifeworld_storage::snapshot::Part;
 
 use super::folder::{Progress, Settled, WorldsFolder, input_stamp, world_names};
 use super::route::{NO_WORLD, Routed, expand};
-use super::{Batch, BatchReport, WorldOutcome, side_by_side};
+use super::{Batch, BatchReport, WorldOutcome, side_by_side, zones};
 use crate::history::{Carrier, Exported, Given, Publication};
 use crate::{Ingested, Input, Result, World};
 
@@ -67,8 +65,13 @@ impl Batch {
             before.files.clear();
         }
         let (inputs, stamps, mut files) = self.unread(inputs, &before.files, &mut report);
-        let routed =
-            Routed::read(self, inputs, &model, Some(zones(&folder.path)), &mut report.warnings)?;
+        let routed = Routed::read(
+            self,
+            inputs,
+            &model,
+            Some(zones::of_files(&folder.path)),
+            &mut report.warnings,
+        )?;
 
         let mut names = world_names(&folder.path)?;
         names.extend(routed.spill.worlds().cloned());
@@ -129,7 +132,10 @@ impl Batch {
 
         let failed = report.worlds.iter().filter(|it| !it.ok).map(|it| it.world.as_str());
         let unfinished = routed.files_to_read_again(failed)?;
-        let stamps = stamps.into_iter().enumerate().filter(|(file, _)| !unfinished.contains(file));
+        let stamps = stamps
+            .into_iter()
+            .enumerate()
+            .filter(|(file, _)| !routed.has_shares && !unfinished.contains(file));
         files.extend(stamps.filter_map(|(_, stamp)| stamp));
         // A world that failed is not quiet, but may still turn out to have lost writes.
         let mut worlds = before.worlds;
@@ -147,7 +153,9 @@ impl Batch {
         read: &BTreeSet<i64>,
         report: &mut BatchReport,
     ) -> (Vec<Input>, Vec<Option<i64>>, BTreeSet<i64>) {
-        let reading = serde_json::json!([self.key(), self.skip_invalid, self.dialect]).to_string();
+        let reading =
+            serde_json::json!([self.key(), self.skip_invalid, self.dialect, self.timezone_key])
+                .to_string();
         let mut kept = if inputs.is_empty() { read.clone() } else { BTreeSet::new() };
         let (mut unread, mut stamps) = (Vec::new(), Vec::new());
         for input in inputs {
@@ -279,23 +287,4 @@ fn has_lost_writes(folder: &WorldsFolder, name: &str, settled: &Settled) -> bool
     };
     (settled.stamp.is_none() || folder.stamp(name) != settled.stamp)
         && knows_its_export() != Some(true)
-}
-
-/// The zone of each world that has been written to. One that cannot be opened fails in its turn.
-fn zones(folder: &Path) -> WorldZones {
-    let (folder, known) = (folder.to_owned(), Mutex::new(HashMap::<Name, Option<Zone>>::new()));
-    let look_up = move |name: &Name| {
-        let store = Store::open(&Batch::world_file(&folder, name)).ok()?;
-        let ledger = store.read().ok()?;
-        Setup::zone(&ledger).ok().filter(|_| ledger.last_write().is_ok_and(|write| write > 0))
-    };
-    Arc::new(move |name| {
-        let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(zone) = known().get(name) {
-            return zone.clone();
-        }
-        let zone = look_up(name);
-        known().insert(name.clone(), zone.clone());
-        zone
-    })
 }

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use lifeworld_core::{Entry, EntryKind, Name, Ontology, Time};
+use lifeworld_core::{Entry, EntryKind, Name, Ontology, Time, Zone};
 use lifeworld_formats::{Located, Options, WorldZones};
+use lifeworld_kernel::setup::ZoneSetting;
 use lifeworld_kernel::view::collect;
+use lifeworld_kernel::write::Writer;
 use lifeworld_storage::{EntryFilter, Transaction};
 
 use super::spill::Spill;
@@ -31,8 +33,12 @@ pub(super) struct Routed<'b> {
     pub unreadable: BTreeMap<Name, Error>,
     /// The files that may give other rows another night, as a calendar does.
     unsettled: BTreeSet<usize>,
+    /// A share stands for many files, which then are not numbered as the inputs are.
+    pub has_shares: bool,
     /// What a new world starts with.
     settings: Vec<Entry>,
+    /// The zones that a column gives new worlds.
+    zones: BTreeMap<Name, Zone>,
     workspace: SharedWorkspace,
     batch: &'b Batch,
     pub now: Time,
@@ -53,27 +59,49 @@ impl<'b> Routed<'b> {
         let (files, unreadable, workspace) =
             (Vec::new(), BTreeMap::new(), SharedWorkspace::of(&model.session));
         let unsettled = BTreeSet::new();
-        let mut routed =
-            Self { spill, files, unreadable, unsettled, settings, workspace, batch, now };
+        let mut routed = Self {
+            spill,
+            files,
+            unreadable,
+            unsettled,
+            has_shares: false,
+            settings,
+            zones: BTreeMap::new(),
+            workspace,
+            batch,
+            now,
+        };
 
         let key = batch.key();
         let mut options = Options::new(view.setup.zone.clone(), now);
         options.dialect = batch.dialect.clone();
         options.world_key = Some(key.to_owned());
-        for input in expand(inputs)? {
+        options.zone_key.clone_from(&batch.timezone_key);
+        let mut inputs = expand(inputs)?;
+        for (world, zone) in
+            super::zones::of_column(&mut inputs, &options, zones.as_ref(), warnings)
+        {
+            match zone {
+                Ok(zone) => drop(routed.zones.insert(world, zone)),
+                Err(error) => drop(routed.unreadable.insert(world, error)),
+            }
+        }
+        let named = routed.zones.clone();
+        let zone_of: WorldZones = std::sync::Arc::new(move |world| {
+            named.get(world).cloned().or_else(|| zones.as_ref()?(world))
+        });
+        for input in inputs {
             if let Some(path) = input.file().filter(|path| super::shares::is_share(path)) {
                 routed.add_share(path)?;
+                routed.has_shares = true;
                 continue;
             }
             let owner = input.file().and_then(|path| world_in_path(path, key));
-            let own_zone =
-                owner.as_ref().zip(zones.as_ref()).and_then(|(world, zones)| zones(world));
-            let (default, zones) = (view.setup.zone.clone(), zones.clone());
-            options.zone = own_zone.unwrap_or(default.clone());
-            options.world_zones = Some(std::sync::Arc::new(move |world| {
-                zones.as_ref().and_then(|zones| zones(world)).or(Some(default.clone()))
-            }));
             let world = owner.clone().unwrap_or_else(|| Name::trusted(NO_WORLD));
+            let (default, zone_of) = (view.setup.zone.clone(), zone_of.clone());
+            options.zone = zone_of(&world).unwrap_or(default.clone());
+            options.world_zones =
+                Some(std::sync::Arc::new(move |world| zone_of(world).or(Some(default.clone()))));
             let file = routed.files.len();
             routed.files.push(String::new());
             match (routed.add(file, input, &options, &world, warnings), owner) {
@@ -116,6 +144,11 @@ impl<'b> Routed<'b> {
         })
     }
 
+    /// Whether it has failed already, or has a zone of its own.
+    pub fn is_set_apart(&self, world: &str) -> bool {
+        self.unreadable.contains_key(world) || self.zones.contains_key(world)
+    }
+
     pub fn has_input(&self, world: &str) -> bool {
         self.spill.bytes(world) > 0
     }
@@ -153,35 +186,53 @@ impl<'b> Routed<'b> {
         world.write(|writer| {
             require_own_file(&writer.ledger, name)?;
             writer.ledger.set_meta(OWN_KEY, name)?;
-            for entry in &self.settings {
-                if writer.recorded.write == 1 || entry.kind == Ontology::KIND {
-                    writer.add_entry(entry)?;
-                }
-            }
-            let barred = Barred::of(&writer.view()?)?;
+            let warning = self.set_up(name, writer)?;
+            let view = writer.view()?;
+            let (barred, exported) =
+                (Barred::of(&view)?, self.batch.dialect.observed_at.as_deref());
+            let exported_at =
+                exported.and_then(|it| lifeworld_formats::read_time(it, &view.setup.zone).ok());
             let (mut brought, mut erased) = (Vec::new(), 0);
             let mut loader = Loader::new(writer, self.batch.skip_invalid);
             self.spill.replay(name, |file, mut rows| {
-                let mut admit = |row: i64| {
-                    let is_barred = barred.has(row);
-                    if is_barred {
-                        erased += 1
-                    } else {
-                        brought.push(row)
-                    }
+                let mut admit = |hash: i64, is_barred: bool| {
+                    erased += usize::from(is_barred);
+                    brought.extend((!is_barred).then_some(hash));
                     !is_barred
                 };
                 if is_kept {
-                    rows.claims.retain(|it| admit(it.value.id().0));
-                    rows.entries.retain(|it| admit(entry_hash(&it.value)));
+                    rows.claims.retain(|Located { value, .. }| {
+                        let hash = Barred::claim_hash(value, exported_at);
+                        admit(hash, barred.has_claim(value, hash))
+                    });
+                    rows.entries.retain(|Located { value, .. }| {
+                        let hash = entry_hash(value);
+                        admit(hash, barred.has_entry(value, hash))
+                    });
                 }
                 loader.load(self.files.get(file).map_or("", String::as_str), rows)
             })?;
-            let ingested = loader.finish()?;
+            let mut ingested = loader.finish()?;
+            ingested.warnings.extend(warning);
             brought.sort_unstable();
             writer.ledger.note_batch_rows(&brought)?;
             Ok((ingested, erased))
         })
+    }
+
+    /// Gives a new world the run's settings, and one that exists its ontology. Returns a warning.
+    fn set_up(&self, name: &str, writer: &mut Writer) -> Result<Option<String>> {
+        if writer.recorded.write > 1 {
+            let Some(entry) = self.settings.iter().find(|it| it.kind == Ontology::KIND) else {
+                return Ok(None);
+            };
+            return writer.replace_ontology(entry.read().map_err(Error::input)?);
+        }
+        self.settings.iter().try_for_each(|entry| writer.add_entry(entry).map(drop))?;
+        if let Some(zone) = self.zones.get(name) {
+            writer.add(&ZoneSetting { timezone: zone.name().to_owned() })?;
+        }
+        Ok(None)
     }
 
     /// The rows that name no world, which fail like a world unless they may be skipped.
@@ -261,7 +312,7 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<Input>) -> Result<()> {
     Ok(())
 }
 
-fn world_in_path(path: &Path, key: &str) -> Option<Name> {
+pub(super) fn world_in_path(path: &Path, key: &str) -> Option<Name> {
     let named = |folder: &std::ffi::OsStr| {
         Name::new(&unescape(folder.to_str()?.strip_prefix(key)?.strip_prefix('=')?)).ok()
     };

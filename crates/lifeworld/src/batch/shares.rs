@@ -31,6 +31,9 @@ impl Batch {
         count: NonZeroU32,
     ) -> Result<BatchReport> {
         let (out, mut report) = (out.as_ref(), BatchReport::default());
+        if self.timezone_key.is_some() {
+            return Err(Error::input("a share cannot carry a zone for each world; use --timezone"));
+        }
         let model = self.model(&mut report)?;
         let routed =
             Routed::read(self, inputs.into_iter().collect(), &model, None, &mut report.warnings)?;

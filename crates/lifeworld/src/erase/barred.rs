@@ -6,8 +6,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use lifeworld_core::{
-    EntityUpdate, Entry, EntryKind, Envelope, Identity, RecordedClaim, RecordedEntry,
+    Claim, EntityUpdate, Entry, EntryKind, Envelope, Identity, RecordedClaim, RecordedEntry, Time,
+    Zone,
 };
+use lifeworld_kernel::setup::ZoneSetting;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 use serde::{Deserialize, Serialize};
@@ -50,6 +52,13 @@ pub(crate) fn entry_hash(entry: &Entry) -> i64 {
     Entry::hash_of(&entry.kind, &Value::Object(fields).to_string())
 }
 
+/// The id that a claim has without the date that its file's export gave it.
+fn undated(claim: &Claim) -> i64 {
+    let is_implied = claim.valid_from == claim.observed_at;
+    let valid_from = if is_implied { Time::BEGINNING } else { claim.valid_from };
+    Claim { valid_from, observed_at: Time::BEGINNING, ..claim.clone() }.id().0
+}
+
 /// Bars those of the rows of the erasure `number` that came through a batch.
 pub(super) fn bar<'a>(
     writer: &mut Writer,
@@ -59,7 +68,8 @@ pub(super) fn bar<'a>(
 ) -> Result<()> {
     let ledger = &writer.ledger;
     let (key, since, mut digests) = (ledger.random_key()?, ledger.batch_rows_since()?, Vec::new());
-    let claims = claims.map(|it| (it.id.0, it.recorded.write));
+    let claims =
+        claims.flat_map(|it| [(it.id.0, it.recorded.write), (undated(&it.claim), i64::MAX)]);
     for (row, write) in claims.chain(entries.map(|it| (entry_hash(&it.entry), it.recorded.write))) {
         if ledger.forget_batch_row(row)? || write <= since {
             digests.push(digest(&key, row));
@@ -73,27 +83,77 @@ pub(super) fn bar<'a>(
     Ok(())
 }
 
-/// The digests in force, by the number of their erasure.
-pub(crate) struct Barred(BTreeMap<usize, ([u8; 16], HashSet<u64>)>);
+/// What a world keeps out.
+pub(crate) struct Barred {
+    /// The keys and digests in force, by the number of their erasure.
+    erasures: BTreeMap<usize, ([u8; 16], HashSet<u64>)>,
+    zone: Zone,
+    /// In these, the same row was read as other instants.
+    former_zones: Vec<Zone>,
+}
 
 impl Barred {
     pub fn of(view: &View) -> Result<Self> {
         let entries = view.entries::<ErasedRows>(None)?.into_iter().map(|it| it.entry);
-        let mut latest = BTreeMap::from_iter(
+        let mut erasures = BTreeMap::from_iter(
             entries.map(|it| (it.erasure, (it.key, HashSet::from_iter(it.digests)))),
         );
-        latest.retain(|_, (_, digests)| !digests.is_empty());
-        Ok(Self(latest))
+        erasures.retain(|_, (_, digests)| !digests.is_empty());
+
+        let (zone, settings) = (view.setup.zone.clone(), view.entries::<ZoneSetting>(None)?);
+        let began_in_utc = settings.first().is_some_and(|it| it.recorded.write > 1);
+        let named = settings.iter().filter_map(|it| Zone::named(&it.entry.timezone).ok());
+        let mut former_zones = Vec::from_iter(named.chain(began_in_utc.then_some(Zone::UTC)));
+        former_zones.retain(|it| *it != zone && !erasures.is_empty());
+        Ok(Self { erasures, zone, former_zones })
     }
 
-    /// `row` is a claim's id or an [`entry_hash`].
-    pub fn has(&self, row: i64) -> bool {
-        self.0.values().any(|(key, digests)| digests.contains(&digest(key, row)))
+    fn has(&self, row: i64) -> bool {
+        self.erasures.values().any(|(key, digests)| digests.contains(&digest(key, row)))
+    }
+
+    fn as_read_in(&self, zone: &Zone, time: Time) -> Time {
+        time.bounded().map_or(time, |time| zone.instant(self.zone.wall(time)))
+    }
+
+    /// The same for a claim in every export of its file. This one was made at `exported_at`.
+    pub fn claim_hash(claim: &Claim, exported_at: Option<Time>) -> i64 {
+        if Some(claim.observed_at) == exported_at { undated(claim) } else { claim.id().0 }
+    }
+
+    /// `hash` is its [`Self::claim_hash`].
+    pub fn has_claim(&self, claim: &Claim, hash: i64) -> bool {
+        let in_former = |zone: &Zone| {
+            let [valid_from, valid_to, observed_at] =
+                [claim.valid_from, claim.valid_to, claim.observed_at]
+                    .map(|time| self.as_read_in(zone, time));
+            self.has(Claim { valid_from, valid_to, observed_at, ..claim.clone() }.id().0)
+        };
+        self.has(hash) || self.former_zones.iter().any(in_former)
+    }
+
+    /// `hash` is its [`entry_hash`].
+    pub fn has_entry(&self, entry: &Entry, hash: i64) -> bool {
+        let in_former = |zone: &Zone| {
+            let mut fields: Map<String, Value> =
+                serde_json::from_str(&entry.body).unwrap_or_default();
+            for field in fields.values_mut() {
+                let instant = field.as_str().filter(|text| text.ends_with('Z'));
+                if let Some(Ok(time)) = instant.map(str::parse::<Time>) {
+                    *field = self.as_read_in(zone, time).to_string().into();
+                }
+            }
+            self.has(entry_hash(&Entry {
+                body: Value::Object(fields).to_string(),
+                ..entry.clone()
+            }))
+        };
+        self.has(hash) || self.former_zones.iter().any(in_former)
     }
 
     /// Lets the rows of one erasure, or of all, come back. Returns how many there are.
     pub fn lift(writer: &mut Writer, only: Option<usize>) -> Result<usize> {
-        let (Self(all), mut rows) = (Self::of(&writer.view()?)?, 0);
+        let (all, mut rows) = (Self::of(&writer.view()?)?.erasures, 0);
         if let Some(number) = only.filter(|it| !all.contains_key(it) && !all.is_empty()) {
             let known = Vec::from_iter(all.keys().map(usize::to_string)).join(", ");
             return Err(Error::not_found(format!(

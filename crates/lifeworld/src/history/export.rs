@@ -1,6 +1,6 @@
 //! A view's tables, part by part.
 
-use lifeworld_core::{Table, Time};
+use lifeworld_core::{Fact, Ontology, Table, Time};
 use lifeworld_kernel::beliefs::Portion;
 use lifeworld_kernel::keys::{Judge, Keys};
 use lifeworld_kernel::view::{View, collect};
@@ -96,10 +96,14 @@ impl<'a> Export<'a> {
         collect(|keep| self.run(view, &derived, keep).map(drop))
     }
 
+    pub fn facts(&self, facts: &[Fact], ontology: &Ontology) -> Result<Part> {
+        tables::facts(self, facts, ontology)
+    }
+
     fn parts(&self, portion: &Portion, judge: &Judge) -> Result<Vec<Part>> {
         let Portion { claims, beliefs, changes, .. } = portion;
         let makers: [(_, &dyn Fn() -> Result<Part>); 6] = [
-            ("facts", &|| tables::facts(self, &beliefs.facts, judge.ontology)),
+            ("facts", &|| self.facts(&beliefs.facts, judge.ontology)),
             ("conflicts", &|| tables::conflicts(self, &beliefs.conflicts)),
             ("fact_evidence", &|| tables::fact_evidence(self, portion, judge)),
             ("claims", &|| self.claims(claims)),

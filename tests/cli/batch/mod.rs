@@ -1,5 +1,7 @@
 //! Many worlds in one run, with world files and without.
 
+mod nights;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
@@ -194,4 +196,22 @@ fn a_refused_row_takes_no_other_on_its_line_with_it() {
         liked.sort();
         assert_eq!(liked, ["jam", "rum", "tea"]);
     }
+}
+
+#[test]
+fn streamed_facts_equal_those_of_a_whole_derivation() {
+    use arrow_ipc::reader::StreamReader;
+    use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+
+    let rows = "Bob,same_as,Robert,,s\nBob,lives_in,Bath,2020,s\nRobert,lives_in,bath,2020,t\n\
+                Bob,lives_in,Cork,2020,u\nBob,resides_in,Ely,2024,u\nBob,married_to,Cy,2021,t\n\
+                Cy,lives_in,Ely,2021,u\nCy,lives_in,Hull,2021,s\nCy,lives_in,Hull,2021,s\n";
+    let folder = Sandbox::new();
+    folder.write("a.csv", format!("subject,predicate,object,valid_from,source\n{rows}"));
+    folder.ok("derive a.csv --out out");
+    let file = std::fs::File::open(folder.path("out/facts/part-0.parquet")).unwrap();
+    let whole = ParquetRecordBatchReader::try_new(file, 1024).unwrap().next().unwrap().unwrap();
+    let stream = folder.command("derive a.csv --out -").output().unwrap().stdout;
+    let streamed = StreamReader::try_new(&stream[..], None).unwrap().next().unwrap().unwrap();
+    assert_eq!(streamed.columns(), whole.columns());
 }

@@ -1,5 +1,7 @@
 //! Snapshots: what they hold, and asking, comparing, pruning and restoring them.
 
+mod copies;
+
 use crate::sandbox::Sandbox;
 
 fn moved() -> Sandbox {
@@ -67,16 +69,6 @@ fn a_restored_world_carries_the_history_on() {
     world.ok("assert Ada likes cider");
     world.ok("consolidate --snapshots history");
     assert_eq!(world.parquet(&part("claims", 3), &["object"]), ["cider"]);
-}
-
-#[test]
-fn a_namesake_starts_the_ledger_afresh() {
-    let world = moved();
-    std::fs::remove_file(world.path("world.db")).unwrap();
-    world.ok("assert Bo likes tea");
-    world.ok("consolidate --snapshots history");
-    assert_eq!(world.rows("facts -w history", &["object"]), ["tea"]);
-    assert_eq!(world.rows("facts -w history --snapshot 2", &["object"]), ["gout", "Quimper"]);
 }
 
 #[test]

@@ -1,0 +1,93 @@
+//! Facts straight from a world's rows, with no ledger between them.
+
+use std::collections::{BTreeSet, HashSet};
+
+use lifeworld_core::{
+    Activity, Beliefs, EntryKind, Name, Observation, Recorded, RecordedClaim, SAME_AS, Time,
+};
+use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::conclude::{ids, read};
+use lifeworld_kernel::setup::Setup;
+use lifeworld_rules::{Merges, Run};
+use rayon::prelude::*;
+
+use super::WorldOutcome;
+use super::route::Routed;
+use crate::{Ingested, Result};
+
+/// Subjects are judged together until they have this many claims.
+const CLAIMS_A_CHUNK: usize = 4096;
+
+/// None for a world that needs a ledger: one with bad rows, or with entries that bear on facts.
+/// Its logs bear on none, and are passed over.
+pub(super) fn judge(
+    routed: &Routed,
+    world: &str,
+    setup: &Setup,
+) -> Result<Option<(WorldOutcome, Vec<Beliefs>)>> {
+    let pack = setup.pack()?;
+    if !pack.is_key_local() || routed.is_set_apart(world) {
+        return Ok(None);
+    }
+    let recorded = Recorded { write: 1, at: routed.now, role: None };
+    let (mut claims, mut is_plain) = (Vec::new(), true);
+    routed.spill.replay(world, |_, rows| {
+        let is_log = |kind: &str| [Activity::KIND, Observation::KIND].contains(&kind);
+        is_plain &=
+            rows.bad_rows.is_empty() && rows.entries.iter().all(|it| is_log(&it.value.kind));
+        claims.extend(rows.claims.into_iter().map(|row| RecordedClaim {
+            id: row.value.id(),
+            claim: row.value,
+            recorded: recorded.clone(),
+            retraction: None,
+        }));
+        Ok(())
+    })?;
+    if !is_plain {
+        return Ok(None);
+    }
+    let (read, mut seen) = (claims.len(), HashSet::new());
+    claims.retain(|it| seen.insert(it.id));
+    let ingested =
+        Ingested { added: claims.len(), duplicates: read - claims.len(), ..Ingested::default() };
+
+    let merges = merges(&claims, setup)?;
+    let mut claims = setup.ontology.readings(claims);
+    let subject = |it: &RecordedClaim| canonical(&merges, &it.claim.subject).clone();
+    claims.sort_by_cached_key(subject);
+    let (mut chunks, mut rest) = (Vec::new(), &claims[..]);
+    while let Some(last) = rest.get(CLAIMS_A_CHUNK).map(subject) {
+        let (chunk, later) = rest.split_at(rest.partition_point(|it| subject(it) <= last));
+        chunks.push(chunk);
+        rest = later;
+    }
+    chunks.push(rest);
+    let context = setup.context(&merges, None);
+    let judged = chunks.par_iter().map(|&chunk| Ok(pack.beliefs(chunk, &context)?));
+    let beliefs: Vec<Beliefs> = judged.collect::<Result<_>>()?;
+
+    let facts = beliefs.iter().map(|it| it.facts.len()).sum();
+    let outcome =
+        WorldOutcome::done(world, (ingested, 0), facts, open_conflicts(&beliefs, routed.now));
+    Ok(Some((outcome, beliefs)))
+}
+
+fn merges(claims: &[RecordedClaim], setup: &Setup) -> Result<Merges> {
+    let program = setup.pack()?.program();
+    let names: BTreeSet<&Name> =
+        claims.iter().flat_map(|it| [&it.claim.subject, &it.claim.object]).collect();
+    let mut run = Run::new(program);
+    run.load_claims(&Vec::from_iter(
+        claims.iter().filter(|it| it.claim.predicate == SAME_AS).cloned(),
+    ))?;
+    run.load_ontology(&setup.ontology)?;
+    run.load_spellings(names)?;
+    let results = run.evaluate(&ids(program, &["merged"])?)?;
+    Ok(Merges::from_iter(read(&results, "merged", |row| (row.name(0), row.name(1)))?))
+}
+
+fn open_conflicts(beliefs: &[Beliefs], now: Time) -> usize {
+    let members = beliefs.iter().flat_map(|it| &it.conflicts);
+    let open = members.filter(|it| (it.valid_from..it.valid_to).contains(&now));
+    HashSet::<_>::from_iter(open.map(|it| it.group().finish())).len()
+}
