@@ -14,6 +14,8 @@ pub struct Claim {
     pub predicate: Name,
     pub object: Name,
     pub valid_from: Time,
+    /// No start was given, so `valid_from` is only when it was observed.
+    pub start_assumed: bool,
     /// Excluded, and always after `valid_from`.
     pub valid_to: Time,
     pub observed_at: Time,
@@ -54,6 +56,16 @@ impl fmt::Display for ClaimId {
 
 impl Claim {
     pub fn id(&self) -> ClaimId {
+        self.id_with(self.start_assumed)
+    }
+
+    /// The id of the claim that says the same and also states the start which this one assumes.
+    /// Beside that one, this adds nothing.
+    pub fn dated_twin(&self) -> Option<ClaimId> {
+        self.start_assumed.then(|| self.id_with(false))
+    }
+
+    fn id_with(&self, start_assumed: bool) -> ClaimId {
         let digest = Digest::default()
             .text(&self.subject)
             .text(&self.predicate)
@@ -63,7 +75,11 @@ impl Claim {
             .number(self.observed_at.micros())
             .number(self.confidence.to_bits() as i64)
             .text(&self.source)
-            .number(i64::from(self.negated) + 2 * i64::from(self.confirmed))
+            .number(
+                i64::from(self.negated)
+                    + 2 * i64::from(self.confirmed)
+                    + 4 * i64::from(start_assumed),
+            )
             .text(self.event.as_deref().unwrap_or(""));
         ClaimId(self.flags.iter().fold(digest, |digest, flag| digest.text(flag)).finish())
     }
@@ -148,6 +164,7 @@ impl ClaimDraft {
             predicate: self.predicate,
             object: self.object,
             valid_from,
+            start_assumed: written_start.is_none() && valid_from != Time::BEGINNING,
             valid_to,
             observed_at,
             confidence,
@@ -183,6 +200,13 @@ pub struct RecordedClaim {
     pub claim: Claim,
     pub recorded: Recorded,
     pub retraction: Option<Box<Retraction>>,
+}
+
+impl RecordedClaim {
+    /// The name under which trust in it is stated and learnt: its role, or else its source.
+    pub fn witness(&self) -> &Name {
+        self.recorded.role.as_ref().unwrap_or(&self.claim.source)
+    }
 }
 
 #[cfg(test)]
@@ -231,5 +255,7 @@ mod tests {
             [plain, spelt_out, denied].map(|d| d.resolve().unwrap().id());
         assert_eq!(plain, spelt_out);
         assert_ne!(plain, denied);
+        let assumed = draft("", "", "2001").resolve().unwrap();
+        assert_eq!((assumed.id() == plain, assumed.dated_twin()), (false, Some(plain)));
     }
 }

@@ -25,6 +25,7 @@ mod setting;
 pub mod spelling;
 mod table;
 mod time;
+mod trust;
 mod vocabulary;
 mod zone;
 
@@ -46,4 +47,5 @@ pub use relative::RelativeDate;
 pub use setting::{SettingDeclaration, SettingValues};
 pub use table::{Cell, ColumnType, Table, TableColumn};
 pub use time::Time;
+pub use trust::{LearntTrust, SourceRecord};
 pub use zone::{UnknownZone, Zone};

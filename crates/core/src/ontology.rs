@@ -24,6 +24,9 @@ pub struct Ontology {
     pub sources: BTreeMap<Name, Source>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub settings: BTreeMap<Name, SettingValues>,
+    /// Nobody declares this: the world fills it in, and it is no part of the digest.
+    #[serde(skip)]
+    pub learnt_trust: BTreeMap<Name, f64>,
 }
 
 /// What the owner says of a source of claims.

@@ -109,6 +109,7 @@ impl SceneFact {
             predicate: Name::trusted(self.predicate.name()),
             object: object?,
             valid_from: from,
+            start_assumed: false,
             valid_to: Time::FOREVER,
             observed_at: from,
             confidence: 1.0,

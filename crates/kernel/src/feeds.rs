@@ -26,7 +26,17 @@ pub(crate) const FEEDS: &[Feed] = &[
         relations: &["vetoed"],
         fill: |demand, run| Ok(run.load_vetoes(&demand.view.setup.vetoed)?),
     },
-    Feed { relations: &["claim", "retracted", "predicate_alias", "_turned_round"], fill: claims },
+    Feed {
+        relations: &[
+            "claim",
+            "retracted",
+            "written_by",
+            "start_assumed",
+            "predicate_alias",
+            "_turned_round",
+        ],
+        fill: claims,
+    },
     crate::names::FEED,
     crate::statistics::FEED,
     Feed { relations: &["merged"], fill: merges },
@@ -34,7 +44,8 @@ pub(crate) const FEEDS: &[Feed] = &[
 ];
 
 /// Those of which only the part in focus is loaded.
-const FOCUSED: [&str; 5] = ["claim", "retracted", "belief", "conflict_member", "weight"];
+const FOCUSED: [&str; 7] =
+    ["claim", "retracted", "written_by", "start_assumed", "belief", "conflict_member", "weight"];
 
 /// The relations of `program` that some feed fills.
 pub fn fed(topics: Topics, program: &Program) -> Vec<RelationId> {
@@ -171,7 +182,8 @@ impl View<'_> {
 
 fn claims(demand: &Demand, run: &mut Run) -> Result<()> {
     let derived = ["belief", "conflict_member"].into_iter().filter(|name| !demand.is_given(name));
-    let read: Vec<_> = derived.chain(["claim", "retracted"]).collect();
+    let read: Vec<_> =
+        derived.chain(["claim", "retracted", "written_by", "start_assumed"]).collect();
     // Whoever asks for the aliases wants those of the whole ledger, unless beliefs are being explained.
     let parts = if demand.needs("claim") { demand.focus.parts(&read) } else { vec![(None, None)] };
     let claims = demand.view.claims_behind(&parts)?;

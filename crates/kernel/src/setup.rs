@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use lifeworld_core::policy::PolicyRule;
 use lifeworld_core::{
-    ChangeCause, Digest, EntryKind, Envelope, Identity, Name, Ontology, Time, Zone,
+    ChangeCause, Digest, EntryKind, Envelope, Identity, LearntTrust, Name, Ontology, Time, Zone,
 };
 use lifeworld_rules::{Context, Deadline, Merges, Pack, RuleFile};
-use lifeworld_storage::{EntryFilter, Transaction};
+use lifeworld_storage::Transaction;
 use serde::{Deserialize, Serialize};
 
 use crate::installed::{Installation, Installed, in_force, installed_as_of, with_requested};
@@ -33,13 +33,15 @@ pub(crate) const KINDS: &[Kind] = &[
     Kind::setting(Ontology::KIND),
     Kind::setting(ZoneSetting::KIND),
     Kind::setting(Installation::KIND),
+    Kind::setting(LearntTrust::KIND),
 ];
 
 /// The kinds of entry after which the same claims may give other facts, and what to blame then.
-pub(crate) const JUDGED_BY: [(&str, ChangeCause); 3] = [
+pub(crate) const JUDGED_BY: [(&str, ChangeCause); 4] = [
     (Ontology::KIND, ChangeCause::Ontology),
     (Installation::KIND, ChangeCause::Rules),
     (PolicyRule::KIND, ChangeCause::Policy),
+    (LearntTrust::KIND, ChangeCause::Trust),
 ];
 
 /// A session's last setup, with what it was read from.
@@ -50,7 +52,7 @@ pub(crate) struct Loaded {
     setup: Arc<Setup>,
 }
 
-/// The same for every role and, but for its vetoes, for every `known_at`.
+/// The same for every role and, but for its vetoes and learnt trust, for every `known_at`.
 #[derive(Clone)]
 pub struct Setup {
     pub topics: Topics,
@@ -109,6 +111,8 @@ impl Setup {
     ) -> Result<(Installed, Self)> {
         let mut ontology = lifeworld_rules::stock_ontology().clone();
         ontology.extend(tried.cloned().or(latest(ledger, write)?).unwrap_or_default());
+        ontology.learnt_trust =
+            latest::<LearntTrust>(ledger, write)?.unwrap_or_default().by_source();
         let setup = Self {
             topics,
             zone: Self::zone(ledger)?,
@@ -134,6 +138,20 @@ impl Setup {
         }
     }
 
+    pub(crate) fn with_trust(self: Arc<Self>, learnt: &LearntTrust) -> Arc<Self> {
+        let learnt_trust = learnt.by_source();
+        if self.ontology.learnt_trust == learnt_trust {
+            return self;
+        }
+        let mut setup = Self::clone(&self);
+        setup.ontology.learnt_trust = learnt_trust;
+        Arc::new(setup)
+    }
+
+    pub(crate) fn has_ontology_of(&self, other: &Self) -> bool {
+        self.ontology_digest.finish() == other.ontology_digest.finish()
+    }
+
     pub fn zone(ledger: &Transaction) -> Result<Zone> {
         let setting = latest::<ZoneSetting>(ledger, i64::MAX)?;
         setting
@@ -151,6 +169,10 @@ impl Setup {
     /// Changes whenever the same claims might give other facts.
     pub fn belief_digest(&self) -> Result<String> {
         let digest = self.pack()?.belief_digest().number(self.ontology_digest.finish());
+        let learnt = self.ontology.learnt_trust.iter();
+        let digest = learnt.fold(digest, |digest, (source, trust)| {
+            digest.text(source).number(trust.to_bits() as i64)
+        });
         Ok(self
             .vetoed
             .iter()
@@ -177,13 +199,7 @@ impl Setup {
     }
 }
 
-fn latest<T: EntryKind>(ledger: &Transaction, write: i64) -> Result<Option<T>> {
-    let mut latest = None;
-    ledger.for_each_entry(EntryFilter::Kind(T::KIND), |stored| {
-        if stored.recorded.write <= write {
-            latest = Some(stored);
-        }
-        Result::<()>::Ok(())
-    })?;
+pub(crate) fn latest<T: EntryKind>(ledger: &Transaction, write: i64) -> Result<Option<T>> {
+    let latest = ledger.latest_entry(T::KIND, write, Time::FOREVER)?;
     latest.map(|stored| Ok(decode(stored)?.entry)).transpose()
 }

@@ -20,7 +20,7 @@ pub struct View<'w> {
     pub setup: Arc<Setup>,
     /// The clock, read once.
     pub now: Time,
-    /// Set by [`Session::view_known_at`], which also finds the vetoes of that time.
+    /// Set by [`Session::view_known_at`], which also finds the vetoes and trust of that time.
     pub known_at: Option<Time>,
     /// Leaves out later writes, whatever time they were recorded at.
     pub up_to_write: Option<i64>,
@@ -58,7 +58,7 @@ impl Session {
         let view = self.view()?;
         match view.time("known_at", known_at)? {
             // The mask stays today's, or asking about the past would undo a revocation.
-            Some(time) => View { known_at: Some(time), ..view }.with_vetoes_of_then(),
+            Some(time) => View { known_at: Some(time), ..view }.judged_as_then(),
             None => Ok(view),
         }
     }
@@ -77,7 +77,7 @@ impl<'w> View<'w> {
 
     /// What `role` saw at `now`, when `write` was the last: only for writing its snapshot again.
     pub fn rewound(self, role: Option<&Name>, write: i64, now: Time) -> Result<Self> {
-        Self { up_to_write: Some(write), now, ..self }.masked_for(role)?.with_vetoes_of_then()
+        Self { up_to_write: Some(write), now, ..self }.masked_for(role)?.judged_as_then()
     }
 
     fn masked_for(self, role: Option<&Name>) -> Result<Self> {
@@ -86,9 +86,10 @@ impl<'w> View<'w> {
         Ok(Self { mask: Mask::new(role, consents), memo: Memo::default(), ..self })
     }
 
-    fn with_vetoes_of_then(self) -> Result<Self> {
+    fn judged_as_then(self) -> Result<Self> {
         let vetoed = policy::vetoed(&self.ledger, &self.setup.ontology, |it| self.knows(it))?;
-        Ok(Self { setup: self.setup.with_vetoes(vetoed), memo: Memo::default(), ..self })
+        let setup = self.setup.with_vetoes(vetoed).with_trust(&self.learnt_trust()?);
+        Ok(Self { setup, memo: Memo::default(), ..self })
     }
 
     /// Past the mask: only for masking, policy and erasure, which each answer for what they show.

@@ -75,6 +75,7 @@ mod scenes;
 mod scratch;
 mod settings;
 mod simulation;
+mod sources;
 #[cfg(test)]
 mod testing;
 mod time;
@@ -130,6 +131,7 @@ pub use rules::*;
 pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use settings::Setting;
 pub use simulation::{Simulate, Simulated, Simulation};
+pub use sources::Source;
 pub use time::*;
 pub use upkeep::*;
 pub use world::World;

@@ -59,7 +59,11 @@ pub(crate) struct Encoder<'a>(pub &'a mut Vec<u8>);
 
 impl Encoder<'_> {
     pub fn claim(&mut self, claim: &Claim) {
-        self.number(i64::from(claim.negated) + 2 * i64::from(claim.confirmed));
+        self.number(
+            i64::from(claim.negated)
+                + 2 * i64::from(claim.confirmed)
+                + 4 * i64::from(claim.start_assumed),
+        );
         self.number(claim.confidence.to_bits() as i64);
         for time in [claim.valid_from, claim.valid_to, claim.observed_at] {
             self.number(time.micros());
@@ -115,6 +119,7 @@ impl<'a> Decoder<'a> {
         Some(Claim {
             negated: flags & 1 != 0,
             confirmed: flags & 2 != 0,
+            start_assumed: flags & 4 != 0,
             confidence: f64::from_bits(self.number()? as u64),
             valid_from: Time::from_micros(self.number()?),
             valid_to: Time::from_micros(self.number()?),

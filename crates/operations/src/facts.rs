@@ -67,6 +67,12 @@ pub fn operations() -> Vec<Operation> {
             |call, query: ConflictsQuery| call.world.conflicts(&query),
         )
         .calling("subject", "subject_id"),
+        Operation::listing(
+            "sources",
+            "get_sources",
+            "How far each source of claims is trusted, and whether that was stated or learnt.",
+            |call, Nothing {}| call.world.sources(),
+        ),
         Operation::new(
             Reads,
             "get_fact_explanation",

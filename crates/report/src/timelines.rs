@@ -1,6 +1,6 @@
 //! Each subject's facts as bars in time, every one of which opens on its reasons.
 
-use lifeworld::{Fact, FactExplanation, Status, TracedClaim};
+use lifeworld::{Fact, FactExplanation, Status, TracedClaim, Vote};
 use lifeworld_core::{Time, Zone};
 use maud::{Markup, html};
 
@@ -9,6 +9,7 @@ use crate::contents::{Contents, Timeline};
 use crate::words::{count, date, left_out, name, percent, sentence, spaced};
 
 const CLAIMS_LISTED: usize = 5;
+const VOTES_LISTED: usize = 12;
 const LEGEND: [(&str, &str); 5] = [
     ("current", "true now"),
     ("past", "at another time"),
@@ -113,8 +114,21 @@ fn row(explained: &FactExplanation, axis: TimeAxis, zone: &Zone) -> Markup {
                     }
                 }
                 (left_out(fact.claims, CLAIMS_LISTED, &format!("why {}", fact.id)))
+                @if !explained.tally.is_empty() {
+                    p { "The tally:" }
+                    ul.plain { @for it in explained.tally.iter().take(VOTES_LISTED) { li { (vote(it)) } } }
+                    (left_out(explained.tally.len(), VOTES_LISTED, &format!("why {}", fact.id)))
+                }
             }
         }
+    }
+}
+
+fn vote(Vote { statement, source, confirmed, trust, weight, .. }: &Vote) -> Markup {
+    html! {
+        b { @if *confirmed { "the user" } @else { bdi { (name(source)) } } } " says "
+        @if statement.negated { "not " } (spaced(&statement.predicate)) " " bdi { (name(&statement.object)) }
+        ": " (percent(*weight)) " of the weight, with a trust of " (percent(*trust))
     }
 }
 

@@ -23,6 +23,7 @@ mod wording;
 
 pub use calendar::with_calendar;
 pub use deadline::Deadline;
+pub use derive::trust::PollAnswer;
 pub use derive::{ClaimSpan, Context, Merges};
 pub use disk::files_under;
 pub use error::RulesError;

@@ -25,6 +25,7 @@ pub const ONTOLOGY_RELATIONS: &[&str] = &[
     "inverse",
     "between_people",
     "stated_trust",
+    "learnt_trust",
     "setting_chosen",
     "setting_for",
 ];
@@ -34,13 +35,15 @@ impl Run<'_> {
         self.insert("now", [[now.into()]])
     }
 
-    /// Fills `claim` and `retracted`.
+    /// Fills `claim`, and the relations that say more about a claim by its id.
     pub fn load_claims<'a>(
         &mut self,
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
     ) -> Result<(), RulesError> {
-        let mut retracted = Vec::new();
-        let rows = claims.into_iter().map(|RecordedClaim { id, claim, retraction, .. }| {
+        let (mut retracted, mut written_by, mut assumed) = (Vec::new(), Vec::new(), Vec::new());
+        let rows = claims.into_iter().map(|RecordedClaim { id, claim, recorded, retraction }| {
+            written_by.extend(recorded.role.as_ref().map(|role| [id.0.into(), role.into()]));
+            assumed.extend(claim.start_assumed.then(|| [id.0.into()]));
             retracted.extend(retraction.as_ref().map(|_| [id.0.into()]));
             [
                 id.0.into(),
@@ -57,6 +60,8 @@ impl Run<'_> {
             ]
         });
         self.insert("claim", rows)?;
+        self.insert("start_assumed", assumed)?;
+        self.insert("written_by", written_by)?;
         self.insert("retracted", retracted)
     }
 
@@ -91,6 +96,8 @@ impl Run<'_> {
             "stated_trust",
             sources.filter_map(|(name, it)| Some([name.into(), it.trust?.into()])),
         )?;
+        let learnt = ontology.learnt_trust.iter();
+        self.insert("learnt_trust", learnt.map(|(name, &trust)| [name.into(), trust.into()]))?;
         let settings = || ontology.settings.iter();
         self.insert(
             "setting_chosen",

@@ -52,7 +52,10 @@ mod tests {
         let with = |columns: &str| {
             let file = |name: &str, text: String| RuleFile { name: name.to_owned(), text };
             let mut stock = RuleFile::stock();
-            stock.push(file("stock/ties.dl", ".decl _tie(a: symbol, b: symbol, since: Time)".into()));
+            stock.push(file(
+                "stock/ties.dl",
+                ".decl _tie(a: symbol, b: symbol, since: Time)".into(),
+            ));
             let own = file("own.dl", format!("// replaces stock/ties.dl\n.decl _tie({columns})"));
             Pack::compile_with(stock, &[own], &Zone::UTC).map(drop).map_err(|it| it.to_string())
         };

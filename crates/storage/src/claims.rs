@@ -1,5 +1,7 @@
 //! The ledger's claims.
 
+use std::borrow::Cow;
+
 use lifeworld_core::{Claim, ClaimId, Name, Recorded, RecordedClaim, Retraction, Time};
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, params, params_from_iter};
@@ -46,8 +48,8 @@ impl Transaction<'_> {
         recorded: &Recorded,
     ) -> Result<usize> {
         self.note_unreported(claims.iter().map(|keyed| keyed.1))?;
-        let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN})");
-        bulk::insert(self.connection, &head, 16, claims, |row, (id, claim)| {
+        let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN}, start_assumed)");
+        bulk::insert(self.connection, &head, 17, claims, |row, (id, claim)| {
             row.values([
                 text(&claim.subject),
                 text(&claim.predicate),
@@ -63,8 +65,26 @@ impl Transaction<'_> {
                 optional_text(claim.event.as_deref()),
                 optional_text(columns::name_list(&claim.flags).as_deref()),
             ])?;
-            row.values(columns::recorded(recorded))
+            row.values(columns::recorded(recorded))?;
+            row.values([boolean(claim.start_assumed)])
         })
+    }
+
+    /// Leaves out each claim with an assumed start that the ledger has with that start stated.
+    pub fn without_dated_twins<'a, 'c>(
+        &self,
+        claims: &'a [(ClaimId, &'c Claim)],
+    ) -> Result<Cow<'a, [(ClaimId, &'c Claim)]>> {
+        if !claims.iter().any(|it| it.1.start_assumed) || !self.has_claims()? {
+            return Ok(claims.into());
+        }
+        let sql = "SELECT 1 FROM claims WHERE subject = ? AND predicate = ? AND id = ?";
+        let (mut select, mut kept) = (self.connection.prepare_cached(sql)?, Vec::new());
+        for &(id, claim) in claims {
+            let has = |twin: ClaimId| select.exists((&*claim.subject, &*claim.predicate, twin.0));
+            kept.extend((!claim.dated_twin().map_or(Ok(false), has)?).then_some((id, claim)));
+        }
+        Ok(kept.into())
     }
 
     /// False if it was retracted already, in which case the first retraction stands.
@@ -117,7 +137,7 @@ impl Transaction<'_> {
             ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[text(predicate)]),
         };
         let sql = format!(
-            "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason
+            "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed
              FROM claims {condition} ORDER BY subject, predicate, id"
         );
         let parameters = params_from_iter(parameters.iter().copied());
@@ -158,6 +178,14 @@ impl Transaction<'_> {
         Ok(select.query_map(params![subject, predicate, id.0], read)?.next().transpose()?)
     }
 
+    /// The roles that wrote claims, and the sources of the owner's.
+    pub fn witnesses(&self) -> Result<Vec<Name>> {
+        let mut select =
+            self.connection.prepare_cached("SELECT DISTINCT coalesce(role, source) FROM claims")?;
+        let names = select.query_map([], |row| Reader::default().name(row))?;
+        Ok(names.collect::<Result<_, _>>()?)
+    }
+
     pub fn has_claims(&self) -> Result<bool> {
         Ok(self.connection.prepare_cached("SELECT 1 FROM claims")?.exists([])?)
     }
@@ -173,11 +201,12 @@ impl Transaction<'_> {
 pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedClaim> {
     let (subject, predicate, id) =
         (reader.name(row)?, reader.name(row)?, ClaimId(reader.integer(row)?));
-    let claim = Claim {
+    let mut claim = Claim {
         subject,
         predicate,
         object: reader.name(row)?,
         valid_from: reader.time(row)?,
+        start_assumed: false,
         valid_to: reader.time(row)?,
         observed_at: reader.time(row)?,
         confidence: reader.float(row)?,
@@ -195,6 +224,8 @@ pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<Rec
         }
         None => None,
     };
+    // The last column, whether or not the retraction's were read.
+    claim.start_assumed = row.get(row.as_ref().column_count() - 1)?;
     Ok(RecordedClaim { id, claim, recorded, retraction })
 }
 

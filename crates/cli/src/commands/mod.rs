@@ -52,6 +52,7 @@ mod serve;
 mod settings;
 mod similar;
 mod simulate;
+mod sources;
 mod states;
 mod suggest;
 mod validators;
@@ -100,6 +101,7 @@ commands! {
     Facts => facts,
     Conflicts => conflicts,
     Why => why,
+    Sources => sources,
     Changes => changes,
     Check => check,
     Entities => entities,

@@ -1,4 +1,4 @@
-use lifeworld::{ErrorKind, FactExplanation, TracedClaim, WhyFact};
+use lifeworld::{ErrorKind, FactExplanation, TracedClaim, Vote, WhyFact};
 
 use super::graph::in_brackets;
 use super::why_not::ExplainOptions;
@@ -55,8 +55,9 @@ impl Args {
 }
 
 fn trace(screen: &mut Screen, explanation: &FactExplanation) {
-    let FactExplanation { summary, fact, rivals, claims, events, hypotheses, changes, .. } =
-        explanation;
+    let FactExplanation {
+        summary, fact, rivals, tally, claims, events, hypotheses, changes, ..
+    } = explanation;
     screen.line(summary);
     screen.line("");
     screen.line(format_args!("fact {}", fact.id));
@@ -101,6 +102,17 @@ fn trace(screen: &mut Screen, explanation: &FactExplanation) {
             "  {verb} {}{since} ({}, in {})",
             rival.statement, rival.rule, rival.rule_file
         ));
+    }
+    if !tally.is_empty() {
+        let row = |it: &Vote| {
+            let source = if it.confirmed { "the user".to_owned() } else { it.source.clone() };
+            let [sure, trust, weight] =
+                [it.confidence, it.trust, it.weight].map(|it| format!("{it:.2}"));
+            [source, it.statement.to_string(), screen.time(it.observed_at), sure, trust, weight]
+        };
+        let rows = Vec::from_iter(tally.iter().map(row));
+        screen.line("");
+        screen.table(&["source", "says", "observed", "confidence", "trust", "weight"], rows);
     }
     if !hypotheses.is_empty() {
         screen.line("");

@@ -88,7 +88,7 @@ impl View<'_> {
     }
 
     /// Hands each chunk that `feed` pushes to `start`, but for the last, which may be empty.
-    fn in_chunks(
+    pub(super) fn in_chunks(
         &self,
         merges: &Merges,
         feed: impl FnOnce(&mut Pipeline) -> Result<()>,

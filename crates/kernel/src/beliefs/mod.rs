@@ -6,6 +6,7 @@ mod read;
 mod refresh;
 mod rows;
 mod stretch;
+mod trust;
 mod update;
 
 pub use derive::canonical;

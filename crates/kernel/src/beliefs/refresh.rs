@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{ClaimId, Name, Recorded, SAME_AS};
+use lifeworld_core::{ChangeCause, ClaimId, Name, Recorded, SAME_AS};
 use lifeworld_rules::Merges;
 use lifeworld_storage::Transaction;
 
 use super::derive::canonical;
+use super::trust::keys_swayed;
 use super::update::{advance, rebuild, retell};
 use crate::Result;
 use crate::changes::Past;
@@ -78,6 +79,7 @@ pub(crate) fn refresh(
     if in_full
         || touched.keys.len() >= MANY_KEYS && 2 * touched.new_claims >= ledger.claim_count()?
     {
+        let is_local = touched.is_empty() && keys.pack.is_key_local();
         drop(touched);
         let mut past = Past::of(view, recorded.write)?;
         let has_past =
@@ -85,7 +87,12 @@ pub(crate) fn refresh(
         if !has_past {
             past = Past::of(view, 0)?;
         }
-        rebuild(&keys, ledger, &past)?;
+        match &past.epochs[..] {
+            [only] if has_past && is_local && only.cause == ChangeCause::Trust => {
+                retell(&keys, ledger, keys_swayed(&keys, &only.before)?, &past)?;
+            }
+            _ => rebuild(&keys, ledger, &past)?,
+        }
         return Ok(ledger.set_meta(DERIVED_WITH, &digest)?);
     }
 

@@ -57,7 +57,7 @@ impl Past {
     /// that are still the same. Another ontology may group predicates otherwise.
     pub fn follows(&self, digest: Option<&str>) -> Result<bool> {
         let Some(Epoch { before, .. }) = self.epochs.first() else { return Ok(false) };
-        Ok(before.ontology == self.latest.ontology && Some(&*before.belief_digest()?) == digest)
+        Ok(before.has_ontology_of(&self.latest) && Some(&*before.belief_digest()?) == digest)
     }
 
     pub fn is_whole(&self) -> bool {

@@ -154,6 +154,7 @@ fn end(
             .entry((&claim.subject, &claim.predicate, &claim.object))
             .or_insert_with(|| Claim {
                 valid_from: from,
+                start_assumed: false,
                 valid_to: Time::FOREVER,
                 observed_at: writer.recorded.at,
                 confidence: 1.0,

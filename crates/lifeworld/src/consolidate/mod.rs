@@ -48,6 +48,8 @@ impl Step {
 
 /// In order: a step sees what the earlier ones stored.
 pub(crate) const STEPS: &[Step] = &[
+    crate::sources::LEARN,
+    crate::sources::TABLE,
     crate::time::MEASURE,
     crate::time::LOG,
     crate::time::TIMELINE,

@@ -165,7 +165,8 @@ impl World {
             if selection.is_empty() {
                 return Ok(Erased { erasure, ..Erased::default() });
             }
-            selection.delete(&view)?;
+            writer
+                .unlearning(selection.first_write_that_taught(&view), || selection.delete(&view))?;
             writer.ledger.erase_live_state()?;
             let number = view.entries::<ErasureRecord>(None)?.len() + 1;
             writer.add(&ErasureRecord { number })?;

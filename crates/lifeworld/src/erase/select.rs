@@ -170,6 +170,24 @@ impl Selection {
         self.claims.is_empty() && self.entries.is_empty() && self.reasons.is_empty()
     }
 
+    /// The first write to bring something of it that trust may have been learnt from.
+    pub fn first_write_that_taught(&self, view: &View) -> i64 {
+        let is_polled = |it: &&RecordedClaim| {
+            let declared = view.setup.ontology.predicate(&it.claim.predicate);
+            it.claim.predicate == lifeworld_core::SAME_AS
+                || declared.cardinality() != lifeworld_core::Cardinality::Many
+                || view.setup.ontology.inverse(&it.claim.predicate).is_some()
+        };
+        let claims = self.claims.values().filter(is_polled).map(|it| it.recorded.write);
+        let is_name = |it: &&RecordedEntry| {
+            it.entry.kind == <lifeworld_core::EntityUpdate as lifeworld_core::EntryKind>::KIND
+        };
+        claims
+            .chain(self.entries.values().filter(is_name).map(|it| it.recorded.write))
+            .min()
+            .unwrap_or(i64::MAX)
+    }
+
     fn take_named(&mut self, view: &View) -> Result<()> {
         let event = if let Target::Event(id) = &self.target { Some(id.clone()) } else { None };
         view.for_each_claim(

@@ -53,10 +53,10 @@ impl World {
                     *unknown.insert(size)
                 }
             };
-            let mut met = Vec::new();
+            let mut met = Default::default();
             if (2..=budget).contains(&key_size) {
                 budget -= key_size;
-                met = rivals(&keys, fact)?;
+                met = rivals(&keys, fact, view.now)?;
             }
             let seen = Fact { claims, ..Fact::seen_at(fact, view.now, &view.setup.ontology) };
             explained.push(explanation(&view, seen, &stored, met)?);

@@ -1,6 +1,7 @@
 //! Why a fact is believed, or is not: from the fact to its claims, events, memories and raw observations.
 
 mod many;
+mod tally;
 mod wording;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use lifeworld_rules::Run;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::tally::Vote;
 use crate::beliefs::EvidenceKeys;
 use crate::beliefs::FactsView;
 use crate::changes::LogKeys;
@@ -72,6 +74,9 @@ pub struct FactExplanation {
     pub summary: String,
     pub fact: Fact,
     pub rivals: Vec<Rival>,
+    /// Who said what where the fact meets a rival, the heaviest first.
+    #[serde(default)]
+    pub tally: Vec<Vote>,
     /// The last observed first, and 200 at most.
     pub claims: Vec<TracedClaim>,
     /// Those that the claims cite and that the ledger has.
@@ -89,7 +94,7 @@ pub struct Rival {
     pub statement: Statement,
     /// What the fact did: `beat`, `lost` or `contests`.
     pub result: String,
-    /// The step of the belief rules: `ending`, `settling`, `doubt`, `recency` or `contest`.
+    /// The step of the belief rules: `ending`, `settling`, `doubt`, `recency`, `vote`, `news` or `contest`.
     pub rule: String,
     /// The stock file that has the step.
     pub rule_file: String,
@@ -150,7 +155,7 @@ impl World {
             stored.extend(claims.take(MOST_LISTED).cloned())
         })?;
         let fact = view.with_evidence(std::slice::from_ref(&found), at)?.remove(0);
-        let explanation = explanation(&view, fact, &stored, rivals(&keys, &found)?)?;
+        let explanation = explanation(&view, fact, &stored, rivals(&keys, &found, at)?)?;
 
         let statement = Statement::new(&*found.subject, &*found.predicate, &*found.object)
             .negated(found.negated);
@@ -171,7 +176,7 @@ fn explanation(
     view: &View,
     fact: Fact,
     stored: &[RecordedClaim],
-    rivals: Vec<Rival>,
+    (rivals, tally): (Vec<Rival>, Vec<Vote>),
 ) -> Result<FactExplanation> {
     let (mut events, mut cited) = (Vec::new(), BTreeSet::new());
     for id in stored.iter().filter_map(|it| it.claim.event.as_ref()).filter(|id| cited.insert(*id))
@@ -184,6 +189,7 @@ fn explanation(
         summary: String::new(),
         fact,
         rivals,
+        tally,
         claims: stored.iter().map(traced_claim).collect(),
         events,
         hypotheses: Vec::new(),
@@ -250,7 +256,7 @@ fn by_id(view: &View, id: &str) -> Result<lifeworld_core::Fact> {
 }
 
 /// Asks the belief rules themselves, over the claims of the fact's key. The latest come first.
-fn rivals(keys: &Keys, fact: &lifeworld_core::Fact) -> Result<Vec<Rival>> {
+fn rivals(keys: &Keys, fact: &lifeworld_core::Fact, at: Time) -> Result<(Vec<Rival>, Vec<Vote>)> {
     let setup = &keys.view.setup;
     let whole = setup.pack()?.program();
     let program = whole.given(&ids(whole, &["merged"])?);
@@ -269,9 +275,15 @@ fn rivals(keys: &Keys, fact: &lifeworld_core::Fact) -> Result<Vec<Rival>> {
         fact.valid_to.into(),
     ];
     run.insert("_explained", [asked])?;
-    let mut rivals = read(&run.evaluate(&ids(&program, &["_outcome"])?)?, "_outcome", |row| {
+    run.insert("_explained_at", [[at.into()]])?;
+    let results = run.evaluate(&ids(&program, &["_outcome", "_tally_line"])?)?;
+    let mut rivals = read(&results, "_outcome", |row| {
         let rule = row.text(2);
-        let file = if matches!(rule.as_str(), "ending" | "settling") { &rule } else { "judging" };
+        let file = match rule.as_str() {
+            "ending" | "settling" => &rule,
+            "recency" => "revising",
+            _ => "judging",
+        };
         Rival {
             statement: Statement::new(&**subject, row.text(3), row.text(4)).negated(row.flag(5)),
             result: row.text(1),
@@ -282,7 +294,7 @@ fn rivals(keys: &Keys, fact: &lifeworld_core::Fact) -> Result<Vec<Rival>> {
     })?;
     rivals.reverse();
     rivals.truncate(MOST_LISTED);
-    Ok(rivals)
+    Ok((rivals, tally::read_tally(&results, subject)?))
 }
 
 fn traced_claim(RecordedClaim { id, claim, recorded, retraction }: &RecordedClaim) -> TracedClaim {

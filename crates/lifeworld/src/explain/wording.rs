@@ -78,7 +78,9 @@ fn meeting(rivals: &[&Rival], own: &Statement) -> String {
         "ending" => "what starts later ends what came before",
         "settling" => "the user's word overrules earlier claims",
         "doubt" => "a much less sure statement gives way",
-        "recency" => "the more recently observed statement wins, or the surer of two as recent",
+        "recency" => "a source's latest word stands, or the surer of two as recent",
+        "vote" => "a side that clearly outweighs the other wins",
+        "news" => "in a close call, a stated start is news to those who spoke before it",
         _ => {
             return format!(
                 " It is contested by {names}: no rule decides between them, so the user must."

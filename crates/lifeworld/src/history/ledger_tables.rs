@@ -27,7 +27,8 @@ impl Export<'_> {
             .boolean("negated", |it| it.claim.negated)
             .boolean("confirmed", |it| it.claim.confirmed)
             .text("event", |it| it.claim.event.as_deref())
-            .text("flags", |it| json_list(&it.claim.flags));
+            .text("flags", |it| json_list(&it.claim.flags))
+            .boolean("start_assumed", |it| it.claim.start_assumed);
         self.recorded("claims", columns, |it| &it.recorded)
     }
 
@@ -105,6 +106,7 @@ impl<'a> Row<'a> {
             confirmed: self.0.next()?.as_boolean()?,
             event: self.text()?,
             flags: self.list()?,
+            start_assumed: self.added_flag(),
         };
         // The id is a hash of the rest, so it doubles as a check that the row is as it was written.
         (claim.id() == id).then_some((id, claim, self.recorded()?))
@@ -132,6 +134,12 @@ impl<'a> Row<'a> {
             Entry { kind, identity, envelope, body: self.text()??.to_string() },
             self.recorded()?,
         ))
+    }
+
+    /// A column that snapshot 1 lacks.
+    fn added_flag(&mut self) -> bool {
+        let flag = self.0.as_slice().first().and_then(Cell::as_boolean);
+        flag.inspect(|_| _ = self.0.next()).unwrap_or(false)
     }
 
     fn recorded(&mut self) -> Option<Recorded> {

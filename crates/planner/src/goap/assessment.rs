@@ -214,7 +214,9 @@ impl<'a> Assessment<'a> {
     /// The solutions of an action's `when`; without one, a single empty solution.
     pub(super) fn solutions(&self, action: usize) -> Vec<Vec<Word>> {
         match self.body("action", action) {
-            Some(relation) => self.database().sorted_rows(relation).iter().map(<[_]>::to_vec).collect(),
+            Some(relation) => {
+                self.database().sorted_rows(relation).iter().map(<[_]>::to_vec).collect()
+            }
             None => vec![Vec::new()],
         }
     }

@@ -156,7 +156,8 @@ impl Checker {
     /// Adds a rule with the expression as its last premise. It is never evaluated as a whole.
     fn cost(&mut self, index: usize, expression: &Snippet, parameters: &[Column]) -> Option<()> {
         let text = cost::question(&expression.text, parameters);
-        let (_, rules) = self.compile(&Snippet { text, place: expression.place.clone() }, "cost")?;
+        let (_, rules) =
+            self.compile(&Snippet { text, place: expression.place.clone() }, "cost")?;
         if !cost::is_function(&rules, parameters.len()) {
             self.mistakes.push(expression.place.problem(format!(
                 "`cost` must be {} without quotes, or an expression over the variables of `when`; an aggregate goes in `when`",
@@ -166,7 +167,8 @@ impl Checker {
         }
         let (name, when) = (relation_name("cost", index), relation_name("action", index));
         let ((signature, head), premise) = (spelt(parameters), cost::premise(&expression.text));
-        let rule = format!(".decl {name}({signature}) {name}({head}) :- {when}({head}), {premise}. ");
+        let rule =
+            format!(".decl {name}({signature}) {name}({head}) :- {when}({head}), {premise}. ");
         self.bodies.files.last_mut()?.text.push_str(&rule);
         Some(())
     }
@@ -197,7 +199,8 @@ impl Checker {
 
 /// The columns as a declaration has them, and as variables.
 fn spelt(columns: &[Column]) -> (String, String) {
-    let list = |show: fn(&Column) -> String| columns.iter().map(show).collect::<Vec<_>>().join(", ");
+    let list =
+        |show: fn(&Column) -> String| columns.iter().map(show).collect::<Vec<_>>().join(", ");
     (list(|it| format!("{}: {}", it.name, it.type_name)), list(|it| it.name.clone()))
 }
 

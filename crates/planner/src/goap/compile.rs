@@ -101,17 +101,16 @@ impl<'a> Assessment<'a> {
                 task.goals[owner].ways.push(instance.needs);
             } else if permissions[actions[owner].index].refusal().is_none() {
                 let Some(cost) = pricings[owner](&instance.args) else {
-                    unpriced.entry(owner).or_insert_with(|| self.unpriced(actions[owner].index, &instance.args));
+                    unpriced
+                        .entry(owner)
+                        .or_insert_with(|| self.unpriced(actions[owner].index, &instance.args));
                     continue;
                 };
                 costs.push(cost);
                 let needs = [&instance.needs[..], &actions[owner].preconditions].concat();
                 let operator =
                     Operator::on_atoms(steps.len(), needs, &instance.adds, &instance.removes);
-                task.operators.push(Operator {
-                    changes: changes[owner].clone(),
-                    ..operator
-                });
+                task.operators.push(Operator { changes: changes[owner].clone(), ..operator });
                 steps.push((owner, instance.args));
             }
         }

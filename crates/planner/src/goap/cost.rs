@@ -38,7 +38,8 @@ impl Assessment<'_> {
     /// What an action costs for each solution of its `when`: `None` if that has no value, or one out
     /// of range.
     pub(super) fn pricing(&self, action: usize) -> impl Fn(&[Word]) -> Option<Cost> {
-        let (fixed, rule) = (self.planner.workspace.actions[action].cost, self.rules_of("cost", action).next());
+        let (fixed, rule) =
+            (self.planner.workspace.actions[action].cost, self.rules_of("cost", action).next());
         move |args| {
             let Some(Rule { head, body, variables, .. }) = &rule else { return Some(fixed) };
             let Some(Literal::Comparison(cost)) = body.last() else { return None };
@@ -48,7 +49,8 @@ impl Assessment<'_> {
     }
 
     pub(super) fn unpriced(&self, action: usize, args: &[Word]) -> String {
-        let (id, args) = (&self.planner.workspace.actions[action].id, Value::from(self.args(action, args)));
+        let (id, args) =
+            (&self.planner.workspace.actions[action].id, Value::from(self.args(action, args)));
         format!("{id} {args} cannot be taken, since its `cost` is not {}", Cost::RANGE)
     }
 

@@ -130,7 +130,8 @@ impl<'s, 'a> Explainer<'s, 'a> {
                     );
                 }
             }
-            for rule in world.rules_of("action", index).filter(|_| world.solutions(index).is_empty())
+            for rule in
+                world.rules_of("action", index).filter(|_| world.solutions(index).is_empty())
             {
                 if let Some(obstacle) = world.obstacle(&rule, &[], &[], &[]) {
                     self.describe(&obstacle, Some(action));

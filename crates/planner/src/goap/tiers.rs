@@ -100,9 +100,7 @@ impl Assessment<'_> {
         let chosen: Vec<(usize, &[Word])> = loop {
             let outcome = search::solve(task.clone(), meter);
             let chosen: Vec<_> = outcome.plan.into_iter().flatten().map(instance).collect();
-            let judged = chosen
-                .iter()
-                .map(|&(index, args)| self.step(index, args, policy));
+            let judged = chosen.iter().map(|&(index, args)| self.step(index, args, policy));
             match judged.enumerate().map(|(at, step)| step.map_err(|reason| (at, reason))).collect()
             {
                 Ok(permitted) => {
@@ -158,12 +156,16 @@ impl Assessment<'_> {
             instances.extend(each.map(|args| (action.priority, price(&args), index, args)));
         }
         instances.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        instances.iter().filter_map(|(.., index, args)| self.step(*index, args, policy).ok()).collect()
+        instances
+            .iter()
+            .filter_map(|(.., index, args)| self.step(*index, args, policy).ok())
+            .collect()
     }
 
     /// The error says why it may not be taken.
     fn step(&self, index: usize, words: &[Word], policy: &mut Policy) -> Result<Step, Reason> {
-        let (mut action, args) = (self.planner.workspace.actions[index].clone(), self.args(index, words));
+        let (mut action, args) =
+            (self.planner.workspace.actions[index].clone(), self.args(index, words));
         // Policy judges the cost of this step.
         action.cost = self.pricing(index)(words).ok_or_else(|| Reason {
             kind: ReasonKind::Condition,

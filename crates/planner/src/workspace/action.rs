@@ -106,7 +106,8 @@ impl Default for Meta {
 impl Action {
     pub(super) fn read(fields: &mut Fields) -> Option<Self> {
         let id = fields.name("id");
-        let is_computed = fields.get("cost").is_some_and(|node| matches!(node.value, Yaml::Text(_)));
+        let is_computed =
+            fields.get("cost").is_some_and(|node| matches!(node.value, Yaml::Text(_)));
         let mut action = Self {
             id: id.unwrap_or_default(),
             goal_id: fields.text("goalId"),

@@ -97,7 +97,8 @@ impl<'a> Fields<'a> {
         {
             let meant = nearest(&key.name, self.known.iter().copied());
             let is_slip = meant.is_some_and(|meant| self.node.get(meant).is_none());
-            let problems = if is_slip { &mut self.report.errors } else { &mut self.report.warnings };
+            let problems =
+                if is_slip { &mut self.report.errors } else { &mut self.report.warnings };
             problems.push(match !self.secret || meant.is_some() {
                 true => key.unknown(self.file, &self.known),
                 false => key.problem(self.file, "an unknown key is ignored"),

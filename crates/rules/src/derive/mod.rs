@@ -17,6 +17,7 @@ mod model;
 pub(crate) mod names;
 #[cfg(test)]
 mod tests;
+pub(crate) mod trust;
 
 /// Each name that was merged away, with the name that stands for it.
 pub type Merges = BTreeMap<Name, Name>;

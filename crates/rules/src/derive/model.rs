@@ -25,8 +25,51 @@ pub struct Model<'a> {
     ontology: &'a Ontology,
     vetoed: &'a [Name],
     /// Merged and ended.
-    live: Vec<Claim>,
+    live: Vec<Said>,
     retracted: Vec<Claim>,
+}
+
+const UNNAMED: &str = "import";
+const DEFAULT_TRUST: f64 = 0.8;
+/// In ten-thousandths.
+const DOUBT_MARGIN: i64 = 3000;
+const HIGH_IMPACT_DOUBT: i64 = 2000;
+
+/// A claim, and who stands behind it.
+#[derive(Clone)]
+struct Said {
+    claim: Claim,
+    statement: Statement,
+    witness: Name,
+    by_role: bool,
+}
+
+/// All that one witness says for one statement at one instant.
+struct Word<'a> {
+    statement: &'a Statement,
+    witness: &'a Name,
+    confidence: f64,
+    observed: Time,
+    /// The latest observation among the claims that state their start.
+    dated: Time,
+    confirmed: bool,
+}
+
+/// What makes two statements rivals. All statements with one such group are rivals of each other.
+#[derive(Clone, PartialEq)]
+struct Group {
+    /// As the first of the two sees it.
+    kind: Rivalry,
+    high: bool,
+    vetoed: bool,
+    fixed: bool,
+    half_life: f64,
+}
+
+impl Group {
+    fn lets_revise(&self, witness: &Name) -> bool {
+        !self.high || !self.vetoed && *witness != UNNAMED
+    }
 }
 
 pub fn merges(claims: &[RecordedClaim]) -> Merges {
@@ -65,19 +108,22 @@ impl<'a> Model<'a> {
             if ontology.predicate(&claim.predicate).cardinality() == Cardinality::Fixed {
                 (claim.valid_from, claim.valid_to) = (Time::BEGINNING, Time::FOREVER);
             }
-            if recorded.retraction.is_some() { &mut model.retracted } else { &mut model.live }
-                .push(claim);
+            if recorded.retraction.is_some() {
+                model.retracted.push(claim);
+                continue;
+            }
+            let role = recorded.recorded.role.clone();
+            let source =
+                if claim.confirmed { Name::trusted(UNNAMED) } else { claim.source.clone() };
+            let (statement, by_role) = (statement(&claim), role.is_some());
+            model.live.push(Said { claim, statement, witness: role.unwrap_or(source), by_role });
         }
-        model.live = model
-            .live
-            .iter()
-            .map(|claim| Claim { valid_to: model.end(claim), ..claim.clone() })
-            .collect();
+        let ends = Vec::from_iter(model.live.iter().map(|said| model.end(said)));
+        model.live.iter_mut().zip(ends).for_each(|(said, end)| said.claim.valid_to = end);
         model
     }
 
-    /// The kind of rivalry as `a` sees it, and whether its impact is high.
-    fn rivalry(&self, a: &Statement, b: &Statement) -> Option<(Rivalry, bool)> {
+    fn rivalry(&self, a: &Statement, b: &Statement) -> Option<Group> {
         let (of_a, of_b) = (self.ontology.predicate(&a.1), self.ontology.predicate(&b.1));
         let affirmed = !a.3 && !b.3;
         let kind = match (a.0 == b.0, a.1 == b.1, a.2 == b.2) {
@@ -94,103 +140,303 @@ impl<'a> Model<'a> {
             _ => return None,
         };
         let vetoed = self.vetoed.contains(&a.1) || self.vetoed.contains(&b.1);
-        Some((kind, vetoed || of_a.is_high_impact() || of_b.is_high_impact()))
-    }
-
-    fn overruled(&self, claim: &Claim, at: Time) -> bool {
-        self.live.iter().any(|judge| {
-            let later = judge.observed_at > claim.observed_at
-                || judge.observed_at == claim.observed_at && !claim.confirmed;
-            judge.confirmed
-                && later
-                && covers(judge, at)
-                && self.rivalry(&statement(claim), &statement(judge)).is_some()
+        Some(Group {
+            kind,
+            high: vetoed || of_a.is_high_impact() || of_b.is_high_impact(),
+            vetoed,
+            fixed: [of_a, of_b].iter().any(|it| it.cardinality() == Cardinality::Fixed),
+            half_life: of_a.half_life_days().min(of_b.half_life_days()),
         })
     }
 
+    fn trust(&self, witness: &Name, confirmed: bool) -> f64 {
+        let stated = self.ontology.sources.get(witness).and_then(|it| it.trust);
+        let known = stated.or(self.ontology.learnt_trust.get(witness).copied());
+        known.filter(|_| !confirmed).unwrap_or(DEFAULT_TRUST)
+    }
+
+    fn discounted(&self, confidence: f64, witness: &Name, confirmed: bool) -> f64 {
+        confidence * (self.trust(witness, confirmed) / DEFAULT_TRUST).min(1.0)
+    }
+
+    /// The groups in which a confirmed rival covers `at`, each with whether it has the last word.
+    fn rulings(&self, said: &Said, at: Time) -> Vec<(Group, bool)> {
+        let judges = self.live.iter().filter(|it| it.claim.confirmed && covers(&it.claim, at));
+        let ruling = |judge: &Said| {
+            let [theirs, own] = [judge, said].map(|it| it.claim.observed_at);
+            let is_later = theirs > own || theirs == own && !said.claim.confirmed;
+            Some((self.rivalry(&said.statement, &judge.statement)?, is_later))
+        };
+        judges.filter_map(ruling).collect()
+    }
+
+    fn is_overruled(&self, said: &Said, at: Time) -> bool {
+        self.rulings(said, at).iter().any(|ruling| ruling.1)
+    }
+
+    /// Those in which it is overruled, or is a role's contradiction of the user.
+    fn barred_in(&self, said: &Said, at: Time) -> Vec<Group> {
+        let bars = |(group, is_later): &(Group, bool)| {
+            *is_later || said.by_role && (group.fixed || group.kind != Rivalry::Values)
+        };
+        self.rulings(said, at).into_iter().filter(bars).map(|ruling| ruling.0).collect()
+    }
+
     /// Called while `live` is still as written.
-    fn end(&self, claim: &Claim) -> Time {
-        if claim.valid_to != Time::FOREVER {
-            return claim.valid_to;
+    fn end(&self, said: &Said) -> Time {
+        let own = &said.claim;
+        if own.valid_to != Time::FOREVER {
+            return own.valid_to;
         }
-        let own = statement(claim);
-        let overall = corroborated(self.live.iter().filter(|other| statement(other) == own));
+        let unnamed =
+            self.live.iter().filter(|it| it.witness == UNNAMED && it.statement == said.statement);
+        let surest_unnamed = unnamed.map(|it| it.claim.confidence).fold(0.0, f64::max);
+        let confidence = if said.witness == UNNAMED { surest_unnamed } else { own.confidence };
+        let needed =
+            points(self.discounted(confidence, &said.witness, own.confirmed)) - DOUBT_MARGIN;
+        let is_untouchable = own.confirmed && own.observed_at == Time::BEGINNING;
+        let is_alone = !self.live.iter().any(|it| {
+            let Claim { valid_from, valid_to, observed_at, .. } = it.claim;
+            (&it.statement, valid_from, valid_to) == (&said.statement, own.valid_from, own.valid_to)
+                && observed_at > valid_from
+                && it.witness != said.witness
+        });
+
         let mut end = Time::FOREVER;
-        for other in &self.live {
-            let too_weak = !other.confirmed && overall - points(other.confidence) > 3000;
-            if too_weak || self.overruled(other, other.valid_from) {
-                continue;
+        for other in
+            self.live.iter().filter(|it| self.barred_in(it, it.claim.valid_from).is_empty())
+        {
+            let (theirs, is_own) = (&other.claim, other.witness == said.witness);
+            let sure = points(self.discounted(theirs.confidence, &other.witness, false));
+            let is_certain = theirs.confirmed || sure >= 10_000 - DOUBT_MARGIN;
+            if let Some(group) = self.rivalry(&said.statement, &other.statement) {
+                let is_dated = !theirs.start_assumed;
+                let is_credible = theirs.confirmed || !is_untouchable && sure >= needed;
+                let is_news = theirs.confirmed || is_dated && !group.high;
+                let is_revision = is_own && (theirs.confirmed || group.lets_revise(&said.witness));
+                let ends_it = if theirs.valid_from >= own.observed_at {
+                    is_credible && (is_news || is_revision)
+                } else {
+                    let spoke_later = theirs.confirmed || theirs.observed_at >= own.observed_at;
+                    is_dated
+                        && (is_credible && (is_revision || is_news && is_alone)
+                            || is_news && is_certain && spoke_later)
+                };
+                if ends_it && theirs.valid_from > own.valid_from {
+                    end = end.min(theirs.valid_from);
+                }
             }
-            let succeeds = self
-                .rivalry(&own, &statement(other))
-                .is_some_and(|(_, high)| !high || other.confirmed);
-            if succeeds && other.valid_from > claim.valid_from {
-                end = end.min(other.valid_from);
-            }
-            if statement(other) == own
-                && covers(other, claim.valid_from)
-                && claim.observed_at < other.valid_to
+            let is_meant = said.witness != UNNAMED
+                || points(theirs.confidence) >= points(surest_unnamed) - DOUBT_MARGIN;
+            if other.statement == said.statement
+                && (is_certain || is_own && is_meant)
+                && !(other.by_role && own.confirmed)
+                && covers(theirs, own.valid_from)
+                && own.observed_at < theirs.valid_to
             {
-                end = end.min(other.valid_to);
+                end = end.min(theirs.valid_to);
             }
         }
         end
     }
 
     pub fn at(&self, time: Time) -> BTreeMap<Statement, Verdict> {
-        let verdict =
-            |standing, confidence| Verdict { standing, confidence, conflicts: BTreeSet::new() };
         let mut verdicts = BTreeMap::new();
+        let mut give = |statement: &Statement, standing, confidence| {
+            let verdict = Verdict { standing, confidence, conflicts: BTreeSet::new() };
+            verdicts.insert(statement.clone(), verdict);
+        };
         for claim in self.retracted.iter().filter(|claim| covers(claim, time)) {
-            verdicts.insert(statement(claim), verdict(Standing::Retracted, None));
+            give(&statement(claim), Standing::Retracted, None);
         }
-        let mut remaining: BTreeMap<Statement, Vec<&Claim>> = BTreeMap::new();
-        for claim in self.live.iter().filter(|claim| covers(claim, time)) {
-            if self.overruled(claim, time) {
-                let best = verdicts
-                    .get(&statement(claim))
-                    .and_then(|it| it.confidence)
-                    .max(Some(points(claim.confidence)));
-                verdicts.insert(statement(claim), verdict(Standing::Superseded, best));
+        let mut by_statement = BTreeMap::<_, Vec<&Said>>::new();
+        for said in self.live.iter().filter(|it| covers(&it.claim, time)) {
+            by_statement.entry(&said.statement).or_default().push(said);
+        }
+
+        let mut words = Vec::new();
+        for (statement, claims) in by_statement {
+            let surest = claims.iter().map(|it| points(it.claim.confidence)).max();
+            let bars_all = |group| claims.iter().all(|it| self.barred_in(it, time).contains(group));
+            if claims.iter().all(|it| self.is_overruled(it, time)) {
+                give(statement, Standing::Superseded, surest);
+            } else if self.barred_in(claims[0], time).iter().any(bars_all) {
+                give(statement, Standing::Hypothesis, surest);
             } else {
-                remaining.entry(statement(claim)).or_default().push(claim);
+                let counts = |it: &&Said| it.witness != UNNAMED || !self.is_overruled(it, time);
+                words.extend(words_of(claims.iter().copied().filter(counts)));
             }
         }
 
-        let sure = |it: &Statement| corroborated(remaining[it].iter().copied());
-        let rank =
-            |it: &Statement| (remaining[it].iter().map(|claim| claim.observed_at).max(), sure(it));
-        let doubts = |it: &Statement, rival: &Statement| {
-            let weak_enough =
-                self.rivalry(it, rival).is_some_and(|(_, high)| !high || sure(it) < 2000);
-            weak_enough
-                && sure(rival) - sure(it) > 3000
-                && remaining[it].iter().all(|claim| !claim.confirmed)
-        };
-        let credible: Vec<_> = remaining
-            .keys()
-            .filter(|it| !remaining.keys().any(|rival| doubts(it, rival)))
-            .collect();
-        let supersedes = |it, rival| {
-            self.rivalry(it, rival).is_some_and(|(_, high)| !high) && rank(rival) > rank(it)
-        };
-        let left: Vec<_> = credible
-            .iter()
-            .filter(|it| !credible.iter().any(|rival| supersedes(it, rival)))
-            .collect();
-        for it in remaining.keys() {
-            let mut outcome = verdict(Standing::Believed, Some(sure(it)));
-            if !credible.contains(&it) {
-                outcome.standing = Standing::Hypothesis;
-            } else if !left.contains(&&it) {
-                outcome.standing = Standing::Superseded;
-            } else {
-                outcome.conflicts.extend(left.iter().filter_map(|rival| self.rivalry(it, rival)));
-            }
-            verdicts.insert(it.clone(), outcome);
+        let (meant, doubted): (Vec<_>, Vec<_>) =
+            words.iter().partition(|word| !words.iter().any(|other| self.doubts_own(word, other)));
+        let (last, revised): (Vec<&Word>, Vec<_>) =
+            meant.iter().partition(|word| !meant.iter().any(|other| self.revises(word, other)));
+        for word in doubted.iter().chain(&revised) {
+            let same = |it: &&&Word| it.statement == word.statement;
+            let surest =
+                doubted.iter().chain(&revised).filter(same).map(|it| points(it.confidence)).max();
+            let was_revised = revised.iter().any(|it| same(&it));
+            give(
+                word.statement,
+                if was_revised { Standing::Superseded } else { Standing::Hypothesis },
+                surest,
+            );
         }
+
+        let mut sides = BTreeMap::<_, Vec<&Word>>::new();
+        last.into_iter().for_each(|word| sides.entry(word.statement).or_default().push(word));
+        verdicts.extend(self.weigh(&Vec::from_iter(sides.into_values().map(Side))));
         verdicts
     }
+
+    fn own_rivalry(&self, word: &Word, other: &Word) -> Option<Group> {
+        self.rivalry(word.statement, other.statement).filter(|_| word.witness == other.witness)
+    }
+
+    fn doubts_own(&self, word: &Word, other: &Word) -> bool {
+        let (own, theirs) = (points(word.confidence), points(other.confidence));
+        let may = |group: Group| group.lets_revise(word.witness) || own < HIGH_IMPACT_DOUBT;
+        !word.confirmed
+            && theirs - own > DOUBT_MARGIN
+            && self.own_rivalry(word, other).is_some_and(may)
+    }
+
+    fn revises(&self, word: &Word, other: &Word) -> bool {
+        let rank = |it: &Word| (it.observed, points(it.confidence));
+        !(word.confirmed && word.observed == Time::BEGINNING)
+            && rank(other) > rank(word)
+            && self.own_rivalry(word, other).is_some_and(|group| group.lets_revise(word.witness))
+    }
+
+    /// The natural logarithm of a side's weight, relative to the start of 1970.
+    fn log_weight(&self, side: &Side, group: &Group) -> f64 {
+        let each = Vec::from_iter(side.0.iter().map(|word| {
+            let credit = (self.trust(word.witness, word.confirmed) * word.confidence).max(0.0001);
+            let days = (word.observed.micros() as f64 / Time::DAY as f64).max(-5e6);
+            let halvings = if group.high || group.fixed { 0.0 } else { days / group.half_life };
+            2.5 * (credit.ln() + halvings * 2_f64.ln())
+                + if word.confirmed { 3_f64.ln() } else { 0.0 }
+        }));
+        let most = each.iter().copied().fold(f64::MIN, f64::max);
+        most + each.iter().map(|it| (it - most).exp()).sum::<f64>().ln()
+    }
+
+    fn weigh(&self, sides: &[Side]) -> Vec<(Statement, Verdict)> {
+        let meeting = |a: &Side, b: &Side| self.rivalry(a.statement(), b.statement());
+        let sure = |side: &Side| {
+            corroborated(
+                side.0.iter().map(|it| self.discounted(it.confidence, it.witness, it.confirmed)),
+            )
+        };
+        let is_doubted = |side: &Side| {
+            let doubts = |rival: &Side| {
+                let may = |group: Group| !group.high || sure(side) < HIGH_IMPACT_DOUBT;
+                meeting(side, rival).is_some_and(may) && sure(rival) - sure(side) > DOUBT_MARGIN
+            };
+            !side.is_confirmed() && sides.iter().any(doubts)
+        };
+        // Each group in which a side stands for a vote, with the rivals that do too.
+        let polls = |side: &Side| {
+            let groups = sides.iter().filter_map(|rival| meeting(side, rival));
+            let poll = |group: Group| {
+                let is_in =
+                    |it: &&Side| !is_doubted(it) && meeting(side, it).as_ref() == Some(&group);
+                let mut rivals = Vec::from_iter(sides.iter().filter(is_in));
+                let is_named = side.is_named() || rivals.iter().any(|it| it.is_named());
+                rivals.retain(|it| it.votes());
+                (is_named && side.votes() && !is_doubted(side)).then_some((group, rivals))
+            };
+            Vec::from_iter(groups.filter_map(poll))
+        };
+        let ratio = |rival: &Side, side: &Side, group: &Group| {
+            (self.log_weight(rival, group) - self.log_weight(side, group)).exp()
+        };
+        let is_outvoted = |side: &Side| {
+            polls(side).iter().any(|(group, rivals)| {
+                let is_safe = group.high || group.fixed && side.is_confirmed();
+                !is_safe && rivals.iter().any(|rival| ratio(rival, side, group) >= 2.99997)
+            })
+        };
+        let is_beaten = |side: &Side| {
+            let is_news = |rival: &&Side| !is_outvoted(rival) && rival.dated() > side.observed();
+            let is_outdated = side.dated() == Time::BEGINNING
+                && !side.is_confirmed()
+                && polls(side)
+                    .iter()
+                    .any(|(group, rivals)| !group.high && rivals.iter().any(is_news));
+            is_outvoted(side) || is_outdated
+        };
+
+        let verdict = |side: &Side| {
+            let mut confidence = corroborated(side.0.iter().map(|it| it.confidence));
+            let (mut standing, mut conflicts) = (Standing::Believed, BTreeSet::new());
+            if is_doubted(side) {
+                standing = Standing::Hypothesis;
+            } else if is_beaten(side) {
+                standing = Standing::Superseded;
+            } else {
+                for (group, rivals) in polls(side) {
+                    let others: f64 = rivals.iter().map(|rival| ratio(rival, side, &group)).sum();
+                    confidence = confidence.min(points((1.0 / (1.0 + others)).max(0.01)));
+                }
+                let left = sides.iter().filter(|it| !is_doubted(it) && !is_beaten(it));
+                conflicts
+                    .extend(left.filter_map(|it| meeting(side, it)).map(|it| (it.kind, it.high)));
+            }
+            (
+                side.statement().clone(),
+                Verdict { standing, confidence: Some(confidence), conflicts },
+            )
+        };
+        sides.iter().map(verdict).collect()
+    }
+}
+
+/// The last words for one statement.
+struct Side<'a>(Vec<&'a Word<'a>>);
+
+impl Side<'_> {
+    fn statement(&self) -> &Statement {
+        self.0[0].statement
+    }
+
+    fn observed(&self) -> Time {
+        self.0.iter().map(|it| it.observed).max().unwrap()
+    }
+
+    fn dated(&self) -> Time {
+        self.0.iter().map(|it| it.dated).max().unwrap()
+    }
+
+    fn is_confirmed(&self) -> bool {
+        self.0.iter().any(|it| it.confirmed)
+    }
+
+    fn is_named(&self) -> bool {
+        self.0.iter().any(|it| *it.witness != UNNAMED)
+    }
+
+    fn votes(&self) -> bool {
+        !self.is_confirmed() || self.observed() != Time::BEGINNING
+    }
+}
+
+/// One for each witness of one statement's claims.
+fn words_of<'a>(claims: impl Iterator<Item = &'a Said>) -> Vec<Word<'a>> {
+    let mut words = BTreeMap::new();
+    for Said { claim, statement, witness, .. } in claims {
+        let [observed, dated] = [Time::BEGINNING; 2];
+        let word = Word { statement, witness, confidence: 0.0, observed, dated, confirmed: false };
+        let word = words.entry(witness).or_insert(word);
+        word.confidence = word.confidence.max(claim.confidence);
+        word.observed = word.observed.max(claim.observed_at);
+        word.confirmed |= claim.confirmed;
+        if !claim.start_assumed && claim.valid_from != Time::BEGINNING {
+            word.dated = word.dated.max(claim.observed_at);
+        }
+    }
+    words.into_values().collect()
 }
 
 fn statement(claim: &Claim) -> Statement {
@@ -205,11 +451,6 @@ pub fn points(confidence: f64) -> i64 {
     (confidence * 10_000.0).round() as i64
 }
 
-fn corroborated<'a>(claims: impl Iterator<Item = &'a Claim>) -> i64 {
-    let mut best: BTreeMap<&Name, f64> = BTreeMap::new();
-    for claim in claims {
-        let entry = best.entry(&claim.source).or_default();
-        *entry = entry.max(claim.confidence);
-    }
-    points(1.0 - best.values().map(|confidence| 1.0 - confidence).product::<f64>())
+fn corroborated(confidences: impl Iterator<Item = f64>) -> i64 {
+    points(1.0 - confidences.map(|confidence| 1.0 - confidence).product::<f64>())
 }

@@ -13,13 +13,17 @@ use crate::RuleFile;
 static PACK: LazyLock<Pack> = LazyLock::new(|| Pack::compile(&[], &Zone::UTC).unwrap());
 static ONTOLOGY: LazyLock<Ontology> = LazyLock::new(|| {
     let text = "predicates: {home: {cardinality: one}, job: {cardinality: one, impact: high}, birth: {cardinality: fixed},
-        loves: {cardinality: one, excludes: [hates, loves]}, fears: {impact: high, excludes: [loves]}}";
+        loves: {cardinality: one, excludes: [hates, loves]}, fears: {impact: high, excludes: [loves]}}\nsources: {y: {trust: 0.99}, z: {trust: 0.4}}";
     serde_saphyr::from_str(text).unwrap()
 });
 const LAST: i64 = 9;
 
-fn record(claim: Claim, retracted: bool) -> RecordedClaim {
-    let recorded = Recorded { write: 0, at: Time::BEGINNING, role: None };
+/// The claims' times are in steps of this, so that witnesses fade between them.
+const STEP: i64 = 7 * Time::DAY;
+
+fn record(claim: Claim, retracted: bool, by_role: bool) -> RecordedClaim {
+    let role = (by_role && !claim.confirmed).then(|| Name::trusted("agent"));
+    let recorded = Recorded { write: 0, at: Time::BEGINNING, role };
     let retraction =
         retracted.then(|| Box::new(Retraction { recorded: recorded.clone(), reason: None }));
     RecordedClaim { id: claim.id(), claim, recorded, retraction }
@@ -31,13 +35,17 @@ fn claim(
     predicates: &'static [&str],
 ) -> impl Strategy<Value = RecordedClaim> + use<> {
     let name = |names: &'static [&str]| select(names).prop_map(Name::trusted);
-    let time =
-        || prop_oneof![1 => Just(Time::BEGINNING), 7 => (0..LAST - 3).prop_map(Time::from_micros)];
+    let time = || prop_oneof![1 => Just(Time::BEGINNING), 7 => (0..LAST - 3).prop_map(|it| Time::from_micros(it * STEP))];
     let flag = |chance| prop::bool::weighted(chance);
-    let names = (name(subjects), name(predicates), name(&["c", "b", "a"]), name(&["x", "y", "z"]));
+    let names = (
+        name(subjects),
+        name(predicates),
+        name(&["c", "b", "a"]),
+        name(&["import", "import", "w", "x", "y", "z"]),
+    );
     let times = (time(), prop::option::weighted(0.4, 1..5_i64), prop::option::of(time()));
     let confidence = select(&[0.0, 0.1, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0][..]);
-    (names, times, confidence, flag(0.15), flag(0.2), flag(0.1)).prop_map(
+    (names, times, confidence, flag(0.15), flag(0.2), flag(0.1), flag(0.15)).prop_map(
         |(
             (subject, predicate, object, source),
             (valid_from, length, observed),
@@ -45,14 +53,19 @@ fn claim(
             negated,
             confirmed,
             retracted,
+            by_role,
         )| {
             let claim = Claim {
                 subject,
                 predicate,
                 object,
                 valid_from,
+                start_assumed: observed.is_none()
+                    && length.is_none()
+                    && valid_from != Time::BEGINNING
+                    && source != "w",
                 valid_to: length.map_or(Time::FOREVER, |length| {
-                    Time::from_micros(valid_from.micros().max(0) + length)
+                    Time::from_micros(valid_from.micros().max(0) + length * STEP)
                 }),
                 observed_at: observed.unwrap_or(valid_from),
                 confidence,
@@ -62,7 +75,7 @@ fn claim(
                 event: None,
                 flags: Vec::new(),
             };
-            record(claim, retracted)
+            record(claim, retracted, by_role)
         },
     )
 }
@@ -127,7 +140,7 @@ proptest! {
         let vetoed = if veto { vec![Name::trusted("hates"), Name::trusted("birth")] } else { Vec::new() };
         prop_assert_eq!(PACK.merges(&claims).unwrap(), model::merges(&claims));
         let (beliefs, model) = (beliefs(&claims, &vetoed), Model::new(&claims, &ONTOLOGY, &vetoed));
-        for time in (-1..=LAST).map(Time::from_micros).chain([Time::BEGINNING]) {
+        for time in (-1..=LAST).map(|it| Time::from_micros(it * STEP)).chain([Time::BEGINNING]) {
             prop_assert_eq!(verdicts_at(&beliefs, time), Vec::from_iter(model.at(time)), "at {}", time.micros());
         }
         for (a, b) in beliefs.facts.iter().flat_map(|a| beliefs.facts.iter().map(move |b| (a, b))) {
@@ -145,6 +158,26 @@ proptest! {
         (claims, shuffled) in ledger().prop_flat_map(|claims| (Just(claims.clone()), Just([&claims[..], &claims].concat()).prop_shuffle()))
     ) {
         prop_assert_eq!(beliefs(&claims, &[]), beliefs(&shuffled, &[]));
+    }
+
+    #[test]
+    fn a_claim_disturbs_nothing_before_its_start(
+        mut claims in prop::collection::vec(claim(&["a"], &["home"]), 1..12),
+        mut new in claim(&["a"], &["home"]),
+    ) {
+        // The one exception is an unnamed claim that is surer than its statement ever was.
+        for it in claims.iter_mut().chain([&mut new]) {
+            if it.claim.confirmed || *it.witness() == "import" {
+                it.claim.confidence = 1.0;
+            }
+        }
+        let before = beliefs(&claims, &[]);
+        let start = new.claim.valid_from;
+        claims.push(new);
+        let after = beliefs(&claims, &[]);
+        for time in (-1..=LAST).map(|it| Time::from_micros(it * STEP)).filter(|it| *it < start) {
+            prop_assert_eq!(verdicts_at(&before, time), verdicts_at(&after, time));
+        }
     }
 
     #[test]
@@ -193,6 +226,61 @@ proptest! {
         let mut again = Run::new(program);
         wanted.iter().for_each(|&id| again.load_table(&results.table(id)).unwrap());
         prop_assert_eq!(again.evaluate(&wanted).unwrap().beliefs().unwrap(), derived);
+    }
+}
+
+/// Rows derived for `n` claims of each of two kinds, in shapes whose pairs number n².
+#[test]
+fn no_shape_of_claims_is_quadratic() {
+    type Shape = fn(i64) -> Vec<(String, String, [i64; 3], f64, bool)>;
+    fn ruling(i: i64) -> (String, String, [i64; 3], f64, bool) {
+        ("b".into(), "import".into(), [2 * i, 2 * i + 1, 9000], 1.0, true)
+    }
+    let shapes: [(&str, Shape); 4] = [
+        ("home", |i| vec![("a".into(), format!("s{i}"), [0, 9000, i], 0.9, false), ruling(i)]),
+        ("home", |i| {
+            vec![
+                ("a".into(), "import".into(), [0, 9000, i], 1.0 / (i + 1) as f64, false),
+                ruling(i),
+            ]
+        }),
+        ("home", |i| vec![(format!("v{i}"), format!("s{i}"), [i, 9000, i], 1.0, false)]),
+        ("job", |i| vec![(format!("v{i}"), format!("s{i}"), [i, 9000, i], 1.0, false)]),
+    ];
+    let belief = stock_relation(PACK.program(), "belief").unwrap();
+    let program = PACK.program().sliced(&[belief]);
+    for (predicate, shape) in shapes {
+        let rows = |n: i64| {
+            let claims =
+                (0..n).flat_map(shape).map(|(object, source, times, confidence, confirmed)| {
+                    let [valid_from, valid_to, observed_at] = times.map(Time::from_micros);
+                    let [subject, predicate, object, source] =
+                        ["a", predicate, &object, &source].map(Name::trusted);
+                    let plain = lifeworld_core::ClaimDraft::new(subject, predicate, object)
+                        .resolve()
+                        .unwrap();
+                    record(
+                        Claim {
+                            valid_from,
+                            valid_to,
+                            observed_at,
+                            confidence,
+                            source,
+                            confirmed,
+                            ..plain
+                        },
+                        false,
+                        false,
+                    )
+                });
+            let mut run = Run::new(&program);
+            run.load_claims(&Vec::from_iter(claims)).unwrap();
+            run.load_ontology(&ONTOLOGY).unwrap();
+            let results = run.evaluate_with(&Default::default()).unwrap();
+            (0..program.relations.len()).map(|id| results.database().len(id)).sum::<usize>()
+        };
+        let (few, many) = (rows(200), rows(800));
+        assert!(many < 5 * few, "{predicate}: {few} rows, then {many}");
     }
 }
 

@@ -71,8 +71,13 @@ fn suite(
     content: impl FnOnce(&mut Writer<Vec<u8>>) -> io::Result<()>,
 ) -> io::Result<()> {
     let failures = cases.iter().filter(|case| case.failure.is_some()).count().to_string();
-    let attributes = [("name", &*legal(name)), ("tests", &cases.len().to_string()), ("failures", &failures)];
-    writer.create_element(element).with_attributes(attributes).write_inner_content(content).map(drop)
+    let attributes =
+        [("name", &*legal(name)), ("tests", &cases.len().to_string()), ("failures", &failures)];
+    writer
+        .create_element(element)
+        .with_attributes(attributes)
+        .write_inner_content(content)
+        .map(drop)
 }
 
 impl Case<'_> {
@@ -94,5 +99,8 @@ impl Case<'_> {
 
 /// XML has no way to write most control characters.
 fn legal(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+    text.replace(
+        |c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
 }

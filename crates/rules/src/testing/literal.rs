@@ -96,7 +96,8 @@ pub fn read(token: &Token, column: &Column, zone: &Zone) -> Result<Literal, Stri
     if let Some(record) = &column.record {
         let symbols = Symbols::default();
         let value = record.read(text, &symbols).map(|word| Value::read(column.ty, word, &symbols));
-        return value.ok_or_else(|| format!("`{}` needs a `{}`, not `{text}`", column.name, record.name()));
+        return value
+            .ok_or_else(|| format!("`{}` needs a `{}`, not `{text}`", column.name, record.name()));
     }
     let (value, wanted) = match (column.ty, column.type_name.as_str()) {
         (Type::Symbol, _) => return Ok(Value::Symbol(text.to_owned().into())),

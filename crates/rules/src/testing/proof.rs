@@ -29,5 +29,8 @@ fn pattern<'a>(
 ) -> Pattern {
     let symbols = results.database().symbols();
     let cells = row.zip(&results.program().relations[relation].columns);
-    Pattern { relation, columns: cells.map(|(value, column)| Some(column.word(value?, symbols))).collect() }
+    Pattern {
+        relation,
+        columns: cells.map(|(value, column)| Some(column.word(value?, symbols))).collect(),
+    }
 }

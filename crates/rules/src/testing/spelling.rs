@@ -31,10 +31,14 @@ fn predicate_column(program: &Program, relation: RelationId) -> Option<usize> {
 impl Predicates {
     pub fn note(&mut self, line: usize, action: &Action, program: &Program) {
         let value = match action {
-            Action::Step(Step::Claim { claim, .. }) => return self.used.push((line, claim.predicate.to_string())),
+            Action::Step(Step::Claim { claim, .. }) => {
+                return self.used.push((line, claim.predicate.to_string()));
+            }
             Action::Step(Step::Predicate(name, _)) => return self.declared.push(name.clone()),
             Action::Step(Step::Given(id, row)) => predicate_column(program, *id).map(|at| &row[at]),
-            Action::Expect(it) => predicate_column(program, it.relation).and_then(|at| it.constant(at)),
+            Action::Expect(it) => {
+                predicate_column(program, it.relation).and_then(|at| it.constant(at))
+            }
             _ => None,
         };
         if let Some(Value::Symbol(name)) = value {
@@ -73,8 +77,10 @@ impl Predicates {
 
 /// The one of `known` that is at most `edits` away from `name`, unless `name` is known itself.
 fn near<'a>(name: &str, known: &[&'a str], edits: usize) -> Option<&'a str> {
-    let alike = known.iter().filter(|other| name.len() < 100 && other.len().abs_diff(name.len()) <= edits);
-    let (distance, nearest) = alike.map(|&other| (strsim::osa_distance(name, other), other)).min()?;
+    let alike =
+        known.iter().filter(|other| name.len() < 100 && other.len().abs_diff(name.len()) <= edits);
+    let (distance, nearest) =
+        alike.map(|&other| (strsim::osa_distance(name, other), other)).min()?;
     (1..=edits).contains(&distance).then_some(nearest)
 }
 
@@ -84,7 +90,8 @@ fn read_by_rules(program: &Program) -> BTreeSet<(String, &str)> {
     for rule in program.rules.iter().filter(|rule| !program.in_library(rule.span)) {
         let constants = constants(&rule.body, rule.variables.len());
         visit_atoms(&rule.body, &mut |atom, _| {
-            let word = predicate_column(program, atom.relation).and_then(|at| atom.args[at].value(&constants));
+            let word = predicate_column(program, atom.relation)
+                .and_then(|at| atom.args[at].value(&constants));
             let name = word.and_then(|word| program.symbols.get(word as usize));
             found.extend(name.map(|name| (program.location(atom.span), name.as_str())));
         });

@@ -128,7 +128,9 @@ impl Stage {
         for (id, values) in &self.given {
             let mut rows = Rows::new(values.len());
             let cells = values.iter().zip(&run.program().relations[*id].columns);
-            rows.push(&Vec::from_iter(cells.map(|(value, column)| column.word(value, run.symbols()))));
+            rows.push(&Vec::from_iter(
+                cells.map(|(value, column)| column.word(value, run.symbols())),
+            ));
             run.insert_words(*id, rows);
         }
         run.evaluate_with(&Options { profile: true, timeout: Some(TIMEOUT), ..Options::default() })

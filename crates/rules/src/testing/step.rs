@@ -255,10 +255,11 @@ fn write_claim(claim: &Claim, retracted: bool, zone: &Zone) -> String {
             "claim {}",
             [&claim.subject, &claim.predicate, &claim.object].map(|it| literal::word(it)).join(" ")
         )),
-        (claim.valid_from != Time::BEGINNING || !is_observed_at_start)
+        (!claim.start_assumed && (claim.valid_from != Time::BEGINNING || !is_observed_at_start))
             .then(|| format!("from {}", time(claim.valid_from))),
         (claim.valid_to != Time::FOREVER).then(|| format!("to {}", time(claim.valid_to))),
-        (!is_observed_at_start).then(|| format!("observed {}", time(claim.observed_at))),
+        (claim.start_assumed || !is_observed_at_start)
+            .then(|| format!("observed {}", time(claim.observed_at))),
         (claim.confidence < 1.0).then(|| format!("confidence {}", claim.confidence)),
         (claim.source != "import").then(|| format!("source {}", literal::word(&claim.source))),
         claim.negated.then(|| "negated".to_owned()),

@@ -150,7 +150,8 @@ test t\n given edge(a, b)\n then\n forget edge\n given edge(c, d)\n expect befor
 fn a_misspelt_predicate_gets_a_warning_wherever_it_is() {
     let (_, text) = run("rules\n .decl home(who: symbol)\n home(x) :- holds(x, \"live_in\", _).
 test t\n claim ada work_at Acme\n expect no holds(_, \"lives_inn\", _)\n claim ada juggles clubs\n expect no home");
-    let warnings: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("warning: graph.test:")).collect();
+    let warnings: Vec<_> =
+        text.lines().filter_map(|line| line.strip_prefix("warning: graph.test:")).collect();
     assert_eq!(warnings.iter().map(|it| &it[..1]).collect::<Vec<_>>(), ["5", "6", "3"], "{text}");
     assert!(warnings[2].ends_with("`live_in`; did you mean `lives_in`?"));
 }

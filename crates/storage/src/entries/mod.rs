@@ -189,6 +189,16 @@ impl Transaction<'_> {
         Ok(found)
     }
 
+    /// The last entry of a kind that was recorded by a write and by a time.
+    pub fn latest_entry(&self, kind: &str, write: i64, at: Time) -> Result<Option<RecordedEntry>> {
+        let sql =
+            "SELECT max(sequence) FROM entries WHERE kind = ? AND write <= ? AND recorded_at <= ?";
+        let mut select = self.connection.prepare_cached(sql)?;
+        let sequence: Option<i64> =
+            select.query_row((kind, write, at.micros()), |row| row.get(0))?;
+        sequence.map_or(Ok(None), |sequence| self.entry(sequence))
+    }
+
     pub fn entry(&self, sequence: i64) -> Result<Option<RecordedEntry>> {
         let sql = format!("SELECT sequence, {WRITTEN} FROM entries WHERE sequence = ?");
         let read = |row: &Row| read_entry(&mut Reader::default(), row);

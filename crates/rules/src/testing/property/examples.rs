@@ -14,10 +14,16 @@ use crate::testing::step::Step;
 ///
 /// Only rows of `inputs` are taken: whatever else a test sets up is outside the property. Their
 /// values are added to the inputs' domains.
-pub fn cases(scenario: &Scenario, with_setup: bool, program: &Program, inputs: &mut [Input]) -> Vec<Case> {
+pub fn cases(
+    scenario: &Scenario,
+    with_setup: bool,
+    program: &Program,
+    inputs: &mut [Input],
+) -> Vec<Case> {
     let source = scenario.pack.program();
     let namesake = |id: RelationId| {
-        let (relation, own) = (&source.relations[id], program.relation_named(&source.relations[id].name)?);
+        let (relation, own) =
+            (&source.relations[id], program.relation_named(&source.relations[id].name)?);
         let types = program.relations[own].columns.iter().map(|column| column.ty);
         types.eq(relation.columns.iter().map(|column| column.ty)).then_some(own)
     };
@@ -25,7 +31,10 @@ pub fn cases(scenario: &Scenario, with_setup: bool, program: &Program, inputs: &
     for test in &scenario.tests {
         let (mut case, mut is_later) = (Case::new(), false);
         let setup = scenario.setup.iter().filter(|_| with_setup).map(Some);
-        let steps = test.actions.iter().map(|it| if let Action::Step(step) = it { Some(step) } else { None });
+        let steps = test
+            .actions
+            .iter()
+            .map(|it| if let Action::Step(step) = it { Some(step) } else { None });
         for step in setup.chain(steps) {
             let relation = match step {
                 None => {
@@ -41,7 +50,9 @@ pub fn cases(scenario: &Scenario, with_setup: bool, program: &Program, inputs: &
                 Some(Step::At(_)) => program.library_relation("now"),
                 Some(_) => None,
             };
-            let Some(input) = inputs.iter().position(|it| Some(it.relation) == relation) else { continue };
+            let Some(input) = inputs.iter().position(|it| Some(it.relation) == relation) else {
+                continue;
+            };
             let later = is_later && inputs[input].change != Change::Same;
             if matches!(step, Some(Step::Forget(_) | Step::At(_))) {
                 case.retain(|draw| (draw.input, draw.later) != (input, later));
@@ -55,7 +66,8 @@ pub fn cases(scenario: &Scenario, with_setup: bool, program: &Program, inputs: &
 
 /// One of `examples` with a few rows dropped, changed, repeated with a change, or taken from `spare`.
 pub fn varied(examples: &[Case], spare: &Case, inputs: &[Input], runner: &mut TestRunner) -> Case {
-    let mut below = |count: usize| (0..count.max(1)).new_tree(runner).map_or(0, |tree| tree.current());
+    let mut below =
+        |count: usize| (0..count.max(1)).new_tree(runner).map_or(0, |tree| tree.current());
     let mut case = examples[below(examples.len())].clone();
     for _ in 0..=below(3) {
         let (change, row) = (below(5), below(case.len()));

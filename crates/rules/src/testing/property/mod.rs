@@ -90,7 +90,8 @@ impl RuleProperty {
                     .iter()
                     .filter(|it| is_selected(self.filter.as_deref(), &file, &it.name))
                 {
-                    let neighbours = neighbours.get_or_insert_with(|| Neighbours::of(&scenario.rules, &scenario.path));
+                    let neighbours = neighbours
+                        .get_or_insert_with(|| Neighbours::of(&scenario.rules, &scenario.path));
                     outcomes.push(self.check_written(&scenario, neighbours, section, &declared)?);
                 }
             }
@@ -115,7 +116,11 @@ impl RuleProperty {
             let search = Search::new(self, &scenario.pack, &scenario.setup, declared)
                 .map_err(TestingError::Invalid)?;
             let neighbours = Neighbours::of(&scenario.rules, &self.path);
-            return self.saving(neighbours.run(search, Some(&scenario), name, &self.path)?, &self.path, "");
+            return self.saving(
+                neighbours.run(search, Some(&scenario), name, &self.path)?,
+                &self.path,
+                "",
+            );
         }
         let pack = files::compile(&self.path, std::slice::from_ref(&self.path), None, &Zone::UTC)?;
         let search = Search::new(self, &pack, &[], declared).map_err(TestingError::Invalid)?;
@@ -123,7 +128,8 @@ impl RuleProperty {
         let header =
             format!("// Counterexamples found by `lifeworld rules prop`.\nrules {rules}\n");
         self.saving(
-            Neighbours::of(std::slice::from_ref(&self.path), &self.path).run(search, None, name, &self.path)?,
+            Neighbours::of(std::slice::from_ref(&self.path), &self.path)
+                .run(search, None, name, &self.path)?,
             &self.path.with_extension("counterexamples.test"),
             &header,
         )
@@ -153,7 +159,8 @@ impl RuleProperty {
             (self.cases.or(property.cases), self.size.or(property.size));
         let search = Search::new(&property, &scenario.pack, &scenario.setup, &steps)
             .map_err(|it| at(section.line, it))?;
-        let outcome = neighbours.run(search, Some(scenario), section.name.clone(), &scenario.path)?;
+        let outcome =
+            neighbours.run(search, Some(scenario), section.name.clone(), &scenario.path)?;
         self.saving(outcome, &scenario.path, "")
     }
 
@@ -217,17 +224,28 @@ struct Neighbours {
 impl Neighbours {
     fn of(rules: &[PathBuf], own: &Path) -> Self {
         let (mut scenarios, mut warnings) = (Vec::new(), Vec::new());
-        let paths = rules.iter().flat_map(|it| ["test", "counterexamples.test"].map(|end| it.with_extension(end)));
+        let paths = rules
+            .iter()
+            .flat_map(|it| ["test", "counterexamples.test"].map(|end| it.with_extension(end)));
         for path in paths.filter(|path| path.is_file() && files::tidy(path) != files::tidy(own)) {
             match Scenario::load(&path) {
                 Ok(scenario) => scenarios.push(scenario),
-                Err(_) => warnings.push(format!("{} has a mistake, so its inputs were not tried", path.display())),
+                Err(_) => warnings.push(format!(
+                    "{} has a mistake, so its inputs were not tried",
+                    path.display()
+                )),
             }
         }
         Self { scenarios, warnings }
     }
 
-    fn run(&self, mut search: Search<'_>, own: Option<&Scenario>, name: String, file: &Path) -> Result<PropertyOutcome, TestingError> {
+    fn run(
+        &self,
+        mut search: Search<'_>,
+        own: Option<&Scenario>,
+        name: String,
+        file: &Path,
+    ) -> Result<PropertyOutcome, TestingError> {
         // The set-up of the property's own file is part of every case already.
         own.into_iter().for_each(|scenario| search.add_examples(scenario, false));
         self.scenarios.iter().for_each(|scenario| search.add_examples(scenario, true));

@@ -168,13 +168,29 @@ impl fmt::Display for PropertyOutcome {
         let verdict = if self.passed { "held" } else { "FAILED" };
         let cases = counted(self.cases - self.discarded, "case");
         writeln!(formatter, "{verdict} {file}: {name} ({cases}, seed {seed})")?;
-        if let Some(Counterexample { violation, why, scenario, saved_in, .. }) = &self.counterexample {
-            let steps: Vec<_> = scenario.lines().skip(1).filter(|line| !line.trim().starts_with("expect ")).collect();
-            let input = if steps.is_empty() { "    (no rows at all)".to_owned() } else { steps.join("\n") };
-            write!(formatter, "  this input:\n{input}\n  gives {violation}:\n{}", indented(why, 4))?;
-            saved_in.iter().try_for_each(|path| writeln!(formatter, "  saved as a test in {path}"))?;
+        if let Some(Counterexample { violation, why, scenario, saved_in, .. }) =
+            &self.counterexample
+        {
+            let steps: Vec<_> = scenario
+                .lines()
+                .skip(1)
+                .filter(|line| !line.trim().starts_with("expect "))
+                .collect();
+            let input =
+                if steps.is_empty() { "    (no rows at all)".to_owned() } else { steps.join("\n") };
+            write!(
+                formatter,
+                "  this input:\n{input}\n  gives {violation}:\n{}",
+                indented(why, 4)
+            )?;
+            saved_in
+                .iter()
+                .try_for_each(|path| writeln!(formatter, "  saved as a test in {path}"))?;
         } else if !self.fired.is_empty() {
-            let each = self.fired.iter().map(|(relation, cases)| format!("{relation} in {}", counted(*cases, "case")));
+            let each = self
+                .fired
+                .iter()
+                .map(|(relation, cases)| format!("{relation} in {}", counted(*cases, "case")));
             writeln!(formatter, "  fired: {}", Vec::from_iter(each).join(", "))?;
         }
         self.warnings.iter().try_for_each(|warning| writeln!(formatter, "  warning: {warning}"))

@@ -26,8 +26,11 @@ const LARGEST_SIZE: usize = 200;
 const BATCH: usize = 32;
 /// Stock inputs that the ontology, policy or the claims themselves decide, and aliases, which
 /// would only rename things in a counterexample.
-const NOT_GENERATED: [&str; 14] = [
+const NOT_GENERATED: [&str; 17] = [
     "retracted",
+    "written_by",
+    "start_assumed",
+    "learnt_trust",
     "cardinality",
     "high_impact",
     "vetoed",
@@ -197,7 +200,8 @@ impl<'a> Search<'a> {
             let is_own = |rule: &Rule| rule.head.relation == id && !program.in_library(rule.span);
             !self.is_forbidden(id)
                 && !program.relations[id].is_generated()
-                && (program.rules.iter().any(is_own) || is_derived(program, id) && read.iter().any(|it| it.on == id))
+                && (program.rules.iter().any(is_own)
+                    || is_derived(program, id) && read.iter().any(|it| it.on == id))
         };
         (0..program.relations.len()).filter(is_watched).collect()
     }

@@ -94,7 +94,8 @@ impl Input {
     /// The choices for the row that `step` adds. Its values and their neighbours join the domains.
     pub fn admit(&mut self, step: &Step) -> Option<Vec<usize>> {
         let text = |name: &Name| Value::Symbol(name.to_string().into());
-        let (time, flag) = (|it: Time| Value::Number(it.micros()), |it: bool| Value::Number(it.into()));
+        let (time, flag) =
+            (|it: Time| Value::Number(it.micros()), |it: bool| Value::Number(it.into()));
         let row = match (self.shape, step) {
             (Shape::Rows, Step::Given(_, row)) => row.clone(),
             (Shape::Now, Step::At(now)) => vec![time(*now)],
@@ -105,7 +106,11 @@ impl Input {
                 flag(claim.negated),
                 time(claim.valid_from),
                 time(claim.valid_to),
-                time(if claim.observed_at == claim.valid_from { Time::FOREVER } else { claim.observed_at }),
+                time(if claim.observed_at == claim.valid_from {
+                    Time::FOREVER
+                } else {
+                    claim.observed_at
+                }),
                 Value::Float(claim.confidence),
                 text(&claim.source),
                 flag(claim.confirmed),
@@ -208,6 +213,7 @@ impl Input {
                     object: name(2)?,
                     negated: flag(3),
                     valid_from: time(4)?,
+                    start_assumed: false,
                     valid_to: time(5).filter(|end| Some(*end) > time(4))?,
                     observed_at: time(6)
                         .filter(|observed| *observed != Time::FOREVER)

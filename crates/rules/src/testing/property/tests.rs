@@ -166,7 +166,8 @@ pair(who) :- holds(who, "owns", x), strlen(x) = 9, holds(x, "owns", who).
 
 #[test]
 fn the_scenarios_inputs_are_tried_and_so_are_small_changes_to_them() {
-    let test = "test both ways\n claim ana owns ninechars\n claim ninechars owns ana\n expect pair(_)\n";
+    let test =
+        "test both ways\n claim ana owns ninechars\n claim ninechars owns ana\n expect pair(_)\n";
     let outcome = |bad: &str| {
         let folder = folder(&[("a.dl", &format!("{MIRROR}{bad}")), ("a.test", test)]);
         let property = RuleProperty::never(folder.path().join("a.dl"), "bad");
@@ -177,11 +178,15 @@ fn the_scenarios_inputs_are_tried_and_so_are_small_changes_to_them() {
     let changed = outcome(r#"bad(who) :- pair(who), claim(subject: who, confidence: c), c < 1.0."#);
     assert!(!changed.passed && changed.cases > 1);
     let held = outcome("bad(who) :- pair(who), who != who.");
-    assert!(held.passed && held.from_scenarios == 1 && (2..400).contains(&held.fired["pair"]), "{held}");
+    assert!(
+        held.passed && held.from_scenarios == 1 && (2..400).contains(&held.fired["pair"]),
+        "{held}"
+    );
 }
 
 #[test]
 fn each_run_has_a_new_seed() {
-    let seeds = std::collections::BTreeSet::from_iter((0..3).map(|_| RuleProperty::written_in(".").seed));
+    let seeds =
+        std::collections::BTreeSet::from_iter((0..3).map(|_| RuleProperty::written_in(".").seed));
     assert!(seeds.len() > 1);
 }
