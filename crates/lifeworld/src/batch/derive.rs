@@ -16,7 +16,7 @@ use crate::{Consolidated, Error, Input, Result, World};
 const ONLY_WORLD: &str = "world";
 /// They tell how a ledger grew, and here it arrives at once.
 const POINTLESS: [&str; 2] = ["belief_changes", "retractions"];
-/// These need no consolidation.
+/// Of a consolidation, these need only the trust that it learns.
 const OF_CLAIMS_ALONE: [&str; 4] = ["facts", "conflicts", "fact_evidence", "claims"];
 
 impl Batch {
@@ -153,6 +153,7 @@ impl Batch {
     fn tables(&self, world: &World, only: Option<&str>) -> Result<(Consolidated, Vec<Part>)> {
         let mut derived = Vec::new();
         let reply = if only.is_some_and(|table| OF_CLAIMS_ALONE.contains(&table)) {
+            world.write(|writer| writer.learn_trust())?;
             world.view()?.count_beliefs(Consolidated::default())?
         } else {
             world.run_consolidation(&self.consolidation(), Some(&mut derived), |_| Ok(()))?
