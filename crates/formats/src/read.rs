@@ -74,9 +74,7 @@ pub fn stream<E: From<Problem>>(
         layout.shape().filter(|it| !has_rows && it.is_wide_table() && has_passed_over)
     {
         let advice = starter::advice(shape.columns());
-        return Err(input
-            .problem(format!("it has dates, but no column of numbers{advice}"))
-            .into());
+        return Err(input.problem(format!("no row has both a date and a number{advice}")).into());
     } else if !has_rows {
         closing.warnings.push(input.problem("it has no rows"));
     }

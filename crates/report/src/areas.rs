@@ -22,7 +22,7 @@ pub fn draw(contents: &Contents) -> Markup {
                     h3.capital { (spaced(&area.life_area)) }
                     p.note {
                         @match area.last_activity_at {
-                            Some(time) => { "Last active " (ago(time, contents.now, &contents.zone)) }
+                            Some(time) => { "Latest news " (ago(time, contents.now, &contents.zone)) }
                             None => "Nothing dated",
                         }
                         @if area.facts > 0 { " · " (count(area.facts, "fact")) }

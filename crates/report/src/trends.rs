@@ -77,7 +77,8 @@ fn card(
                     @match state.map(|it| it.trend.as_str()) {
                         Some("rising") => "↗ rising lately",
                         Some("falling") => "↘ falling lately",
-                        Some("stable") => "→ stable lately",
+                        // Of a measure that jitters, it says only that the last value was no leap.
+                        Some("stable") if series.measure.is_empty() => "→ stable lately",
                         _ => "",
                     }
                 }

@@ -40,7 +40,7 @@ fn show(screen: &mut Screen, area: &LifeArea) {
     figures.extend((area.stale_facts > 0).then(|| format!("{} stale", area.stale_facts)));
     figures.extend((!area.measures.is_empty()).then(|| count(area.measures.len(), "measure")));
     figures.extend((area.withheld > 0).then(|| format!("{} withheld", area.withheld)));
-    figures.extend(area.last_activity_at.map(|time| format!("last active {}", screen.time(time))));
+    figures.extend(area.last_activity_at.map(|time| format!("latest news {}", screen.time(time))));
     screen.line(
         format!("{} {}", area.life_area.to_uppercase(), in_brackets(&figures.join(", ")))
             .trim_end(),

@@ -87,7 +87,7 @@ impl Map {
                 mapping.columns.extend(text.columns());
             }
             assumes_subject |= self.give_subject(&mut template, dialect)?;
-            mapping.rows.push(Bound::new(template, columns));
+            mapping.rows.push(Bound::new(template, columns, dialect.subject.is_some()));
         }
         if let Some(name) = &self.name {
             let unread = (0..columns.len())
@@ -151,11 +151,11 @@ fn listed(columns: &[String]) -> String {
 }
 
 impl Bound {
-    fn new(Template { kind, fields }: Template, columns: &[String]) -> Self {
+    fn new(Template { kind, fields }: Template, columns: &[String], has_subject: bool) -> Self {
         const LISTS: &str = "aliases tags flags valuesafetyflags sourceperceptids actors topictags \
                              rawobservationids claims entities memories";
         let (names, mut values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-        let mut shape = Shape::of_schemas(&names, &[kind.schema]);
+        let mut shape = Shape::of_schemas(&names, &[kind.schema], has_subject);
         // Messages and a column's conventions go by the input's names. An entity's fields keep ours.
         for (index, value) in values.iter_mut().enumerate().filter(|_| kind.kind != Kind::Entities)
         {
@@ -174,26 +174,27 @@ impl Bound {
     }
 
     /// Reads one row for each way of choosing an item from the lists at `from` and after.
-    fn read(&self, cells: &mut [Cell], from: usize, reader: &mut Reader) -> Result<(), Fault> {
+    /// Returns whether there was any.
+    fn read(&self, cells: &mut [Cell], from: usize, reader: &mut Reader) -> Result<bool, Fault> {
         let is_split = |&at: &usize| !self.takes_list[at] && matches!(cells[at], Cell::List(_));
         let Some(at) = (from..cells.len()).find(is_split) else {
             return match self.shape.is_filled(cells) {
-                true => reader.read_as(self.kind, &self.shape, cells),
-                false => Ok(()),
+                true => reader.read_as(self.kind, &self.shape, cells).map(|()| true),
+                false => Ok(false),
             };
         };
-        let list = std::mem::replace(&mut cells[at], Cell::Null);
+        let (list, mut gave_any) = (std::mem::replace(&mut cells[at], Cell::Null), false);
         match &list {
             Cell::List(items) if !items.is_empty() => {
                 for item in items {
                     cells[at] = item.clone();
-                    self.read(cells, at + 1, reader)?;
+                    gave_any |= self.read(cells, at + 1, reader)?;
                 }
             }
-            _ => self.read(cells, at + 1, reader)?,
+            _ => gave_any = self.read(cells, at + 1, reader)?,
         }
         cells[at] = list;
-        Ok(())
+        Ok(gave_any)
     }
 }
 
@@ -205,9 +206,16 @@ impl Mapping {
         reader: &mut Reader,
     ) -> Result<(), Fault> {
         let row = Cells { columns, cells };
+        let (mut gave_any, mut has_values) = (false, !self.is_wide);
         for bound in &self.rows {
             let made = bound.values.iter().map(|value| value.fill(row, reader));
-            bound.read(&mut made.collect::<Result<SmallVec<[Cell; 8]>, _>>()?, 0, reader)?;
+            let mut made = made.collect::<Result<SmallVec<[Cell; 8]>, _>>()?;
+            let mut filled = bound.values.iter().zip(&made).filter(|it| !it.1.is_empty());
+            has_values |= filled.any(|it| matches!(it.0, Value::Number(..)));
+            gave_any |= bound.read(&mut made, 0, reader)?;
+        }
+        if has_values && !gave_any {
+            reader.warn("some rows give nothing, since a cell that is needed is empty".to_owned());
         }
         Ok(())
     }
@@ -234,7 +242,7 @@ impl Value {
             Self::Converted(conversion) => conversion.fill(row)?,
             Self::Number(text, unit) => {
                 let cell = text.fill(row)?;
-                match (cell.text().as_deref().map(numbers::has_unit), unit) {
+                match (cell.text().map(|it| numbers::has_unit(&numbers::narrowed(it))), unit) {
                     (Some(Some(false)), Some(unit)) => {
                         let gap = if unit == "%" { "" } else { " " };
                         Cell::Text(format!("{}{gap}{unit}", cell.text().unwrap_or_default()).into())

@@ -76,7 +76,8 @@ pub(super) fn measure(column: &str) -> Option<(Name, Option<String>)> {
     let is_unit = |it: &str| {
         !it.is_empty() && it.chars().all(|it| it.is_alphabetic() || "%°/$€£¥".contains(it))
     };
-    let bracketed = column.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+    let bracketed =
+        column.strip_suffix([')', ']', '）']).and_then(|rest| rest.rsplit_once(['(', '[', '（']));
     let (name, unit) = match bracketed.filter(|it| is_unit(it.1)) {
         Some((name, unit)) => (name, Some(unit.to_owned())),
         None => (column, None),

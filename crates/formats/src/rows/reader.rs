@@ -188,7 +188,7 @@ impl<'a> Reader<'a> {
             return Rc::clone(shape);
         }
         let shape = Rc::new(match nested {
-            Some(schema) => Shape::of_schemas(keys, &[schema]),
+            Some(schema) => Shape::of_schemas(keys, &[schema], false),
             None => self.context.shape(keys),
         });
         for warning in &shape.warnings {

@@ -152,8 +152,12 @@ impl Shape {
     }
 
     /// Of a row inside another, or of one that a map gives.
-    pub fn of_schemas(columns: &[impl AsRef<str>], schemas: &[&'static Schema]) -> Self {
-        Self::bound(columns, schemas, [None; 2], false)
+    pub fn of_schemas(
+        columns: &[impl AsRef<str>],
+        schemas: &[&'static Schema],
+        has_subject: bool,
+    ) -> Self {
+        Self::bound(columns, schemas, [None; 2], has_subject)
     }
 
     /// `keys` name the columns of a row's world and of that world's zone.

@@ -9,7 +9,7 @@ use crate::layout::json;
 use crate::values::cell::Cell;
 use crate::values::conventions::Verdict;
 use crate::values::dates::{self, Reading};
-use crate::values::numbers::Amount;
+use crate::values::numbers::{self, Amount};
 use crate::{DateOrder, DecimalMark, quoted};
 
 impl Reader<'_> {
@@ -239,7 +239,7 @@ impl Reader<'_> {
 
     /// Any text. If it is an amount with a decimal comma, it is given with a decimal point.
     pub fn amount<'a>(&mut self, field: Field<'a>) -> Result<Option<Cow<'a, str>>, Fault> {
-        let Some(text) = field.text()? else { return Ok(None) };
+        let Some(text) = field.text()?.map(numbers::narrowed) else { return Ok(None) };
         let amount = Amount::find(&text).filter(|_| matches!(field.cell, Cell::Text(_)));
         let Some(amount) = amount else { return Ok(Some(text)) };
         let mark = match (self.context.options.dialect.decimal_mark, amount.mark()) {

@@ -42,8 +42,14 @@ fn each_column_of_numbers_in_a_wide_table_is_a_measure() {
     ];
     assert_eq!(anas(text), expected);
     assert_eq!(anas("Person;Date;Mood\nbo;13.03.2026;3,5"), ["bo mood 3.5 at 2026-03-13"]);
+    assert_eq!(anas("person,date,体重（kg）\n,2026,７０．５"), ["ana 体重 70.5 kg at 2026-01-01"]);
+    let undated = read("person,date,steps\nbo,2026,9\nbo,,7").warnings;
+    assert_eq!(
+        shown(&undated),
+        ["f:3: some rows give nothing, since a cell that is needed is empty"]
+    );
     assert!(refusal(text).contains("pass --subject NAME"));
-    assert!(refusal("person,date,notes\nbo,2026,fine").contains("no column of numbers"));
+    assert!(refusal("person,date,notes\nbo,2026,fine").contains("both a date and a number"));
     assert!(
         refusal("person,date,steps,sensitve\nbo,2026,9,1").contains("did you mean \"sensitive\"")
     );

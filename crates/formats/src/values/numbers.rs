@@ -1,5 +1,7 @@
 //! Numbers with decimal commas, grouped digits and percent signs.
 
+use std::borrow::Cow;
+
 use crate::DecimalMark::{self, Comma, Point};
 
 /// A share such as `0.9`, `0,9` or `90 %`. Nothing below 2 has grouped digits, so either mark
@@ -84,6 +86,16 @@ impl<'a> Amount<'a> {
         });
         self.before.chars().chain(digits).chain(self.after.chars()).collect()
     }
+}
+
+/// A number that was typed in full-width digits, in ASCII. Any other text stays as it is.
+pub fn narrowed(text: Cow<'_, str>) -> Cow<'_, str> {
+    let narrow = |it: char| match it {
+        '！'..='～' => char::from((it as u32 - 0xfee0) as u8),
+        _ => it,
+    };
+    let narrowed = (!text.is_ascii()).then(|| String::from_iter(text.chars().map(narrow)));
+    narrowed.filter(|it| has_unit(it).is_some()).map_or(text, Cow::Owned)
 }
 
 /// Whether a number has a unit or a currency. `None` if `text` is not one number.

@@ -36,16 +36,28 @@ struct Study<'a> {
     slots: Vec<SlotShifts>,
 }
 
-/// Where it is the only habit in the whole log, nothing tells a day without it from a day without
-/// logging, so its rate says nothing of the person.
-pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, is_only_habit: bool) -> Option<Habit> {
+/// Where there are other habits, whose entries can tell a day without this one from a day without logging.
+#[derive(Clone, Copy)]
+pub enum Company {
+    /// So its rate says nothing of the person.
+    None,
+    /// So a break that ends may be one in the use of its own app or device.
+    InOtherSources,
+    InItsSource,
+}
+
+pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, company: Company) -> Option<Habit> {
     let days: BTreeSet<Day> = logbook.kept.iter().chain(track.counts.keys()).copied().collect();
     let count = |day| Sample { day, value: track.counts.get(&day).map_or(0.0, |&it| it as f64) };
     let rate = Shifts::in_rate(days.into_iter().map(count).collect());
     let study =
         Study { track, zone, rate, slots: track.slots.iter().map(|it| search(it)).collect() };
 
-    let mut changes = if is_only_habit { Vec::new() } else { study.rate_changes() };
+    let mut changes = match company {
+        Company::None => Vec::new(),
+        Company::InOtherSources => without_breaks(study.rate_changes()),
+        Company::InItsSource => study.rate_changes(),
+    };
     // Amid occurrences all day long, the time of any one is chance.
     let keeps_times = study.major_slots().all(|slot| !slot.times.samples.is_empty());
     for slot in &study.slots {
@@ -72,6 +84,20 @@ pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, is_only_habit: bool)
         phases,
         changes: changes.into_iter().map(|pair| pair.1).collect(),
     })
+}
+
+/// Without the stops that a start follows, and those starts.
+fn without_breaks(changes: Vec<(Day, Change)>) -> Vec<(Day, Change)> {
+    let mut kept: Vec<(Day, Change)> = Vec::new();
+    for change in changes {
+        let resumes = |last: &mut (Day, Change)| {
+            (last.1.aspect, change.1.aspect) == (Aspect::Stopped, Aspect::Started)
+        };
+        if kept.pop_if(resumes).is_none() {
+            kept.push(change);
+        }
+    }
+    kept
 }
 
 fn search(slot: &[Occurrence]) -> SlotShifts {

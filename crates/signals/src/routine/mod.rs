@@ -22,6 +22,7 @@ use rayon::prelude::*;
 
 pub use self::days::WEEKDAYS;
 use self::days::{describe_clock, describe_minutes, describe_rate};
+use self::habit::Company;
 use self::logbook::Logbook;
 pub use self::schedule::{Schedule, UsualTime};
 pub use self::together::Pairing;
@@ -140,9 +141,14 @@ pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: T
             let logbook = Logbook::new(activities.values(), zone, latest);
             let tracks = activities.into_values().filter_map(|all| Track::new(all, zone));
             let tracks: Vec<_> = tracks.collect();
+            let company = |track: &Track| match track.has_a_source_to_itself(&tracks) {
+                _ if is_only_habit => Company::None,
+                true => Company::InOtherSources,
+                false => Company::InItsSource,
+            };
             let habits = tracks
                 .par_iter()
-                .filter_map(|track| habit::study(track, &logbook, zone, is_only_habit));
+                .filter_map(|track| habit::study(track, &logbook, zone, company(track)));
             Mined { habits: habits.collect(), pairings: together::pairings(&tracks) }
         })
         .collect();

@@ -176,6 +176,18 @@ fn the_rate_of_a_lone_habit_describes_its_logging() {
 }
 
 #[test]
+fn a_break_in_the_only_habit_of_its_source_is_a_gap() {
+    let from_its_own_app = |log: Log| {
+        let mut log = log.with("habit", 15.0, |d| {
+            vec![(0.9 * f64::from(!(100..150).contains(&d)), 23.0, 450.0)]
+        });
+        log.entries.iter_mut().for_each(|done| done.source = Some(Name::trusted("app")));
+        log.with_meals()
+    };
+    assert!(successes(&[], from_its_own_app) >= 18);
+}
+
+#[test]
 fn a_habit_logged_by_date_has_no_time_of_day() {
     let mut log = Log::new(1);
     for name in ["habit", "read"] {

@@ -1,6 +1,6 @@
 //! One person's occurrences of one activity, placed on the days that they belong to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Activity, Time, Zone};
 
@@ -75,6 +75,14 @@ impl<'a> Track<'a> {
             counts,
             slots: slots::sort(&occurrences),
         })
+    }
+
+    /// Whether it comes from named sources that log none of the person's other habits.
+    pub fn has_a_source_to_itself(&self, all: &[Track]) -> bool {
+        let own = BTreeSet::from_iter(self.entries.iter().map(|it| &it.source));
+        let others = all.iter().filter(|it| it.entries[0].activity != self.entries[0].activity);
+        !own.contains(&None)
+            && !others.flat_map(|it| &it.entries).any(|it| own.contains(&it.source))
     }
 
     pub fn occurrences_in(&self, days: std::ops::Range<Day>) -> usize {
