@@ -121,3 +121,45 @@ fn an_installed_guard_sees_what_the_role_cannot() {
     let held = sandbox.run("--as agent policy check message hello");
     assert!(held.status == 1 && !held.stdout.contains("zebra"), "{held:?}");
 }
+
+#[test]
+fn a_roles_link_waits_for_the_owner_if_it_would_change_a_confirmed_fact() {
+    for link in ["assert Ada same_as bram", "entity set Ada --alias Bram", "assert Aa same_as Bram"]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.ok("assert Ada lives_in Leeds --from 2020");
+        sandbox.ok("assert Bram lives_in Ghent --from 2020 --confirmed");
+        let homes = || sandbox.rows("facts", &["subject", "object"]);
+        let before = homes();
+        sandbox.ok(&format!("--as agent {link}"));
+        sandbox.ok("--as agent assert Bram same_as Brammetje");
+        assert_eq!(homes(), before, "{link}");
+        assert_eq!(sandbox.rows("facts --subject Brammetje", &["object"]), ["Ghent"]);
+        let [id] = &sandbox.rows("hypotheses", &["id"])[..] else { panic!("{link}") };
+        sandbox.ok(&format!("hypothesis confirm {id}"));
+        assert_ne!(homes(), before, "{link}");
+    }
+}
+
+#[test]
+fn a_role_can_neither_undo_a_hidden_confirmed_fact_nor_find_it_by_trying() {
+    let attempts = [
+        "assert Ada allergic_to nuts --negated",
+        "assert nuts same_as air",
+        "assert Ada likes nuts",
+        "facts --history",
+        "hypotheses",
+    ];
+    let told = [true, false].map(|is_there| {
+        let sandbox = Sandbox::new();
+        sandbox.ok("assert Ada lives_in Leeds --from 2020");
+        if is_there {
+            sandbox.ok("assert Ada allergic_to nuts --from 2020 --confirmed");
+        }
+        let told = attempts.map(|line| format!("{:?}", sandbox.run(&format!("--as agent {line}"))));
+        let allergies = sandbox.rows("query 'holds(_, \"allergic_to\", to)'", &["to"]);
+        assert_eq!(allergies, Vec::from_iter(is_there.then_some("nuts")));
+        told
+    });
+    assert_eq!(told[0], told[1]);
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lifeworld_core::{
-    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Recorded, RecordedClaim, Retraction,
+    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Recorded, RecordedClaim, Retraction, SAME_AS,
 };
 use lifeworld_storage::{Appended, Transaction};
 
@@ -27,6 +27,8 @@ pub struct Writer<'w> {
     implying: Vec<Entry>,
     pub changed_ledger: bool,
     changed_policy: bool,
+    /// A `same_as` claim or an alias has come or gone since the last refresh.
+    changed_links: bool,
     /// What a role other than the owner may see, and so may be told about its write.
     masked: Option<View<'w>>,
 }
@@ -66,6 +68,7 @@ impl Session {
             implying: Vec::new(),
             changed_ledger: false,
             changed_policy: false,
+            changed_links: false,
             masked,
         })
     }
@@ -84,6 +87,9 @@ impl<'w> Writer<'w> {
         self.add_implied_claims()?;
         // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
         let _without_them = self.masked.is_some().then(|| self.session.apply_rules(&[]));
+        if std::mem::take(&mut self.changed_links) && self.masked.is_some() {
+            self.hold_back_links()?;
+        }
         let view = self.session.view()?.unmasked();
         self.setup = view.setup.clone();
         self.index_names(|_| Ok(()))?;
@@ -167,6 +173,7 @@ impl<'w> Writer<'w> {
     /// Has the beliefs that `claim` bears on derived again before they are next read.
     fn touch(&mut self, id: ClaimId, claim: &Claim) {
         self.changed_ledger = true;
+        self.changed_links |= claim.predicate == SAME_AS;
         self.touched.add(&claim.subject, &claim.predicate, id);
         if let Some(inverse) = self.setup.ontology.inverse(&claim.predicate) {
             self.touched.add(&claim.object, inverse, id.mirrored());
@@ -192,7 +199,9 @@ impl<'w> Writer<'w> {
             }
             // An id or an alias may change which names are merged.
             (Appended::New, EntityUpdate::KIND) => {
-                let update = entry.read().map_err(Error::input)?;
+                let update: EntityUpdate = entry.read().map_err(Error::input)?;
+                self.changed_links |= update.removed
+                    || !(update.aliases.is_empty() && update.former_aliases.is_empty());
                 self.index_names(|index| index.add_entity(&update))?;
                 self.touched.names = true;
             }

@@ -23,6 +23,7 @@ const TOPICS: &[Topic] = &[
     crate::recall::TOPIC,
     crate::scenes::TOPIC,
     crate::time::TOPIC,
+    lifeworld_kernel::names::waiting::TOPIC,
 ];
 
 /// One world: a ledger and what rules derive from it, in one SQLite file.

@@ -54,6 +54,7 @@ impl Args {
         claim.source = self.source;
         claim.event = self.event;
         let reply = context.open_or_create()?.assert(&claim)?;
+        context.warn(&reply.warnings);
         context.print(&reply, |screen| {
             screen.line(if reply.added > 0 {
                 "Added."

@@ -97,6 +97,9 @@ impl View<'_> {
             hides = hides || !self.mask.admits_claim(&stored, ledger, &self.setup)?;
             Result::<()>::Ok(())
         })?;
+        for kind in crate::names::waiting::KINDS {
+            hides = hides || self.hides_any(EntryFilter::Kind(kind))?;
+        }
         // An entity's own id is nobody's alias.
         for key in &self.labels(&ALIASES, "")? {
             hides = hides || self.hides_any(EntryFilter::Key { kind: EntityUpdate::KIND, key })?;

@@ -2,6 +2,7 @@
 
 mod index;
 mod readings;
+pub mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,7 +19,7 @@ use crate::feeds::Feed;
 use crate::view::View;
 
 pub(crate) const FEED: Feed = Feed {
-    relations: &["entity_name", "declared_user", "spelling", "first_person"],
+    relations: &["entity_name", "declared_user", "spelling", "first_person", "_waiting_link"],
     fill: |demand, run| demand.view.load_names(run),
 };
 
@@ -28,6 +29,7 @@ impl View<'_> {
     /// In the order in which they take effect, whatever order they came in.
     pub fn entity_updates(&self) -> Result<Updates> {
         let mut updates = self.entries::<EntityUpdate>(None)?;
+        self.drop_waiting_aliases(&mut updates)?;
         updates.sort_by_cached_key(|it| {
             (it.entry.at, it.entry.revision, serde_json::to_string(&it.entry).ok())
         });
@@ -141,6 +143,7 @@ impl View<'_> {
             "entity_name",
             declared.names.iter().map(|(entity, name)| [entity.into(), name.into()]),
         )?;
+        self.load_waiting_claims(run)?;
         let is_user = |kind: &Name| {
             let ancestors = std::iter::successors(Some(kind), |it| types.get(*it)?.as_ref());
             ancestors.take(types.len() + 1).any(|it| *it == "User")

@@ -1,6 +1,6 @@
 //! Adding one claim.
 
-use lifeworld_core::Claim;
+use lifeworld_core::{Claim, SAME_AS};
 use lifeworld_formats::Options;
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
@@ -88,7 +88,21 @@ impl World {
             let claims = claim.resolve(&view)?;
             claims.iter().try_for_each(|claim| view.refuse_ambiguous(claim))?;
             let added = writer.add_claims(&claims)?;
-            Ok(Ingested { added, duplicates: claims.len() - added, ..Ingested::default() })
+            let (write, mut warnings) = (writer.recorded.write, Vec::new());
+            if claims.iter().any(|claim| claim.predicate == SAME_AS)
+                && writer.view()?.waiting_links()?.iter().any(|link| link.write == write)
+            {
+                warnings.push(
+                    "it would change a confirmed fact, so it waits for the owner as a hypothesis"
+                        .to_owned(),
+                );
+            }
+            Ok(Ingested {
+                added,
+                duplicates: claims.len() - added,
+                warnings,
+                ..Ingested::default()
+            })
         })
     }
 }

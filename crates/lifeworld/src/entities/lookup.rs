@@ -124,6 +124,7 @@ impl View<'_> {
             let bearers = self.labelled::<EntityUpdate>(&ALIASES, name)?;
             is_shared |= bearers.iter().any(|it| it.entry.id != bearers[0].entry.id);
         }
+        self.drop_waiting_aliases(&mut updates)?;
         let ambiguous = if is_shared { self.ambiguous_names()? } else { BTreeMap::new() };
         let merges = keys.merges.clone().into_owned();
         Ok(Catalogue::new(merges, ambiguous, updates, events.into_values().collect(), Some(&names)))
