@@ -293,3 +293,21 @@ fn a_folder_stands_for_its_rule_files() {
     sandbox.write("none/notes.txt", "");
     assert!(sandbox.refused("rules check none").contains("no .dl file in none"));
 }
+
+#[test]
+fn an_unsigned_output_is_never_stored_as_negative() {
+    let sandbox = sandbox();
+    sandbox.write("big.dl", ".decl big(n: unsigned)\n.output big\nbig(9223372036854775807).");
+    sandbox.ok("consolidate --rules big.dl");
+    sandbox.write("big.dl", ".decl big(n: unsigned)\n.output big\nbig(9223372036854775808).");
+    let refusal = sandbox.refused("consolidate --rules big.dl");
+    assert!(refusal.contains("`big` has 9223372036854775808 in its column `n`"), "{refusal}");
+}
+
+#[test]
+fn occurrences_are_found_under_any_name() {
+    let sandbox = sandbox();
+    sandbox.ok("assert Maren knows Tom --from 2024-05-01");
+    let question = r#"query 'last = max t : { occurrence(subject: "Maren", predicate: "knows", object: "Tom", valid_from: t) }, n = count : { occurrence(subject: "Maren", predicate: "knows") }'"#;
+    assert_eq!(sandbox.json(question), json!([{"last": "2024-05-01T00:00:00Z", "n": 2}]));
+}

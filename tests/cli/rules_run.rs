@@ -98,3 +98,19 @@ fn json_and_csv_on_standard_output_hold_nothing_else() {
     sandbox.write("reach.dl", format!("{REACH} .output link"));
     assert!(sandbox.refused("rules run reach.dl -F in -D - --format csv").contains("one relation"));
 }
+
+#[test]
+fn fact_files_may_be_compressed() {
+    let sandbox = with_links("a\tb\nb\tc\n");
+    sandbox.write("zip.dl", ".decl link(from: symbol, to: symbol)\n.input link\n.output link(compress=true)");
+    sandbox.ok("rules run zip.dl -F in -D zipped");
+    let zipped = fs::read(sandbox.path("zipped/link.csv.gz")).unwrap();
+    assert_eq!(zipped[..2], [0x1f, 0x8b]);
+    for name in ["one/link.facts", "other/link.facts.gz"] {
+        sandbox.write(name, &zipped);
+        let folder = name.split('/').next().unwrap();
+        assert_eq!(sandbox.ok(&format!("rules run reach.dl -F {folder} -D out")), "reach\t3\n");
+    }
+    sandbox.write("cut/link.facts", &zipped[..zipped.len() - 6]);
+    assert!(sandbox.refused("rules run reach.dl -F cut -D out").contains("cannot read cut/link.facts"));
+}

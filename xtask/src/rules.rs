@@ -10,9 +10,9 @@ use crate::{Result, shell};
 pub struct Args {
     /// Rule files and their scenarios [default: the stock pack]
     folder: Option<PathBuf>,
-    /// The seed of the generated inputs
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// The seed of the generated inputs [default: a new one each time]
+    #[arg(long)]
+    seed: Option<u64>,
     #[command(flatten)]
     binary: shell::Binary,
 }
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result {
     let states_a_property =
         |text: String| text.lines().any(|line| line.trim_start().starts_with("property "));
     if with_extension("test").any(|file| fs::read_to_string(file).is_ok_and(states_a_property)) {
-        shell::run(rules("prop").arg(folder).args(["--seed", &args.seed.to_string()]))
+        shell::run(rules("prop").arg(folder).args(args.seed.map(|seed| format!("--seed={seed}"))))
     } else {
         println!("No scenario file states a property.");
         Ok(())
