@@ -89,6 +89,8 @@ fn comments_blank_lines_and_line_ends_stay() {
     let expected =
         "// Near.\n.decl n(a: symbol)\n\nn(a) :-\n    p(a), // any\n    !q(a).\n// End.\n";
     assert_eq!(format("t.dl", text).unwrap(), expected);
+    let alternatives = format("t.dl", "n(a) :- p(a)\n; // Or else.\n q(a).").unwrap();
+    assert_eq!(alternatives, "n(a) :-\n    p(a) ;\n    // Or else.\n    q(a).\n");
     let windows = expected.replace('\n', "\r\n");
     assert_eq!(format("t.dl", &windows).unwrap(), windows);
     assert_eq!(format("t.dl", " \n").unwrap(), "");

@@ -34,8 +34,12 @@ pub(super) fn pieces<'a>(source: &'a str, tokens: &[Token<'a>], roles: &[Role]) 
     let (mut end, mut statement) = (0, "");
     for (at, (token, &role)) in tokens.iter().zip(roles).enumerate() {
         let is_end = token.kind == Kind::End;
-        let (comments, newlines) =
+        let (mut comments, newlines) =
             comments(&source[end..if is_end { source.len() } else { token.start }]);
+        // A separator that starts a line moves to the line above. A comment after it must not follow.
+        if pieces.last().is_some_and(|last| matches!(last.text, "," | ";") && last.newlines > 0) {
+            comments.iter_mut().take(1).for_each(|first| first.newlines = first.newlines.max(1));
+        }
         end = token.start + token.text.len();
         if role == Role::Statement {
             // The braces of a component hold statements, and are no group.
