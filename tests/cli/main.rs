@@ -28,6 +28,7 @@ mod policy;
 mod provenance;
 mod report;
 mod rule_tests;
+mod rule_tools;
 mod rules_run;
 mod sandbox;
 mod scenes;
