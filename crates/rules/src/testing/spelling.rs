@@ -61,11 +61,10 @@ impl Predicates {
             }));
         }
         for (place, name) in read_by_rules(program) {
-            // Where a rule and its test agree, only the smallest slip is taken for one.
-            let near = match used.contains(&name) {
-                true => near(name, &ontology, 1),
-                false => near(name, &[&ontology[..], &used].concat(), 1 + name.len() / 8),
-            };
+            // A rule may well mean `worked_on` beside the ontology's `works_on`.
+            let tested =
+                near(name, &used, 1 + name.len() / 8).filter(|_| !ontology.contains(&name));
+            let near = near(name, &ontology, 1).or(tested);
             warnings.extend(near.map(|near| {
                 format!("{place}: the ontology has no predicate `{name}`; did you mean `{near}`?")
             }));

@@ -22,6 +22,8 @@ use report::Tally;
 pub use report::{RuleDifference, RuleEffect, RuleExample, RulesDiff};
 
 const DEFAULT_EXAMPLES: usize = 3;
+/// A view as known then has the whole ledger, and derives all that it shows.
+const END_OF_TIME: &str = "9999-01-01";
 
 /// A change to try: rules, an ontology or both.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -154,10 +156,10 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn compare(&self, now: Time, known_at: Option<Time>, tally: &mut Tally) -> Result<()> {
         // What is stored was worked out under the present ontology, so neither side may read it.
-        let known_at = known_at.or(self.ontology.as_ref().map(|_| self.world.now().max(now)));
         let known_at = known_at.map(|time| time.to_string());
+        let known_at = known_at.as_deref().or(self.ontology.as_ref().map(|_| END_OF_TIME));
         let view = || -> Result<View<'_>> {
-            let mut view = self.world.view_known_at(known_at.as_deref())?;
+            let mut view = self.world.view_known_at(known_at)?;
             view.now = now;
             Ok(view)
         };

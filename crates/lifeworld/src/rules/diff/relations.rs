@@ -163,15 +163,21 @@ fn with_remark(line: &Line) -> String {
     }
 }
 
-/// The rule at the top of a proof, with its premises.
+/// The rule at the top of a proof, with the tuples that it matched and those that it found missing.
 fn premises(proof: &Explanation) -> String {
     let place = proof.lines.first().and_then(|line| line.rule.as_deref()).unwrap_or("the world");
-    let premises =
-        Vec::from_iter(proof.lines.iter().filter(|line| line.depth == 1).map(|it| &*it.text));
+    let (mut premises, mut proved_below) = (Vec::<&str>::new(), usize::MAX);
+    for line in proof.lines.iter().skip(1) {
+        if line.depth <= proved_below {
+            let is_shown = line.tuple.is_some() || line.text.starts_with('!');
+            proved_below = if is_shown { line.depth } else { usize::MAX };
+            premises.extend(is_shown.then_some(line.text.as_str()));
+        }
+    }
     if premises.is_empty() {
         format!("Given by {place}.")
     } else {
-        format!("By {place}: {}.", premises.join(", "))
+        format!("By {place}, from {}.", premises.join(", "))
     }
 }
 

@@ -105,3 +105,16 @@ fn only_the_owner_may_try_a_change() {
     let request = DiffRules::default().rules(vec![RuleSource::new("away.dl", AWAY)]);
     assert!(world.diff_rules(&request).unwrap_err().to_string().contains("only the owner"));
 }
+
+#[test]
+fn a_clock_that_is_set_back_hides_no_claim() {
+    let folder = tempfile::tempdir().unwrap();
+    let ontology = folder.path().join("o.yaml");
+    std::fs::write(&ontology, "settings: {doubt_margin: 0.1}").unwrap();
+    let mut world = moved(World::in_memory().unwrap());
+    world.set_now("2022-01-10".parse().ok());
+    assert_eq!(
+        lines(&world.diff_rules(&DiffRules::default().ontology(ontology)).unwrap()).len(),
+        2
+    );
+}

@@ -192,18 +192,23 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The relations whose rules the property is about: the user's, or the stock ones that it reads.
+    /// The relations whose rules the property is about: the user's, or else the stock ones that it reads.
     fn watched(&self) -> Vec<RelationId> {
         let program = &self.slice.program;
         let read = program.dependencies().swap_remove(self.never);
-        let is_watched = |&id: &RelationId| {
-            let is_own = |rule: &Rule| rule.head.relation == id && !program.in_library(rule.span);
-            !self.is_forbidden(id)
-                && !program.relations[id].is_generated()
-                && (program.rules.iter().any(is_own)
-                    || is_derived(program, id) && read.iter().any(|it| it.on == id))
+        let is_candidate =
+            |&id: &RelationId| !self.is_forbidden(id) && !program.relations[id].is_generated();
+        let candidates = (0..program.relations.len()).filter(is_candidate);
+        let is_own = |&id: &RelationId| {
+            program
+                .rules
+                .iter()
+                .any(|rule| rule.head.relation == id && !program.in_library(rule.span))
         };
-        (0..program.relations.len()).filter(is_watched).collect()
+        let is_read =
+            |&id: &RelationId| is_derived(program, id) && read.iter().any(|it| it.on == id);
+        let own = Vec::from_iter(candidates.clone().filter(is_own));
+        if own.is_empty() { candidates.filter(is_read).collect() } else { own }
     }
 
     /// Whether it is meant to stay empty.
