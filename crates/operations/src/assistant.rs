@@ -13,7 +13,8 @@ pub fn operations() -> Vec<Operation> {
             "Keep what the user said (`text`), facts drawn from it, or best both. Use people's \
              names. Dates may be 2022, 2022-03, 2022-03-15, yesterday or 3 days ago. A newer \
              lives_in or works_at ends the older; say that anything else has stopped with \
-             `negated`. Read each outcome: it says whether the fact is current, past or contested, \
+             `negated`. For a one-off, such as visited, \
+             give `valid_to` too. Read each outcome: it says whether the fact is current, past or contested, \
              and what to do next. Everyday predicates: name, born_on, lives_in, works_at, \
              job_title, works_on, studies_at, speaks, married_to, partner_of, parent_of, child_of, \
              sibling_of, friend_of, has_pet, likes, dislikes, prefers, wants, interested_in, \

@@ -7,13 +7,14 @@ use std::collections::BTreeSet;
 
 use lifeworld_core::{Basis, ClaimId, EntryKind, NOTE, Name, RecordedClaim, spelling};
 use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::mask::{claim_areas, field_areas};
 use lifeworld_kernel::view::View;
 use lifeworld_rules::Merges;
 
 use super::turn::Turn;
 use crate::Result;
-use crate::recall::{Item, Speaker, Words, terms};
+use crate::recall::{Item, RecallView, Speaker, THE_USER, Words, terms};
 
 pub(super) struct Audience {
     /// Every name of the user: the one that was given, or else whoever "I" is. Empty if unknown.
@@ -31,19 +32,42 @@ impl Audience {
         let me = || merges.iter().find(|it| spelling::is_first_person(it.0)).map(|it| it.1);
         let known = user.or_else(me);
         let aliases = merges.iter().filter(|it| Some(it.1) == known).map(|it| it.0);
-        let names = Vec::from_iter(aliases.chain(known).cloned());
+        let mut names = Vec::from_iter(aliases.chain(known).cloned());
         let mut others = BTreeSet::new();
         for kind in [Turn::KIND, Speaker::KIND].into_iter().filter(|_| user.is_some()) {
             for key in view.unmasked_ledger().entry_keys(kind)? {
                 others.insert(canonical(&merges, &key).clone());
             }
         }
-        others.retain(|it| !names.contains(it));
+        if user.is_some() {
+            let declared =
+                read(&view.conclude(&["declared_user"])?, "declared_user", |row| row.name(0))?;
+            others.extend(declared.iter().map(|it| canonical(&merges, it).clone()));
+        }
+        others.retain(|it| !names.contains(it) && !spelling::is_first_person(it));
+        // Facts about an "I" that no entity stands for are this user's, unless they may be another's.
+        let (unnamed, own_names) = (Name::trusted(THE_USER), view.own_names()?);
+        let is_theirs = match user {
+            Some(_) if own_names.is_empty() => others.is_empty(),
+            Some(user) => {
+                own_names.iter().any(|it| terms(user).iter().all(|term| terms(it).contains(term)))
+            }
+            None => true,
+        };
+        if is_theirs
+            && me().is_none()
+            && !view
+                .latest_claims(std::slice::from_ref(&unnamed), &[], 1, &|_| Ok(true))?
+                .is_empty()
+        {
+            names.push(unnamed);
+        }
         Ok(Self { names, is_named: user.is_some(), others, merges })
     }
 
-    fn is_user(&self, name: &Name) -> bool {
-        self.names.contains(name) || self.others.is_empty() && spelling::is_first_person(name)
+    pub fn is_user(&self, name: &Name) -> bool {
+        self.names.contains(name)
+            || spelling::is_first_person(name) && self.names.iter().any(|it| *it == THE_USER)
     }
 
     fn is_other(&self, name: &Name) -> bool {

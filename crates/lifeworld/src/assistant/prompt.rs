@@ -24,6 +24,9 @@ const MOST_RECALLED: usize = 30;
 const MOST_LATEST: usize = 30;
 /// Of the high-impact claims, the newest so many are read.
 const MOST_VITAL: usize = 200;
+const MOST_VITAL_OF_ANYONE: usize = 15;
+/// A moment with less of the best one's score is not worth its room.
+const LEAST_SHARE: f64 = 0.5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -162,21 +165,32 @@ impl View<'_> {
             let predicates = Vec::from_iter(declared.map(|it| it.0));
             self.standing_facts(audience, &predicates, most)
         };
-        let vital = standing(Predicate::is_high_impact, MOST_VITAL)?;
+        let vital = standing(
+            Predicate::is_high_impact,
+            if audience.names.is_empty() { MOST_VITAL_OF_ANYONE } else { MOST_VITAL },
+        )?;
         let vital_count = vital.len();
         let mut hits = vital;
         hits.extend(self.recall(message, user, ALL_TIME, MOST_RECALLED, admits)?);
         // Then who the user is, whatever they said.
-        if user.is_some() || message.trim().is_empty() {
+        if !audience.names.is_empty() || message.trim().is_empty() {
             let is_lasting = |it: &Predicate| {
                 it.cardinality() != Cardinality::Many && it.half_life_days() >= 365.0
             };
             hits.extend(standing(is_lasting, MOST_LATEST)?);
             hits.extend(self.standing_facts(audience, &[], MOST_LATEST)?);
             let kept = self.routines()?.into_iter().filter(|it| it.status != "stopped");
-            let theirs = kept.filter(|it| user.is_none_or(|user| **user == *it.subject));
+            let theirs = kept.filter(|it| {
+                audience.names.is_empty() || audience.is_user(&Name::trusted(&*it.subject))
+            });
             hits.extend(theirs.map(|it| Hit::of_routine(self, &it)));
         }
+
+        let is_moment =
+            |it: &Hit| matches!(it.result.kind, RecalledKind::Event | RecalledKind::Turn);
+        let least =
+            hits.iter().find(|it| is_moment(it)).map_or(0.0, |it| LEAST_SHARE * it.result.score);
+        hits.retain(|it| !is_moment(it) || it.result.score >= least);
 
         let (mut known, mut seen) = (Known::default(), BTreeSet::new());
         for (place, hit) in hits.iter().enumerate().filter(|it| seen.insert(&it.1.result.id)) {
@@ -229,7 +243,7 @@ impl View<'_> {
         for stored in self.latest_claims(&audience.names, predicates, most, admits)? {
             let statement = statement(self, &merges, &stored.claim);
             let is_users = audience.names.is_empty()
-                || [&statement.0, &statement.2].iter().any(|it| audience.names.contains(it));
+                || [&statement.0, &statement.2].iter().any(|it| audience.is_user(it));
             // A denial is worth its room only when it comes up.
             if is_users && !statement.3 && seen.insert(statement.clone()) {
                 for fact in spans(self, &statement)?.iter().filter(|it| it.valid_to > self.now) {

@@ -13,6 +13,8 @@ pub(crate) struct Dates {
     /// None too if it holds for just the year, month or day that `from` names.
     pub until: Option<String>,
     pub is_one_period: bool,
+    /// `from` is only when it was mentioned, and it may have held for long before.
+    pub is_noted: bool,
 }
 
 /// The longest period that starts at `time`: the first instant of 2022 is "2022".
@@ -33,7 +35,6 @@ impl Dates {
         }
         let shown = |time: Time| {
             let as_written = written.iter().find(|it| it.0 == time).map(|it| it.1.clone());
-            // Below a day, the instant is only when it was mentioned.
             let rounded = || coarsest(zone, time).split(' ').next().map(str::to_owned);
             let is_brief = to.micros().saturating_sub(from.micros()) < Time::DAY;
             time.bounded()?;
@@ -43,10 +44,20 @@ impl Dates {
         let lengths = [Some(&*day), day.strip_suffix("-01"), day.strip_suffix("-01-01")];
         let fills = |text: &&str| Period::parse(text, zone).is_ok_and(|it| it.end == to);
         Ok(match lengths.into_iter().flatten().find(fills) {
-            Some(period) => {
-                Self { from: Some(period.to_owned()), until: None, is_one_period: true }
+            Some(period) => Self {
+                from: Some(period.to_owned()),
+                until: None,
+                is_one_period: true,
+                is_noted: false,
+            },
+            None if to == Time::FOREVER
+                && (from == view.now || day.contains(' '))
+                && written.iter().all(|it| it.0 != from) =>
+            {
+                let day = day.split(' ').next().map(str::to_owned);
+                Self { from: day, is_noted: true, ..Self::default() }
             }
-            None => Self { from: shown(from), until: shown(to), is_one_period: false },
+            None => Self { from: shown(from), until: shown(to), ..Self::default() },
         })
     }
 
@@ -54,6 +65,7 @@ impl Dates {
     pub fn in_words(&self, has_begun: bool) -> Option<String> {
         Some(match (&self.from, &self.until) {
             (Some(from), _) if self.is_one_period => from.clone(),
+            (Some(from), None) if has_begun && self.is_noted => format!("as of {from}"),
             (Some(from), None) if has_begun => format!("since {from}"),
             (Some(from), None) => format!("from {from}"),
             (Some(from), Some(until)) => format!("from {from} until {until}"),

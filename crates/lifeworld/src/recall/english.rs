@@ -28,7 +28,7 @@ pub static COMMON: List = list!(
      very was we were what when where which while who whom whose why will with would you your"
 );
 
-pub static FIRST_PERSON: List = list!("i me my mine myself we our");
+pub static FIRST_PERSON: List = list!("i me my mine myself");
 
 /// A question with one of these is about what has ended.
 pub static EARLIER: List =

@@ -40,6 +40,9 @@ use self::terms::{name_terms, predicate_term};
 use crate::beliefs::FactsView;
 use crate::{Error, Result, World};
 
+/// The one spelling in which `remember` keeps "I", "me" and "the user".
+pub(crate) const THE_USER: &str = "user";
+
 const USUAL_LIMIT: usize = 10;
 const MOST_RESULTS: usize = 200;
 
@@ -177,6 +180,21 @@ pub(crate) impl View<'_> {
             (Question::read(self, query, user)?, Search::new(self, during, admits));
         let likeness = meaning::likeness(&mut search, query)?;
         results::best(&mut Ranking::new(&mut search, &question, likeness)?, &question, limit)
+    }
+
+    /// What the user who is known only as "I" has said that they are called.
+    fn own_names(&self) -> Result<Vec<Name>> {
+        let mut names = Vec::new();
+        for predicate in ["name", "nickname"].map(Name::trusted) {
+            self.for_each_fact(Some(&Name::trusted(THE_USER)), Some(&predicate), |fact| {
+                names.extend(
+                    (fact.status(self.now) == Status::Current && !fact.negated)
+                        .then_some(fact.object),
+                );
+                Ok(())
+            })?;
+        }
+        Ok(names)
     }
 
     /// The newest `most` claims that have the words of one of `names`, if any are given, and that

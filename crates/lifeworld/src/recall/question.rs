@@ -8,8 +8,8 @@ use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::View;
 
-use super::english;
 use super::terms::{ME, is_unspaced, name_terms, predicate_term, terms, words};
+use super::{RecallView, english};
 use crate::Result;
 
 /// Of a longer query, the start and the end are read, which is where people say what they want.
@@ -65,7 +65,7 @@ impl Concept {
     fn new(word: &str, term: String) -> Self {
         let is_lone_sign = term.chars().count() == 1 && term.contains(is_unspaced);
         let word = if term.contains(is_unspaced) { term.clone() } else { word.to_owned() };
-        let emphasis = if is_lone_sign { 0.4 } else { 1.0 };
+        let emphasis = if is_lone_sign || term == ME { 0.4 } else { 1.0 };
         Self { word, forms: vec![vec![term]], hints: Vec::new(), emphasis }
     }
 
@@ -118,6 +118,7 @@ impl Question {
         let query = &ends(query);
         let said = Vec::from_iter(words(query));
         let has = |list: &english::List| said.iter().any(|word| list.has(word));
+        let says = |phrase: [&str; 2]| said.windows(2).any(|pair| pair == phrase);
         let (period, date_terms) = period(view, query).unzip();
 
         let mut own = terms(query);
@@ -141,13 +142,15 @@ impl Question {
             }
             concept
         };
-        let tense = match (has(&english::EARLIER), has(&english::PAST_TENSE) || period.is_some()) {
+        let tense = match (
+            has(&english::EARLIER) || says(["use", "to"]),
+            has(&english::PAST_TENSE) || period.is_some(),
+        ) {
             (true, _) => Tense::Earlier,
             (false, true) => Tense::Any,
             (false, false) => Tense::Present,
         };
-        let asks_when = said.first().is_some_and(|it| it == "when")
-            || said.windows(2).any(|pair| pair == ["how", "long"]);
+        let asks_when = said.first().is_some_and(|it| it == "when") || says(["how", "long"]);
         let concepts = own.into_iter().map(concept).collect();
         let mut question = Self { concepts, period, tense, asks_when };
         question.add_other_names(view, &said, user)?;
@@ -171,6 +174,12 @@ impl Question {
             }
         }
         user.into_iter().for_each(|user| _ = named.entry(user).or_default().insert(ME.to_owned()));
+        // Whoever has told their name is "I" too.
+        for name in view.own_names()? {
+            for term in name_terms(&name) {
+                self.concept(&term).into_iter().for_each(|it| it.forms.push(vec![ME.to_owned()]));
+            }
+        }
         for (merged, own_terms) in named {
             let aliases = merges.iter().filter(|it| it.1 == merged).map(|it| it.0);
             let forms = BTreeSet::from_iter(aliases.chain([merged]).map(|it| name_terms(it)));

@@ -148,7 +148,14 @@ impl<'a, 's> Ranking<'a, 's> {
             }
             score.is_named |= is_who;
             score.own.push(weight * strength);
-            score.matched.extend((is_who || strength > 0.0).then(|| concept.word.clone()));
+            if is_who || strength > 0.0 {
+                let is_loose = !is_who && !self.is_speaker[place] && strength < 0.4 * bm25(1.0);
+                score.matched.push(if is_loose {
+                    format!("the area of {}", concept.word)
+                } else {
+                    concept.word.clone()
+                });
+            }
         }
         score.own.push(0.0);
         score
@@ -318,6 +325,7 @@ impl<'a, 's> Ranking<'a, 's> {
                 !came_by.contains(end)
                     && concepts.iter().all(|it| it.count_in(&name_terms(end)) == 0)
             };
+            let is_named = !ends(self.search.get(id)).iter().all(is_open);
             for end in
                 ends(self.search.get(id)).into_iter().filter(|it| !left.is_empty() && is_open(it))
             {
@@ -332,7 +340,6 @@ impl<'a, 's> Ranking<'a, 's> {
                     format!("{} AND {wanted}", any_of(names.iter().map(|it| all_of(it))));
                 let ids = self.search.ids(Shelf::Statements);
                 for other in self.search.look_up(Some(&expression), ids, MOST_A_LOOKUP)? {
-                    let is_named = self.scores[&id].is_named;
                     if other != id
                         && ends(self.search.get(other)).contains(&end)
                         && let Some(score) = self.score(other)

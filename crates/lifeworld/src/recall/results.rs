@@ -22,6 +22,7 @@ use crate::entities::catalogue::text;
 use crate::time::RoutinesView;
 use crate::{Result, Routine};
 
+const COMMITMENTS: [&str; 2] = ["committed_to", "follows_up"];
 /// A statement that held several times gives this many results at most.
 const MOST_SPANS: usize = 3;
 /// A result with less of the best one's score only shares a name or a common word with the query.
@@ -62,7 +63,7 @@ impl Hit {
     pub fn of_fact(view: &View, fact: &Fact, claims: &[&RecordedClaim]) -> Result<Self> {
         let kind = match fact.predicate.as_str() {
             NOTE => RecalledKind::Note,
-            "committed_to" | "follows_up" => RecalledKind::Commitment,
+            predicate if COMMITMENTS.contains(&predicate) => RecalledKind::Commitment,
             _ => RecalledKind::Fact,
         };
         let text = match kind {
@@ -127,7 +128,7 @@ impl Hit {
         let day = |time| view.setup.zone.wall(time).date().to_string();
         hit.result.ended = routine.status == "stopped";
         let until = hit.result.ended.then(|| day(routine.last_seen));
-        let dates = Dates { from: Some(day(routine.first_seen)), until, is_one_period: false };
+        let dates = Dates { from: Some(day(routine.first_seen)), until, ..Dates::default() };
         hit.remarks = dates.in_words(true).into_iter().collect();
         (hit.result.time, hit.result.until) = (dates.from, dates.until);
         hit
@@ -239,7 +240,7 @@ fn reason(ranking: &Ranking, score: &Score, is_timely: bool) -> String {
     let reasons = [
         (!score.matched.is_empty()).then(|| format!("matches {}", score.matched.join(", "))),
         through.map(|it| format!("through {}", it.item.prose())),
-        is_timely.then(|| "from the time asked about".to_owned()),
+        is_timely.then(|| "fits the time asked about".to_owned()),
         score.is_alike.then(|| "near in meaning".to_owned()),
     ];
     let reasons = Vec::from_iter(reasons.into_iter().flatten());
@@ -262,6 +263,10 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
             claims.entry(statement(view, &merges, &stored.claim)).or_default().push(stored);
         }
     }
+
+    let is_commitment = |it: &&Statement| COMMITMENTS.contains(&&*it.1);
+    let commitments =
+        BTreeSet::from_iter(claims.keys().filter(is_commitment).map(|it| it.2.clone()));
 
     let mut hits = Vec::<Hit>::new();
     let keep = |hits: &mut Vec<Hit>, mut hit: Hit, total: f64, reason: String| {
@@ -309,11 +314,13 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
                         statement.3,
                     ));
                 }
+                // A commitment's due date and status come after the commitment itself.
+                let worth =
+                    score.total * if commitments.contains(&statement.0) { 0.5 } else { 1.0 };
                 let spans = spans(view, &statement)?.into_iter().rev();
                 let spans = spans.filter(|it| overlaps(during, it.valid_from, it.valid_to));
-                let mut spans = Vec::from_iter(
-                    spans.map(|it| (weigh(ranking, question, &it, score.total), it)),
-                );
+                let mut spans =
+                    Vec::from_iter(spans.map(|it| (weigh(ranking, question, &it, worth), it)));
                 spans.sort_by(|a, b| b.0.total_cmp(&a.0));
                 for (total, fact) in spans.into_iter().take(MOST_SPANS) {
                     let is_timely = period

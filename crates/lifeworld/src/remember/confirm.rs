@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::forget::claims_stating;
 use super::outcome::Before;
-use super::{AskUser, FactOutcome, keep_dates, shell_word};
+use super::{AskUser, FactOutcome, keep_dates, name_the_user, shell_word};
 use crate::entities::NamesakesView;
-use crate::recall::Dates;
+use crate::recall::{Dates, THE_USER};
 use crate::{Error, NewClaim, Result, Statement, World};
 
 /// The subject of the consent that lets a role confirm without asking. `all` does not include it.
@@ -61,7 +61,9 @@ impl Confirm {
 
     /// It keeps the dates of the statement's latest claim, and is as guarded as any of its claims.
     fn claim(&self, view: &View) -> Result<Claim> {
-        let mut claim = self.written().resolve(view)?.swap_remove(0);
+        let mut written = self.written();
+        name_the_user(view, &mut written, THE_USER);
+        let mut claim = written.resolve(view)?.swap_remove(0);
         view.refuse_ambiguous(&claim)?;
         let earlier = claims_stating(view, &claim.subject, &claim.predicate, &claim.object)?;
         let flags = earlier.iter().flat_map(|it| &it.claim.flags);

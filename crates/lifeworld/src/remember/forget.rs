@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{EntityUpdate, EntryKind, Event, Name, RecordedClaim, RecordedEntry, SAME_AS};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::beliefs::canonical;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AskUser, shell_word};
 use crate::erase::Rows;
-use crate::recall::{Item, Words};
+use crate::recall::{Item, THE_USER, Words};
 use crate::{Erase, Error, Result, Statement, World};
 
 /// A question to the user names this many of the things that would go.
@@ -198,7 +199,17 @@ fn find(view: &View, request: &Forget) -> Result<Things> {
             let (subject, object) =
                 (view::name("subject", subject)?, view::name("object", object)?);
             let predicate = view::predicate(predicate)?;
-            let claims = claims_stating(view, &subject, &predicate, &object)?;
+            let mut claims = claims_stating(view, &subject, &predicate, &object)?;
+            let kept_as =
+                |it: &Name| if is_first_person(it) { Name::trusted(THE_USER) } else { it.clone() };
+            if [&subject, &object].iter().any(|it| kept_as(it) != **it) {
+                claims.extend(claims_stating(
+                    view,
+                    &kept_as(&subject),
+                    &predicate,
+                    &kept_as(&object),
+                )?);
+            }
             (
                 Things { claims, entries: Vec::new() },
                 format!("says {}", quoted(&format!("{subject} {predicate} {object}"))),

@@ -8,6 +8,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{Basis, Claim, Digest, Name, Period};
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
@@ -20,7 +21,7 @@ pub use self::forget::{Forget, Forgotten};
 use self::outcome::Before;
 pub use self::outcome::{FactOutcome, NextStep, OutcomeStatus};
 use crate::entities::NamesakesView;
-use crate::recall::{Speaker, Words, WrittenDates, coarsest};
+use crate::recall::{Speaker, THE_USER, Words, WrittenDates, coarsest};
 use crate::{Error, NewClaim, Result, World};
 
 /// A larger batch is a file to ingest.
@@ -158,16 +159,20 @@ fn as_told(view: &View, fact: &NewClaim, user: Option<&Name>, words: Option<&Nam
     let mut fact = fact.clone();
     fact.source.get_or_insert_with(|| view.session.role().to_owned());
     fact.event = fact.event.or_else(|| words.map(Name::to_string));
-    let ontology = &view.setup.ontology;
-    let is_between_people = Name::predicate(&fact.predicate)
-        .is_ok_and(|it| ontology.is_between_people(ontology.meant(&it)));
-    for name in [&mut fact.subject].into_iter().chain(is_between_people.then_some(&mut fact.object))
-    {
-        if let Some(user) = user.filter(|_| lifeworld_core::spelling::is_first_person(name)) {
-            *name = user.to_string();
-        }
-    }
+    name_the_user(view, &mut fact, user.map_or(THE_USER, Name::as_str));
     fact
+}
+
+/// Puts `user` for each "I", "me" and "the user", which would otherwise be three people.
+fn name_the_user(view: &View, fact: &mut NewClaim, user: &str) {
+    let ontology = &view.setup.ontology;
+    let takes_people =
+        |it: Name| ontology.is_between_people(ontology.meant(&it)) || it.ends_with("_of");
+    let object =
+        Name::predicate(&fact.predicate).is_ok_and(takes_people).then_some(&mut fact.object);
+    for name in [&mut fact.subject].into_iter().chain(object).filter(|it| is_first_person(it)) {
+        *name = user.to_owned();
+    }
 }
 
 fn basis(claim: &Claim) -> Basis {

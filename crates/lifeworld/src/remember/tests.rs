@@ -212,3 +212,20 @@ fn the_memory_servers_deletes_say_what_they_did_and_spare_notes() {
     assert_eq!((done.deleted, done.not_found), (1, vec!["Zadar".to_owned()]));
     assert_eq!(texts(&world, "Pula"), ["Ines: Pula"]);
 }
+
+#[test]
+fn a_user_who_is_only_ever_i_is_one_person() {
+    let mut world = agent();
+    told(&world, NewClaim::new("the user", "name", "Noor"));
+    told(&world, NewClaim::new("I", "allergic_to", "penicillin"));
+    told(&world, NewClaim::new("me", "lives_in", "Utrecht"));
+    told(&world, NewClaim::new("Lena", "sibling_of", "me"));
+    told(&world, NewClaim::new("Lena", "lives_in", "Lyon"));
+    assert_eq!(texts(&world, "Where does Noor live?")[0], "user lives_in Utrecht");
+    assert_eq!(texts(&world, "Where does my sister live?")[0], "Lena lives_in Lyon");
+    assert!(
+        block(&world, "Noor", "Hello").contains("user allergic_to penicillin (as of 2030-01-01)")
+    );
+    assert!(!block(&world, "Lena", "penicillin").contains("penicillin"));
+    world.forget(&Forget::statement("I", "allergic_to", "penicillin"), &mut |_| Ok(None)).unwrap();
+}
