@@ -131,6 +131,7 @@ pub(crate) fn refresh(view: &View) -> Result<()> {
     if ledger.meta(ALL_INDEXED)?.as_ref() == Some(&current) {
         return Ok(());
     }
+    ledger.count_facts_from(view.now)?;
     let (last, mut is_whole) = (ledger.last_entry()?, true);
     for index in view.setup.topics.indexes() {
         let reach = index.reach(view)?;

@@ -6,6 +6,7 @@
 pub mod beliefs;
 pub mod changes;
 pub mod conclude;
+mod current;
 mod digests;
 mod error;
 pub mod feeds;

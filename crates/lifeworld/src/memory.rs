@@ -9,12 +9,13 @@ use lifeworld_core::{Claim, ClaimDraft, EntityUpdate, NOTE, Name};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::statistics::is_current;
-use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::view;
 use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::entities::CatalogueView;
+use crate::entities::catalogue::Catalogue;
+use crate::entities::{CatalogueView, LookupView};
 use crate::entities::next_update;
 use crate::entities::{NamesakesView, UpsertWriter};
 use crate::remember::claims_stating;
@@ -115,10 +116,12 @@ impl Memory<'_> {
     pub fn create_entities(self, entities: &[Entity]) -> Result<Vec<Entity>> {
         self.0.write(|writer| {
             let view = writer.view()?;
-            let (catalogue, mut names) = (view.catalogue()?, BTreeSet::new());
+            let mut names = BTreeSet::new();
             let (mut created, mut said) = (Vec::new(), Vec::new());
             for entity in entities {
-                let name = catalogue.resolve(&view::name("name", &entity.name)?)?;
+                let name = view::name("name", &entity.name)?;
+                let catalogue = view.known_by(i64::MAX, [&name])?;
+                let name = catalogue.resolve(&name)?;
                 if catalogue.get(&name).is_none() && names.insert(name.clone()) {
                     let kind = Name::new(&entity.entity_type).ok();
                     writer.add(&EntityUpdate { kind, ..next_update(&view, name, None)? })?;
@@ -141,12 +144,10 @@ impl Memory<'_> {
     /// It is an error if an entity is not known.
     pub fn add_observations(self, additions: &[Observations]) -> Result<Vec<Added>> {
         self.0.write(|writer| {
-            let catalogue = writer.view()?.catalogue()?;
             let add = |Observations { entity_name, contents }: &Observations| {
-                if catalogue
-                    .get(&catalogue.resolve(&view::name("entityName", entity_name)?)?)
-                    .is_none()
-                {
+                let name = view::name("entityName", entity_name)?;
+                let catalogue = writer.view()?.known_by(i64::MAX, [&name])?;
+                if catalogue.get(&catalogue.resolve(&name)?).is_none() {
                     return Err(Error::not_found(format!(
                         "there is no entity {}; create it first",
                         quoted(entity_name)
@@ -170,8 +171,9 @@ impl Memory<'_> {
         self.0.write(|writer| {
             let mut reply = Deleted::default();
             for name in names {
-                let catalogue = writer.view()?.catalogue()?;
-                let id = catalogue.resolve(&view::name("entityNames", name)?)?;
+                let id = view::name("entityNames", name)?;
+                let catalogue = writer.view()?.known_by(i64::MAX, [&id])?;
+                let id = catalogue.resolve(&id)?;
                 let is_declared = catalogue.get(&id).is_some();
                 reply.count(writer.remove_entities(&[id])? > 0 || is_declared, name.clone());
             }
@@ -193,7 +195,12 @@ impl Memory<'_> {
     }
 
     pub fn read_graph(self) -> Result<Graph> {
-        graph(&self.0.view()?)
+        let (view, mut facts) = (self.0.view()?, Vec::new());
+        view.for_each_fact(None, None, |fact| {
+            facts.extend(is_current(&fact, view.now).then_some(fact));
+            Ok(())
+        })?;
+        Ok(graph(&view.catalogue()?, facts))
     }
 
     /// The entities with `query` in their name, type or observations, in any case, and their relations.
@@ -208,12 +215,17 @@ impl Memory<'_> {
     /// The entities of these ids or aliases, and their relations.
     pub fn open_nodes(self, names: &[String]) -> Result<Graph> {
         let view = self.0.view()?;
-        let catalogue = view.catalogue()?;
-        let ids = names
-            .iter()
-            .map(|name| catalogue.resolve(&view::name("names", name)?))
-            .collect::<Result<BTreeSet<_>>>()?;
-        Ok(graph(&view)?.around(|entity| ids.contains(entity.name.as_str())))
+        let names = names.iter().map(|name| view::name("names", name)).collect::<Result<Vec<_>>>()?;
+        let catalogue = view.known_by(i64::MAX, &names)?;
+        let ids = names.iter().map(|name| catalogue.resolve(name)).collect::<Result<BTreeSet<_>>>()?;
+        let mut facts = Vec::new();
+        for id in &ids {
+            facts.extend(view.current_facts(Some(id), None, view.now, usize::MAX)?);
+            facts.extend(view.facts_naming(id)?.into_iter().filter(|it| is_current(it, view.now)));
+        }
+        facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        facts.dedup();
+        Ok(graph(&catalogue, facts).around(|entity| ids.contains(entity.name.as_str())))
     }
 }
 
@@ -227,18 +239,16 @@ impl Graph {
     }
 }
 
-fn graph(view: &View) -> Result<Graph> {
+fn graph(catalogue: &Catalogue, current: Vec<lifeworld_core::Fact>) -> Graph {
     let entity = |name: &Name, kind: Option<&Name>| Entity {
         name: name.to_string(),
         entity_type: kind.map_or_else(String::new, Name::to_string),
         observations: Vec::new(),
     };
-    let catalogue = view.catalogue()?;
     let known =
         catalogue.entities.iter().map(|(id, known)| (id.clone(), entity(id, known.kind.as_ref())));
     let (mut entities, mut relations) = (BTreeMap::from_iter(known), Vec::new());
-    view.for_each_fact(None, None, |fact| {
-        if is_current(&fact, view.now) {
+    for fact in current {
             // A subject that only claims tell of can be searched for too.
             let subject =
                 entities.entry(fact.subject.clone()).or_insert_with(|| entity(&fact.subject, None));
@@ -249,10 +259,8 @@ fn graph(view: &View) -> Result<Graph> {
                     [fact.subject, fact.predicate, fact.object].map(|name| name.to_string());
                 relations.push(Relation { from, to, relation_type });
             }
-        }
-        Ok(())
-    })?;
-    Ok(Graph { entities: entities.into_values().collect(), relations })
+    }
+    Graph { entities: entities.into_values().collect(), relations }
 }
 
 /// Claims each triple that is not believed yet, and says for each whether it did.

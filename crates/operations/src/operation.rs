@@ -1,5 +1,7 @@
 //! One row of the table. Its types are erased here, so that the servers handle only JSON.
 
+use std::ops::Range;
+
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -93,12 +95,30 @@ impl Operation {
         Q: DeserializeOwned + JsonSchema + 'static,
         R: Serialize + JsonSchema + 'static,
     {
+        Self::paged(items, name, description, move |call, request, places| {
+            let all = handle(call, request)?;
+            let total = all.len();
+            Ok((all.into_iter().skip(places.start).take(places.len()).collect(), total))
+        })
+    }
+
+    /// The same for a handler that finds only the items at some places, and their total.
+    pub fn paged<Q, R>(
+        items: &'static str,
+        name: &'static str,
+        description: &'static str,
+        handle: impl Fn(&mut Call, Q, Range<usize>) -> lifeworld::Result<(Vec<R>, usize)> + Send + Sync + 'static,
+    ) -> Self
+    where
+        Q: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+    {
         let handler: Handler = Box::new(move |call, arguments, mut fields| {
             let Page { limit, offset } = Page::take(arguments, &mut fields)?;
-            let all = handle(call, arguments.read(fields.into())?)?;
-            let rest = all.get(offset.unwrap_or(0)..).unwrap_or_default();
-            let page = &rest[..rest.len().min(limit.unwrap_or(PAGE))];
-            Ok(json!({ items: to_json(&page)?, "total": all.len() }))
+            let start = offset.unwrap_or(0);
+            let places = start..start.saturating_add(limit.unwrap_or(PAGE));
+            let (page, total) = handle(call, arguments.read(fields.into())?, places)?;
+            Ok(json!({ items: to_json(&page)?, "total": total }))
         });
         let schemas = [Q::json_schema, SchemaGenerator::subschema_for::<Vec<R>>];
         let mut operation = Self::erased(Access::Reads, name, description, schemas, handler);

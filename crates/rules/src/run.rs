@@ -13,6 +13,10 @@ use lifeworld_datalog::value::{Type, Word, from_float, from_number, to_float, to
 use crate::pack::stock_relation;
 use crate::{Deadline, RulesError};
 
+thread_local! {
+    static WORK_DONE: std::cell::Cell<[u64; 2]> = const { std::cell::Cell::new([0; 2]) };
+}
+
 /// A value on its way into a relation. Times, durations and flags are numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Datum<'a> {
@@ -158,7 +162,13 @@ impl<'p> Run<'p> {
         self.evaluate_with(&Options { wanted: Some(wanted.to_vec()), ..Options::default() })
     }
 
+    /// How many times this thread has run rules so far, and how many rows it has given them.
+    pub fn work_done() -> [u64; 2] {
+        WORK_DONE.get()
+    }
+
     pub fn evaluate_with(self, options: &Options) -> Result<Results<'p>, RulesError> {
+        let rows: usize = self.inputs.iter().map(|(_, rows)| rows.len()).sum();
         let given = self.inputs_of(&self.program.derived());
         let mut database = Database::with_symbols(self.program, Arc::new(self.symbols));
         for (id, rows) in self.inputs {
@@ -173,6 +183,8 @@ impl<'p> Run<'p> {
             }
             error
         })?;
+        let [runs, before] = WORK_DONE.get();
+        WORK_DONE.set([runs + 1, before + rows as u64]);
         Ok(Results { program: self.program, database, given, names: self.names, profile })
     }
 

@@ -64,7 +64,7 @@ impl Transaction<'_> {
 
     pub fn clear_beliefs(&self) -> Result<()> {
         let sql = "DELETE FROM facts; DELETE FROM fact_keys; DELETE FROM conflict_members;
-                   DELETE FROM key_spans";
+                   DELETE FROM key_spans; DELETE FROM fact_turns";
         Ok(self.connection.execute_batch(sql)?)
     }
 
@@ -79,6 +79,9 @@ impl Transaction<'_> {
             let (rows, values) = rows_at(table, subject, predicate, places);
             self.connection.prepare_cached(&format!("DELETE FROM {rows}"))?.execute(values)
         };
+        let (mut old, (rows, values)) = (Vec::new(), rows_at("facts", subject, predicate, places));
+        columns::collect(self.connection, &format!("SELECT * FROM {rows}"), values, read_fact, &mut old)?;
+        self.count_facts(&old, -1)?;
         delete("conflict_members")?;
         delete("key_spans")?;
         Ok(delete("facts")?)
@@ -112,6 +115,7 @@ impl Transaction<'_> {
         let place = |subject: &Name, predicate: &Name, object: &Name, end| {
             place(subject, predicate, object, end).map_or(ValueRef::Null, ValueRef::Integer)
         };
+        self.count_facts(&beliefs.facts, 1)?;
         let mut keys = Vec::from_iter(beliefs.facts.iter().map(|it| [&it.predicate, &it.subject]));
         keys.dedup();
         bulk::insert(self.connection, "INSERT OR IGNORE INTO fact_keys", 2, &keys, |row, key| {

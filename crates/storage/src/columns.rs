@@ -118,6 +118,7 @@ pub(crate) fn for_each<T, E: From<crate::Error>>(
     for row in rows {
         visit(row.map_err(crate::Error::from)?)?;
     }
+    crate::selection::steps::note(&statement);
     Ok(())
 }
 

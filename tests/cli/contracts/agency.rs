@@ -185,6 +185,7 @@ fn tasks_come_due_and_stay_their_registrants() {
     assert_eq!(sandbox.json("agency register backup")["status"], "due");
     // A role can start afresh a task that it cannot read back.
     sandbox.ok("consent deny agent all");
+    sandbox.ok("consent deny agent all");
     sandbox.ok("--as agent agency register vitals --sensitive");
     sandbox.ok("agency report vitals completed");
     sandbox.ok(&format!("{later} --as agent agency register vitals --sensitive"));

@@ -8,4 +8,5 @@ mod limits;
 mod live;
 mod memory;
 mod operations;
+mod table;
 mod worlds;

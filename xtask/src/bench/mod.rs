@@ -1,5 +1,6 @@
 //! The benchmarks. Each times whole processes on generated files, and prints Markdown.
 
+mod agent;
 mod cost;
 mod engine;
 mod inputs;
@@ -17,12 +18,13 @@ use self::sheet::Sheet;
 use crate::Result;
 use crate::shell::Binary;
 
-const FIGURES: [&str; 9] = [
+const FIGURES: [&str; 10] = [
     "main-job",
     "floor",
     "one-key",
     "write-read",
     "small-change",
+    "agent",
     "nightly",
     "derive",
     "serve",
@@ -87,6 +89,7 @@ pub fn run(args: &Args) -> Result {
         "one-key" => one_world.one_key(&mut sheet),
         "write-read" => one_world.write_and_read(&mut sheet),
         "small-change" => one_world.small_change(&mut sheet),
+        "agent" => agent::run(&bench, &mut sheet),
         "nightly" => many_worlds::nightly(&bench, &mut sheet),
         "derive" => many_worlds::derive(&bench, &mut sheet),
         "serve" => serve::run(&bench, &mut sheet),

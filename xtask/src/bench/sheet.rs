@@ -7,6 +7,8 @@ pub struct Sheet {
     costs: Vec<(String, Cost)>,
     /// The seconds of each call, in order of size.
     latencies: Vec<(String, Vec<f64>)>,
+    /// The CPU seconds of a call, in worlds of so many days.
+    calls: Vec<(&'static str, [(usize, f64); 2])>,
     ratios: Vec<(String, f64, Option<f64>)>,
 }
 
@@ -19,6 +21,10 @@ impl Sheet {
     pub fn latency(&mut self, what: String, mut seconds: Vec<f64>) {
         seconds.sort_by(f64::total_cmp);
         self.latencies.push((what, seconds));
+    }
+
+    pub fn call(&mut self, name: &'static str, times: [(usize, f64); 2]) {
+        self.calls.push((name, times));
     }
 
     pub fn ratio(&mut self, what: String, ratio: f64, at_most: Option<f64>) {
@@ -40,6 +46,13 @@ impl Sheet {
             let [median, high, highest] =
                 [50, 95, 99].map(|it| 1e3 * seconds[seconds.len() * it / 100]);
             println!("| {what} | {median:.1} | {high:.1} | {highest:.1} |");
+        }
+        if let Some((_, ages)) = self.calls.first() {
+            let [young, old] = ages.map(|(days, _)| grouped(days));
+            println!("\n| an agent's call | CPU ms at {young} days | at {old} days |\n|---|--:|--:|");
+        }
+        for (name, [(_, young), (_, old)]) in &self.calls {
+            println!("| `{name}` | {:.1} | {:.1} |", young * 1e3, old * 1e3);
         }
         if !self.ratios.is_empty() {
             println!("\n| ratio | measured | target |\n|---|--:|---|");

@@ -39,6 +39,10 @@ struct Shared {
     parts: RefCell<HashMap<Part, Rc<BTreeSet<Key>>>>,
 }
 
+/// The keys that a view has derived so far.
+#[derive(Default)]
+struct Derived(RefCell<HashMap<Key, Beliefs>>);
+
 impl Unstored {
     /// Whether `view` must not use what is stored under a subject and a predicate of the part.
     pub fn covers(&self, view: &View, subject: &Name, predicate: &Name) -> bool {
@@ -89,15 +93,26 @@ impl Keys<'_> {
 
     /// The beliefs of `keys`, from the view's claims, in order.
     pub fn derive_keys(&self, keys: impl IntoIterator<Item = Key>) -> Result<Beliefs> {
-        let mut all = Beliefs::default();
-        self.in_chunks(keys, |chunk| {
-            if chunk.iter().any(|(_, claims)| !claims.is_empty()) {
-                let Beliefs { facts, conflicts } = self.judge(chunk.iter().flat_map(|it| &it.1))?;
-                all.facts.extend(facts);
-                all.conflicts.extend(conflicts);
+        let (keys, known) = (Vec::from_iter(keys), self.view.once(|| Ok(Derived::default()))?);
+        let new = Vec::from_iter(keys.iter().filter(|it| !known.0.borrow().contains_key(*it)).cloned());
+        self.in_chunks(new, |chunk| {
+            let claims = Vec::from_iter(chunk.iter().flat_map(|it| &it.1));
+            let beliefs = if claims.is_empty() { Beliefs::default() } else { self.judge(claims)? };
+            let mut known = known.0.borrow_mut();
+            known.extend(chunk.into_iter().map(|(key, _)| (key, Beliefs::default())));
+            for fact in beliefs.facts {
+                known.entry(self.of(&fact.subject, &fact.predicate)).or_default().facts.push(fact);
+            }
+            for it in beliefs.conflicts {
+                known.entry(self.of(&it.subject, &it.predicate)).or_default().conflicts.push(it);
             }
             Ok(())
         })?;
+        let (mut all, known) = (Beliefs::default(), known.0.borrow());
+        for beliefs in keys.iter().filter_map(|key| known.get(key)) {
+            all.facts.extend_from_slice(&beliefs.facts);
+            all.conflicts.extend_from_slice(&beliefs.conflicts);
+        }
         all.facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         all.conflicts.sort();
         Ok(all)

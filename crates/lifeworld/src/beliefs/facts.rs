@@ -1,5 +1,7 @@
 //! Asking what is true.
 
+use std::ops::Range;
+
 use easy_ext::ext;
 use lifeworld_core::{Ontology, Period, Standing, Status, Time};
 use lifeworld_kernel::keys::Keys;
@@ -108,6 +110,11 @@ impl Fact {
 impl World {
     /// The affirmed statements that are believed, by subject, predicate and start.
     pub fn facts(&self, query: &FactsQuery) -> Result<Vec<Fact>> {
+        Ok(self.facts_page(query, 0..usize::MAX)?.0)
+    }
+
+    /// Those of [`World::facts`] at some places in its order, and how many there are in all.
+    pub fn facts_page(&self, query: &FactsQuery, places: Range<usize>) -> Result<(Vec<Fact>, usize)> {
         let view = self.view_known_at(query.known_at.as_deref())?;
         let at = view.at(query.at.as_deref())?;
         let subject =
@@ -120,6 +127,21 @@ impl World {
             share("min_confidence", query.min_confidence)?,
             share("min_weight", query.min_weight)?,
         );
+        let page = |facts: &[lifeworld_core::Fact], total| {
+            let [start, end] = [places.start, places.end.max(places.start)].map(|it| it.min(facts.len()));
+            Ok((view.with_evidence(&facts[start..end], at)?, total))
+        };
+        if !query.history && (from, to, least, lightest) == (at, at.plus(1), 0.0, 0.0) {
+            let current = |limit| view.current_facts(subject.as_ref(), predicate.as_ref(), at, limit);
+            if subject.is_some() {
+                return current(usize::MAX).and_then(|all| page(&all, all.len()));
+            }
+            // One pass over the table beats looking up most of its keys.
+            let total = view.count_current_facts(predicate.as_ref(), at)?;
+            if let Some(total) = total.filter(|&total| places.end < total) {
+                return page(&current(places.end)?, total);
+            }
+        }
         let facts = collect(|keep| {
             view.for_each_fact(subject.as_ref(), predicate.as_ref(), |fact| {
                 let listed = (query.history
@@ -130,7 +152,7 @@ impl World {
                 if listed { keep(fact) } else { Ok(()) }
             })
         })?;
-        view.with_evidence(&facts, at)
+        page(&facts, facts.len())
     }
 }
 

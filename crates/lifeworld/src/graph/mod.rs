@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::beliefs::FactsView;
-use crate::entities::CatalogueView;
+use crate::entities::{CatalogueView, LookupView};
 use crate::entities::catalogue::Catalogue;
 use crate::{Error, Result, World};
 
@@ -92,18 +92,24 @@ impl World {
             .iter()
             .map(|text| view::predicate(text))
             .collect::<Result<BTreeSet<_>>>()?;
-        let catalogue = view.catalogue()?;
-        let (seeds, facts) = survey(&view, &catalogue, &query.seeds, |fact| {
+        let is_edge = |fact: &lifeworld_core::Fact| {
             let is_believed = fact.standing == Standing::Believed && !fact.negated;
             is_believed
                 && fact.valid_from < to
                 && from < fact.valid_to
                 && (predicates.is_empty() || predicates.contains(&fact.predicate))
-        })?;
+        };
+        let (seeds, radius) = (seeds(&view, &query.seeds)?, query.radius.unwrap_or(1));
+        let facts = match reach::facts_near(&view, &seeds, radius, is_edge)? {
+            Some(near) => near,
+            None => edges(&view, is_edge)?,
+        };
         let values = listed(&view, "value_predicate")?;
-        let distances = reach::distances(&facts, &seeds, query.radius.unwrap_or(1), |fact| {
-            values.contains(&fact.predicate)
-        });
+        let distances = reach::distances(&facts, &seeds, radius, |fact| values.contains(&fact.predicate));
+        let catalogue = match distances.len() > reach::MOST_LOOKED_UP {
+            true => view.catalogue()?,
+            false => view.known_by(i64::MAX, distances.keys())?,
+        };
         Ok(Graph::of(&distances, &facts, &catalogue))
     }
 
@@ -112,8 +118,7 @@ impl World {
     pub fn egonet(&self, person: &str) -> Result<Graph> {
         let view = self.view()?;
         let catalogue = view.catalogue()?;
-        let (seeds, facts) =
-            survey(&view, &catalogue, &[person.to_owned()], |fact| is_current(fact, view.now))?;
+        let (seeds, facts) = (seeds(&view, &[person.to_owned()])?, edges(&view, |fact| is_current(fact, view.now))?);
         let ties = read(&view.conclude(&["tie"])?, "tie", |row| (row.name(0), row.name(1)))?;
         let contacts = BTreeSet::from_iter(
             ties.into_iter().filter(|tie| seeds.contains(&tie.0)).map(|tie| tie.1),
@@ -145,31 +150,28 @@ fn listed(view: &View, relation: &str) -> Result<BTreeSet<Name>> {
     Ok(read(&view.conclude(&[relation])?, relation, |row| row.name(0))?.into_iter().collect())
 }
 
-/// What `names` stand for, and the facts that are edges.
-fn survey(
-    view: &View,
-    catalogue: &Catalogue,
-    names: &[String],
-    is_edge: impl Fn(&lifeworld_core::Fact) -> bool,
-) -> Result<(BTreeSet<Name>, Vec<lifeworld_core::Fact>)> {
+/// What `names` stand for. Each must be an entity, or have a part in some fact.
+fn seeds(view: &View, names: &[String]) -> Result<BTreeSet<Name>> {
     if names.is_empty() {
         return Err(Error::input("name at least one entity to start from"));
     }
-    let seeds = names
-        .iter()
-        .map(|name| catalogue.resolve(&view::name("name", name)?))
-        .collect::<Result<BTreeSet<_>>>()?;
-    let mut unseen = seeds.clone();
-    let facts = collect(|keep| {
-        view.for_each_fact(None, None, |fact| {
-            unseen.retain(|name| *name != fact.subject && *name != fact.object);
-            if is_edge(&fact) { keep(fact) } else { Ok(()) }
-        })
-    })?;
-    let found = seeds.into_iter().map(|name| {
-        if unseen.contains(&name) { Ok(catalogue.find(&name)?.0.clone()) } else { Ok(name) }
-    });
-    Ok((found.collect::<Result<_>>()?, facts))
+    let seed = |name: &String| {
+        let name = view.name_meant(&view.merges()?, &view::name("name", name)?)?;
+        let known = view.known_by(i64::MAX, [&name])?;
+        let name = known.resolve(&name)?;
+        if known.get(&name).is_some()
+            || !view.facts_naming(&name)?.is_empty()
+            || !view.beliefs(Some(&name), None)?.facts.is_empty()
+        {
+            return Ok(name);
+        }
+        Ok(view.catalogue()?.find(&name)?.0.clone())
+    };
+    names.iter().map(seed).collect()
+}
+
+fn edges(view: &View, is_edge: impl Fn(&lifeworld_core::Fact) -> bool) -> Result<Vec<lifeworld_core::Fact>> {
+    collect(|keep| view.for_each_fact(None, None, |fact| if is_edge(&fact) { keep(fact) } else { Ok(()) }))
 }
 
 impl Graph {

@@ -4,6 +4,45 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use datafrog::{Iteration, Relation};
 use lifeworld_core::{Fact, Name};
+use lifeworld_kernel::view::View;
+
+use crate::Result;
+
+/// With more names than this, one pass over the world beats looking up each.
+pub(super) const MOST_LOOKED_UP: usize = 256;
+
+/// At least the edges among the names within `radius` of the seeds, in order. None if it is better to
+/// read all.
+pub(super) fn facts_near(
+    view: &View,
+    seeds: &BTreeSet<Name>,
+    radius: usize,
+    is_edge: impl Fn(&Fact) -> bool,
+) -> Result<Option<Vec<Fact>>> {
+    let (mut reached, mut newest, mut facts) = (seeds.clone(), seeds.clone(), Vec::new());
+    for distance in 0..=radius {
+        if reached.len() > MOST_LOOKED_UP || view.shared_beliefs()?.is_none() {
+            return Ok(None);
+        }
+        for name in std::mem::take(&mut newest) {
+            let mut own = view.beliefs(Some(&name), None)?.facts;
+            if distance < radius {
+                own.extend(view.facts_naming(&name)?);
+            }
+            for fact in own.into_iter().filter(&is_edge) {
+                let ends = [fact.subject.clone(), fact.object.clone()];
+                newest.extend(ends.into_iter().filter(|it| distance < radius && reached.insert(it.clone())));
+                facts.push(fact);
+            }
+        }
+        if newest.is_empty() {
+            break;
+        }
+    }
+    facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+    facts.dedup();
+    Ok(Some(facts))
+}
 
 /// The names within `radius` edges, in either direction. Nothing is reached through the object of a
 /// fact that `has_value`, unless that object is a seed.

@@ -263,7 +263,8 @@ fn an_event_stays_hidden_when_what_hid_it_is_erased() {
 
     let world = as_role(world, "owner");
     world.erase(&crate::Erase::event("e")).unwrap();
-    assert!(!everything_told(&world).concat().contains("health\"}"));
+    let marks = world.view().unwrap().entries::<lifeworld_kernel::mask::EventMark>(None).unwrap();
+    assert!(marks.is_empty());
 }
 
 #[test]

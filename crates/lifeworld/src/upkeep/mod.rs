@@ -3,6 +3,7 @@
 mod backup;
 mod discard;
 mod doctor;
+mod probes;
 
 pub use backup::Backup;
 pub(crate) use backup::{existing_backups, noted_backups, remove_partial_backups};

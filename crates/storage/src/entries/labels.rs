@@ -48,6 +48,7 @@ impl Transaction<'_> {
                 break;
             }
         }
+        crate::selection::steps::note(&select);
         Ok(())
     }
 

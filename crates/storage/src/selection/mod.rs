@@ -1,6 +1,8 @@
 //! What a consolidation picks out of the facts, and its index over them.
 
+mod current;
 mod guarded;
+pub(crate) mod steps;
 
 use std::collections::BTreeSet;
 
