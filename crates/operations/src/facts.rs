@@ -51,11 +51,11 @@ pub fn operations() -> Vec<Operation> {
                 call.world.ingest([Input::bytes("content", content)], &request)
             },
         ),
-        Operation::listing(
+        Operation::paged(
             "facts",
             "get_facts",
             "What is believed, now or at another time, with confidence, status and evidence.",
-            |call, query: FactsQuery| call.world.facts(&query),
+            |call, query: FactsQuery, places| call.world.facts_page(&query, places),
         )
         .calling("subject", "subject_id")
         .calling("predicate", "predicate_filter")

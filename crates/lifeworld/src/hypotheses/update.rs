@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::HypothesesView;
 use super::entries::{Opening, Step};
 use super::{Hypothesis, HypothesisStatus, Statement, decision_event};
-use crate::entities::CatalogueView;
+use crate::entities::LookupView;
 use crate::events::EventsView;
 use crate::{Error, Result, World};
 
@@ -138,8 +138,8 @@ impl World {
                 }
                 None => {}
             }
-            let catalogue = view.catalogue()?;
             let entities = names("affected_entities", &request.affected_entities)?;
+            let catalogue = view.known_by(i64::MAX, &entities)?;
             let statements = statements(&request.statements)?;
             let predicates =
                 Vec::from_iter(statements.iter().map(|it| view.setup.ontology.predicate(&it.1)));
