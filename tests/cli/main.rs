@@ -37,3 +37,4 @@ mod time;
 mod trackers;
 mod untidy;
 mod walkthroughs;
+mod wording;

@@ -27,21 +27,26 @@ fn fmt_checks_rewrites_and_leaves_all_alone_on_an_error() {
 
 /// Opens `text` and sends each request at its line and character. Gives the diagnostics and the answers.
 fn edit(sandbox: &Sandbox, text: &str, requests: &[(&str, u32, u32)]) -> (Value, Vec<Value>) {
-    let document = json!({"uri": format!("file://{}", sandbox.path("a.dl").display()), "text": text});
+    let document =
+        json!({"uri": format!("file://{}", sandbox.path("a.dl").display()), "text": text});
     let mut messages = vec![
         json!({"id": "start", "method": "initialize", "params": {"capabilities": {}}}),
         json!({"method": "initialized"}),
         json!({"method": "textDocument/didOpen", "params": {"textDocument": document}}),
     ];
     for (id, (method, line, character)) in requests.iter().enumerate() {
-        let params = json!({"textDocument": document, "position": {"line": line, "character": character}});
-        messages.push(json!({"id": id, "method": format!("textDocument/{method}"), "params": params}));
+        let params =
+            json!({"textDocument": document, "position": {"line": line, "character": character}});
+        messages
+            .push(json!({"id": id, "method": format!("textDocument/{method}"), "params": params}));
     }
     messages.extend([json!({"id": "end", "method": "shutdown"}), json!({"method": "exit"})]);
     let framed = |it: &Value| format!("Content-Length: {}\r\n\r\n{it}", it.to_string().len());
-    let outcome = sandbox.run_with_input("rules lsp", &messages.iter().map(framed).collect::<String>());
+    let outcome =
+        sandbox.run_with_input("rules lsp", &messages.iter().map(framed).collect::<String>());
     assert_eq!(outcome.status, 0, "{}", outcome.stderr);
-    let bodies = outcome.stdout.split("Content-Length: ").filter_map(|it| it.split_once("\r\n\r\n"));
+    let bodies =
+        outcome.stdout.split("Content-Length: ").filter_map(|it| it.split_once("\r\n\r\n"));
     let replies: Vec<Value> = bodies.map(|(_, body)| serde_json::from_str(body).unwrap()).collect();
     let published = replies.iter().find(|it| it["method"].is_string()).unwrap();
     let answers = replies.iter().filter(|it| it["id"].is_number()).map(|it| it["result"].clone());
@@ -69,10 +74,22 @@ near(a) :- cook(a), fact(subject: a, predicate: \"likes\").";
     let at = |line, character| json!({"line": line, "character": character});
     assert_eq!(problems[0]["range"], json!({"start": at(2, 22), "end": at(2, 26)}));
     assert_eq!(problems[0]["message"], "there is no relation `hold`\ndid you mean `holds`?");
-    assert_eq!(answers[0]["contents"]["value"], "```datalog\n.decl cook(who: symbol)\n```\nThose who cook.");
-    assert!(answers[1]["contents"]["value"].as_str().unwrap().starts_with("The column `subject: symbol`"));
+    assert_eq!(
+        answers[0]["contents"]["value"],
+        "```datalog\n.decl cook(who: symbol)\n```\nThose who cook."
+    );
+    assert!(
+        answers[1]["contents"]["value"]
+            .as_str()
+            .unwrap()
+            .starts_with("The column `subject: symbol`")
+    );
     let file = |answer: &Value, name| answer["uri"].as_str().unwrap().ends_with(name);
-    assert!(file(&answers[2], "/lib.dl") && answers[2]["range"]["start"] == at(2, 6), "{}", answers[2]);
+    assert!(
+        file(&answers[2], "/lib.dl") && answers[2]["range"]["start"] == at(2, 6),
+        "{}",
+        answers[2]
+    );
     assert!(file(&answers[3], "/stock/present.dl"), "{}", answers[3]);
     for (answer, label) in answers[4..].iter().zip(["holds", "valid_from", "lives_in"]) {
         assert!(answer.as_array().unwrap().iter().any(|item| item["label"] == label), "{label}");
@@ -86,11 +103,15 @@ near(a) :- cook(a), fact(subject: a, predicate: \"likes\").";
 #[test]
 fn the_editor_extension_names_files_that_exist() {
     let read = |name: &str| fs::read_to_string(project("editors/vscode").join(name)).unwrap();
-    let parse = |name: &Value| serde_json::from_str::<Value>(&read(name.as_str().unwrap())).unwrap();
+    let parse =
+        |name: &Value| serde_json::from_str::<Value>(&read(name.as_str().unwrap())).unwrap();
     let contributes = &parse(&json!("package.json"))["contributes"];
     let grammar = &contributes["grammars"][0];
     assert_eq!(parse(&grammar["path"])["scopeName"], grammar["scopeName"]);
-    assert_eq!(parse(&contributes["languages"][0]["configuration"])["comments"]["lineComment"], "//");
+    assert_eq!(
+        parse(&contributes["languages"][0]["configuration"])["comments"]["lineComment"],
+        "//"
+    );
 }
 
 #[test]

@@ -102,7 +102,10 @@ fn json_and_csv_on_standard_output_hold_nothing_else() {
 #[test]
 fn fact_files_may_be_compressed() {
     let sandbox = with_links("a\tb\nb\tc\n");
-    sandbox.write("zip.dl", ".decl link(from: symbol, to: symbol)\n.input link\n.output link(compress=true)");
+    sandbox.write(
+        "zip.dl",
+        ".decl link(from: symbol, to: symbol)\n.input link\n.output link(compress=true)",
+    );
     sandbox.ok("rules run zip.dl -F in -D zipped");
     let zipped = fs::read(sandbox.path("zipped/link.csv.gz")).unwrap();
     assert_eq!(zipped[..2], [0x1f, 0x8b]);
@@ -112,5 +115,7 @@ fn fact_files_may_be_compressed() {
         assert_eq!(sandbox.ok(&format!("rules run reach.dl -F {folder} -D out")), "reach\t3\n");
     }
     sandbox.write("cut/link.facts", &zipped[..zipped.len() - 6]);
-    assert!(sandbox.refused("rules run reach.dl -F cut -D out").contains("cannot read cut/link.facts"));
+    assert!(
+        sandbox.refused("rules run reach.dl -F cut -D out").contains("cannot read cut/link.facts")
+    );
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
-use crate::{Claim, Digest, Name, Ontology, Predicate, RecordedClaim};
+use crate::{Cardinality, Claim, Digest, Name, Ontology, Predicate, RecordedClaim};
 
 /// Worked out from the declarations on first use, so it takes no part in comparing ontologies.
 #[derive(Clone, Debug, Default)]
@@ -154,6 +154,13 @@ impl Ontology {
         Some(RecordedClaim { id: stored.id.mirrored(), claim, ..stored.clone() })
     }
 
+    /// Whether a statement under `predicate` may have rivals on its object's side that name a third
+    /// party, as a marriage does. Then the claims on that side are needed to judge it.
+    pub fn needs_other_side(&self, predicate: &str) -> bool {
+        self.inverse(predicate)
+            .is_some_and(|it| self.predicate(it).cardinality() != Cardinality::Many)
+    }
+
     /// Every reading of claims that are as they were written.
     pub fn readings(&self, mut claims: Vec<RecordedClaim>) -> Vec<RecordedClaim> {
         let mirrored = Vec::from_iter(claims.iter_mut().filter_map(|it| self.read(it)));
@@ -219,6 +226,28 @@ fn without_ing(stem: &str) -> Vec<String> {
     let undoubled = letters.next_back().filter(|last| letters.as_str().ends_with(*last));
     let verbs = [Some(verb), undoubled.map(|_| letters.as_str())];
     verbs.into_iter().flatten().map(|verb| format!("{verb}_{rest}")).collect()
+}
+
+impl Claim {
+    /// Files this claim under another subject and predicate, which it bears on without stating
+    /// anything about them. No name has a NUL, so nothing is ever taken for its new object.
+    pub fn lend_to(&mut self, subject: &Name, predicate: &Name) {
+        self.object = Name::trusted(["", &self.subject, &self.predicate, &self.object].join("\0"));
+        (self.subject, self.predicate) = (subject.clone(), predicate.clone());
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.object.starts_with('\0')
+    }
+
+    /// Its own subject, predicate and object, even if it was lent.
+    pub fn own_names(&self) -> [&str; 3] {
+        let Some(lent) = self.object.strip_prefix('\0') else {
+            return [&self.subject, &self.predicate, &self.object];
+        };
+        let mut names = lent.split('\0');
+        [(); 3].map(|()| names.next().unwrap_or_default())
+    }
 }
 
 #[cfg(test)]

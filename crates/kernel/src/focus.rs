@@ -105,6 +105,18 @@ impl View<'_> {
                 claims.extend(self.claims_about(&merges, subject, predicate.as_ref())?);
             }
         }
+        // A marriage is judged on the spouse's side too.
+        let ontology = &self.setup.ontology;
+        let readings = ontology.readings(Vec::from_iter(
+            claims.iter().filter(|it| ontology.inverse(&it.claim.predicate).is_some()).cloned(),
+        ));
+        let sides =
+            readings.into_iter().filter(|it| ontology.needs_other_side(&it.claim.predicate));
+        for (other, predicate) in
+            BTreeSet::from_iter(sides.map(|it| (it.claim.object, it.claim.predicate)))
+        {
+            claims.extend(self.claims_about(&merges, &other, ontology.inverse(&predicate))?);
+        }
         Ok(claims)
     }
 }

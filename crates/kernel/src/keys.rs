@@ -179,10 +179,10 @@ impl<'a> Keys<'a> {
         self.aliases.get(&merged).into_iter().flatten().cloned().chain([merged.clone()]).collect()
     }
 
-    /// As they are read in this key, retracted ones too.
+    /// As they are read in this key, retracted ones too, and then those that it is lent.
     pub fn claims(&self, (subject, first): &Key) -> Result<Vec<RecordedClaim>> {
         let (names, group) = (self.names(subject), self.group(first));
-        collect(|keep| {
+        let own = collect(|keep| {
             for subject in &names {
                 for predicate in group.iter() {
                     self.view
@@ -190,7 +190,8 @@ impl<'a> Keys<'a> {
                 }
             }
             Ok(())
-        })
+        })?;
+        self.view.with_lent(&self.merges, own)
     }
 
     pub(crate) fn claims_with_ids(

@@ -159,7 +159,12 @@ impl View<'_> {
             links.entry((row.name(0) == "subject", row.name(1))).or_default().push(row.name(2))
         })?;
         let mut latest = BTreeMap::<&Name, Vec<lifeworld_core::Fact>>::new();
+        let keys = lifeworld_kernel::keys::Keys::new(self)?;
+        let mut mirrors = lifeworld_kernel::names::Mirrors::new(&keys);
         self.for_each_fact(None, None, |fact| {
+            if mirrors.is_image(&fact.subject, &fact.predicate, &fact.object)? {
+                return Ok(());
+            }
             let linked = [(true, fact.subject.clone()), (false, fact.predicate.clone())]
                 .map(|link| links.get(&link));
             for area in BTreeSet::from_iter(linked.into_iter().flatten().flatten())

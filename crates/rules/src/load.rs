@@ -45,11 +45,12 @@ impl Run<'_> {
             written_by.extend(recorded.role.as_ref().map(|role| [id.0.into(), role.into()]));
             assumed.extend(claim.start_assumed.then(|| [id.0.into()]));
             retracted.extend(retraction.as_ref().map(|_| [id.0.into()]));
+            let [subject, predicate, object] = claim.own_names();
             [
                 id.0.into(),
-                (&claim.subject).into(),
-                (&claim.predicate).into(),
-                (&claim.object).into(),
+                subject.into(),
+                predicate.into(),
+                object.into(),
                 claim.negated.into(),
                 claim.valid_from.into(),
                 claim.valid_to.into(),

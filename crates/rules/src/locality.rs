@@ -43,7 +43,13 @@ pub(crate) fn is_key_local(program: &Program, is_stock: impl Fn(usize) -> bool) 
     let check = || {
         let [claim, merged] = ["claim", "merged"].map(|name| program.library_relation(name));
         merges_by_links_alone(program, claim?, merged?, is_stock).then_some(())?;
-        Analysis::check(&program.given(&[merged?]), claim?, merged?)
+        // The world brings the other side of a relation along with a key, so that is not beyond it.
+        let given = [merged, program.library_relation("_other_side")];
+        Analysis::check(
+            &program.given(&Vec::from_iter(given.into_iter().flatten())),
+            claim?,
+            merged?,
+        )
     };
     check().is_some()
 }

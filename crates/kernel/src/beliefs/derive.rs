@@ -96,10 +96,11 @@ impl View<'_> {
     ) -> Result<Vec<RecordedClaim>> {
         let context = self.setup.context(merges, self.deadline);
         let keyed_by = self.setup.pack()?.is_key_local().then_some(&context);
+        let start = &mut |claims| start(self.with_lent(merges, claims)?);
         let mut pipeline = Pipeline { chunk: Vec::new(), start, keyed_by };
         feed(&mut pipeline)?;
         pipeline.boundary()?;
-        Ok(pipeline.chunk)
+        self.with_lent(merges, pipeline.chunk)
     }
 
     /// The same for all claims.

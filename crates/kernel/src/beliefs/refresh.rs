@@ -106,11 +106,17 @@ pub(crate) fn refresh(
                 retold.extend([canonical(&old, subject), subject].map(|it| keys.of(it, predicate)));
             }
         })?;
+        for key in retold.clone() {
+            retold.append(&mut keys.borrowers(&key)?);
+        }
         retell(&keys, ledger, retold.iter().cloned(), &Past::of(view, 0)?)?;
     }
     let mut fresh = BTreeMap::<Key, Vec<ClaimId>>::new();
     for (subject, predicate, claims) in touched.keys {
         fresh.entry(keys.of(&subject, &predicate)).or_default().extend(claims);
+    }
+    for key in Vec::from_iter(fresh.keys().cloned()) {
+        fresh.extend(keys.borrowers(&key)?.into_iter().map(|it| (it, Vec::new())));
     }
     fresh.retain(|key, _| !retold.contains(key));
 

@@ -2,6 +2,7 @@
 
 mod index;
 mod readings;
+mod sides;
 pub mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,12 +4,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{ClaimId, Name, RecordedClaim};
 use lifeworld_storage::ClaimFilter;
 
 use super::index;
 use crate::Result;
-use crate::keys::Keys;
+use crate::keys::{Keys, Statement};
 use crate::view::{View, collect};
 
 /// The claims that count in another key than their own, as written, by that subject and predicate.
@@ -153,6 +154,27 @@ impl View<'_> {
             }
             Ok(found)
         })
+    }
+}
+
+impl Keys<'_> {
+    /// The statement that a request's words stand for.
+    pub fn statement_meant(
+        &self,
+        subject: &Name,
+        predicate: &Name,
+        object: &Name,
+        negated: bool,
+    ) -> Result<Statement> {
+        let is_literal = is_first_person(object) && !self.ontology.is_between_people(predicate);
+        let object =
+            if is_literal { object.clone() } else { self.view.name_meant(&self.merges, object)? };
+        Ok((
+            self.view.name_meant(&self.merges, subject)?,
+            self.ontology.meant(predicate).clone(),
+            object,
+            negated,
+        ))
     }
 }
 

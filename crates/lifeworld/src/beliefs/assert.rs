@@ -88,7 +88,9 @@ impl World {
             let claims = claim.resolve(&view)?;
             claims.iter().try_for_each(|claim| view.refuse_ambiguous(claim))?;
             let added = writer.add_claims(&claims)?;
-            let (write, mut warnings) = (writer.recorded.write, Vec::new());
+            let (write, predicate) =
+                (writer.recorded.write, claims.first().map(|it| &it.predicate));
+            let mut warnings = super::warn_of_near_misses(&view.setup.ontology, predicate);
             if claims.iter().any(|claim| claim.predicate == SAME_AS)
                 && writer.view()?.waiting_links()?.iter().any(|link| link.write == write)
             {

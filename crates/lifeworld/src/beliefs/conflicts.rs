@@ -78,6 +78,7 @@ impl World {
         let predicate = query.predicate.as_deref().map(view::predicate).transpose()?;
         let mut conflicts = view.conflicts(subject.as_ref(), view.at(query.at.as_deref())?)?;
         if let Some(predicate) = predicate {
+            let predicate = view.setup.ontology.meant(&predicate).clone();
             conflicts
                 .retain(|conflict| conflict.facts.iter().any(|fact| fact.predicate == *predicate));
         }
@@ -90,6 +91,7 @@ pub(crate) impl View<'_> {
     fn conflicts(&self, subject: Option<&Name>, at: Time) -> Result<Vec<Conflict>> {
         let mut members = self.conflict_members(subject, None)?;
         members.retain(|member| member.valid_from <= at && at < member.valid_to);
+        self.as_seen_from(subject, at, &mut members)?;
         members.sort();
         let mut by_rule = self.inconsistent_statements(at)?;
         if let Some(subject) = subject.filter(|_| !by_rule.is_empty()) {
@@ -103,7 +105,13 @@ pub(crate) impl View<'_> {
             (it.subject.clone(), it.predicate.clone(), it.object.clone(), it.negated)
         };
         let sides = members.iter().map(side).chain(by_rule.iter().map(|row| row.1.clone()));
-        let believed = self.believed(sides.collect(), subject, at)?;
+        let believed = self.believed(
+            sides.collect(),
+            subject.filter(|_| {
+                members.iter().all(|it| self.setup.ontology.inverse(&it.predicate).is_none())
+            }),
+            at,
+        )?;
 
         // Each conflict takes the place of its first member.
         let (mut conflicts, mut places) = (Vec::<Conflict>::new(), HashMap::new());
@@ -151,6 +159,45 @@ pub(crate) impl View<'_> {
 
 #[ext]
 impl View<'_> {
+    /// A dispute about a relation is stored under both its parties, or under one if it involves a
+    /// third. A list of all has it once, and a question about either party has it too.
+    fn as_seen_from(
+        &self,
+        subject: Option<&Name>,
+        at: Time,
+        members: &mut Vec<ConflictMember>,
+    ) -> Result<()> {
+        let ontology = &self.setup.ontology;
+        let Some(subject) = subject else {
+            let is_of_a_pair = |it: &ConflictMember| {
+                it.rivalry != Rivalry::Values && ontology.inverse(&it.predicate).is_some()
+            };
+            let turned = |it: &ConflictMember| (it.object.clone(), it.subject.clone());
+            let pairs =
+                HashSet::<_>::from_iter(members.iter().filter(|it| is_of_a_pair(it)).map(turned));
+            members.retain(|it| {
+                !is_of_a_pair(it)
+                    || it.subject <= it.object
+                    || !pairs.contains(&(it.subject.clone(), it.object.clone()))
+            });
+            return Ok(());
+        };
+        for predicate in ontology.predicates.keys().filter(|it| ontology.needs_other_side(it)) {
+            let facts = self.beliefs(Some(subject), Some(predicate))?.facts;
+            for fact in facts.iter().filter(|it| it.contested && it.covers(at)) {
+                let mut theirs =
+                    self.conflict_members(Some(&fact.object), ontology.inverse(predicate))?;
+                theirs.retain(|it| {
+                    it.rivalry == Rivalry::Values && it.valid_from <= at && at < it.valid_to
+                });
+                if theirs.iter().any(|it| it.object == fact.subject) {
+                    members.append(&mut theirs);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The fact by which each of `statements` is believed at `at`, if it is.
     fn believed(
         &self,

@@ -114,7 +114,11 @@ impl World {
     }
 
     /// Those of [`World::facts`] at some places in its order, and how many there are in all.
-    pub fn facts_page(&self, query: &FactsQuery, places: Range<usize>) -> Result<(Vec<Fact>, usize)> {
+    pub fn facts_page(
+        &self,
+        query: &FactsQuery,
+        places: Range<usize>,
+    ) -> Result<(Vec<Fact>, usize)> {
         let view = self.view_known_at(query.known_at.as_deref())?;
         let at = view.at(query.at.as_deref())?;
         let subject =
@@ -128,11 +132,13 @@ impl World {
             share("min_weight", query.min_weight)?,
         );
         let page = |facts: &[lifeworld_core::Fact], total| {
-            let [start, end] = [places.start, places.end.max(places.start)].map(|it| it.min(facts.len()));
+            let [start, end] =
+                [places.start, places.end.max(places.start)].map(|it| it.min(facts.len()));
             Ok((view.with_evidence(&facts[start..end], at)?, total))
         };
         if !query.history && (from, to, least, lightest) == (at, at.plus(1), 0.0, 0.0) {
-            let current = |limit| view.current_facts(subject.as_ref(), predicate.as_ref(), at, limit);
+            let current =
+                |limit| view.current_facts(subject.as_ref(), predicate.as_ref(), at, limit);
             if subject.is_some() {
                 return current(usize::MAX).and_then(|all| page(&all, all.len()));
             }

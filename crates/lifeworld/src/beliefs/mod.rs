@@ -4,6 +4,7 @@ mod assert;
 mod conflicts;
 mod evidence;
 mod facts;
+mod near_misses;
 #[cfg(test)]
 mod promises;
 mod retract;
@@ -15,4 +16,5 @@ pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
 pub(crate) use evidence::EvidenceKeys;
 pub use facts::{Evidence, Fact, FactsQuery};
+pub(crate) use near_misses::warn_of_near_misses;
 pub use retract::{Retract, Retracted};

@@ -44,7 +44,7 @@ fn fresh(world: &World) -> Beliefs {
     let (pack, claims) = (view.setup.pack().unwrap(), view.claims(ClaimFilter::All).unwrap());
     let merges = pack.merges(&claims).unwrap();
     pack.beliefs(
-        &claims,
+        &view.setup.ontology.readings(claims),
         &Context { ontology: &view.setup.ontology, merges: &merges, vetoed: &[], deadline: None },
     )
     .unwrap()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lifeworld_core::{
     Basis, Claim, EntryKind, Envelope, Identity, Name, RecordedClaim, SAME_AS, Time,
 };
-use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
 use lifeworld_storage::ClaimFilter;
@@ -117,20 +117,23 @@ pub(crate) fn claims_stating(
     object: &Name,
     negated: bool,
 ) -> Result<Vec<RecordedClaim>> {
-    let merges = view.merges()?;
-    let mut claims = if *predicate == SAME_AS {
+    if *predicate == SAME_AS {
         // As written, in either direction: once merged, every link of a chain looks alike.
         let mut links = view.claims(ClaimFilter::SameAs)?;
         let pair = [(subject, object), (object, subject)];
-        links.retain(|it| pair.contains(&(&it.claim.subject, &it.claim.object)));
-        links
-    } else {
-        view.claims_about(&merges, subject, Some(predicate))?
-    };
-    claims.retain(|RecordedClaim { claim, .. }| {
-        let same_object = *predicate == SAME_AS
-            || canonical(&merges, &claim.object) == canonical(&merges, object);
-        same_object && claim.predicate == *predicate && claim.negated == negated
+        links.retain(|it| {
+            pair.contains(&(&it.claim.subject, &it.claim.object)) && it.claim.negated == negated
+        });
+        return Ok(links);
+    }
+    let keys = Keys::new(view)?;
+    let wanted = keys.statement_meant(subject, predicate, object, negated)?;
+    let mut claims = view.claims_about(&keys.merges, subject, Some(predicate))?;
+    claims.retain(|it| {
+        keys.ontology
+            .readings(vec![it.clone()])
+            .iter()
+            .any(|it| keys.statement(&it.claim) == wanted)
     });
     Ok(claims)
 }

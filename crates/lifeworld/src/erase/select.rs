@@ -72,7 +72,7 @@ impl Target {
             (None, None, Some(source), false) => Ok(Self::Source(view::name("source", source)?)),
             (None, Some(entity), None, _) => {
                 let (entity, merges) = (view::name("entity", entity)?, view.merges()?);
-                let merged = merges.get(&entity).unwrap_or(&entity);
+                let merged = &view.name_meant(&merges, &entity)?;
                 let aliases = merges.iter().filter(|&(_, it)| it == merged).map(|(alias, _)| alias);
                 Ok(Self::Entity(aliases.chain([merged]).cloned().collect()))
             }

@@ -210,6 +210,8 @@ fn find(keys: &Keys, query: &WhyFact, at: Time) -> Result<lifeworld_core::Fact> 
                     "same_as claims merge names and give no facts; ask why 'merged(name, into)'",
                 ));
             }
+            let (subject, predicate, object, _) =
+                keys.statement_meant(&subject, &predicate, &object, false)?;
             let facts = keys.view.beliefs(Some(&subject), Some(&predicate))?.facts;
             let rank = |it: &&lifeworld_core::Fact| {
                 let distance = std::cmp::Reverse(it.valid_from.micros().abs_diff(at.micros()));
@@ -221,19 +223,16 @@ fn find(keys: &Keys, query: &WhyFact, at: Time) -> Result<lifeworld_core::Fact> 
                     distance,
                 )
             };
-            facts
-                .iter()
-                .filter(|it| it.object == keys.name(&object))
-                .max_by_key(rank)
-                .cloned()
-                .ok_or_else(|| {
+            facts.iter().filter(|it| it.object == object).max_by_key(rank).cloned().ok_or_else(
+                || {
                     let known = BTreeSet::from_iter(facts.iter().map(|it| it.object.as_str()));
                     let hint = match Vec::from_iter(known.iter().take(5).map(|it| quoted(it))) {
                         others if others.is_empty() => String::new(),
                         others => format!("; there are claims for {}", others.join(", ")),
                     };
                     Error::not_found(format!("no claim says {}{hint}", quoted(&asked.to_string())))
-                })
+                },
+            )
         }
         _ => Err(Error::input("name either a fact's id, or a subject, a predicate and an object")),
     }

@@ -215,11 +215,20 @@ impl<'a, 'w> Loader<'a, 'w> {
         let mut tally = Tally::default();
         self.corrections.store_entries(self.writer, &mut tally)?;
         let (count, mut added) = (self.pending.len(), 0);
+        let mut predicates = std::collections::BTreeSet::new();
         self.pending.finish(|claims, done| {
+            for claim in claims.iter() {
+                if !predicates.contains(&claim.predicate) {
+                    predicates.insert(claim.predicate.clone());
+                }
+            }
             self.writer.session.report("storing claims", done);
             added += self.writer.add_claims(claims)?;
             Ok(())
         })?;
+        let setup = self.writer.session.view()?.setup;
+        let near_misses = crate::beliefs::warn_of_near_misses(&setup.ontology, &predicates);
+        self.reply.warnings.extend(near_misses.into_iter().take(ROWS_SHOWN));
         self.reply.added += added;
         self.reply.duplicates += count - added;
         self.corrections.finish(self.writer, tally, &mut self.reply)?;

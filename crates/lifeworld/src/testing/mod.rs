@@ -36,9 +36,22 @@ pub fn history(world: &World) -> Vec<Fact> {
 /// A claim over few names and years, so that any handful of them collide. Its predicates cover
 /// every kind of rivalry in the stock ontology, and its names are merged as subjects and objects.
 pub fn any_claim() -> impl Strategy<Value = Value> {
-    let name = || select(&["a", "b", "c", "d"][..]);
-    let predicate =
-        select(&["lives_in", "works_at", "born_on", "likes", "dislikes", "knows", "same_as"][..]);
+    let name = || select(&["a", "b", "c", "d", "a", "b", "B"][..]);
+    let predicate = select(
+        &[
+            "lives_in",
+            "works_at",
+            "born_on",
+            "likes",
+            "dislikes",
+            "knows",
+            "same_as",
+            "resides_in",
+            "married_to",
+            "parent_of",
+            "child_of",
+        ][..],
+    );
     let year = |chance| proptest::option::weighted(chance, 2020..2026);
     let rarely = || proptest::bool::weighted(0.15);
     let times = (year(0.85), proptest::option::of(0..3), year(0.5));

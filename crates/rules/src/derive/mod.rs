@@ -66,7 +66,10 @@ impl Pack {
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
         context: &Context<'_>,
     ) -> Result<Beliefs, RulesError> {
-        self.derive(claims, context, &["belief", "conflict_member"])?.beliefs()
+        let claims = Vec::from_iter(claims);
+        let results =
+            self.derive(claims.iter().copied(), context, &["belief", "conflict_member"])?;
+        Ok(names::without_lent(results.beliefs()?, &claims, context))
     }
 
     /// The span of each claim that counts, by id. A fact's evidence is the claims of its statement
@@ -85,8 +88,13 @@ impl Pack {
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
         context: &Context<'_>,
     ) -> Result<(Beliefs, Vec<ClaimSpan>), RulesError> {
-        let results = self.derive(claims, context, &["belief", "conflict_member", "claim_span"])?;
-        Ok((results.beliefs()?, results.spans()?))
+        let claims = Vec::from_iter(claims);
+        let results = self.derive(
+            claims.iter().copied(),
+            context,
+            &["belief", "conflict_member", "claim_span"],
+        )?;
+        Ok((names::without_lent(results.beliefs()?, &claims, context), results.spans()?))
     }
 
     fn derive<'a>(
@@ -101,7 +109,8 @@ impl Pack {
             // A world's merges may far outnumber these claims' names.
             let mut merges = Merges::new();
             run.load_claims(claims.into_iter().inspect(|recorded| {
-                let names = [&recorded.claim.subject, &recorded.claim.object];
+                let [subject, _, object] = recorded.claim.own_names();
+                let names = [subject, object];
                 let found = names.into_iter().filter_map(|name| context.merges.get_key_value(name));
                 merges.extend(found.map(|(name, into)| (name.clone(), into.clone())));
             }))?;

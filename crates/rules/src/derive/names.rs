@@ -1,10 +1,10 @@
 //! The inputs of `beliefs/naming.dl`: how names are spelt, and how predicates are read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use lifeworld_core::{Name, Ontology, RecordedClaim, spelling};
+use lifeworld_core::{Beliefs, Name, Ontology, RecordedClaim, spelling};
 
-use crate::{RulesError, Run};
+use crate::{Context, RulesError, Run};
 
 impl Run<'_> {
     /// Fills `spelling` and `first_person`, with those of `names` that may be merged.
@@ -57,6 +57,23 @@ impl Run<'_> {
         let people = all().filter(|it| ontology.is_between_people(it));
         self.insert("between_people", people.map(|it| [it.into()]))
     }
+}
+
+/// Drops what follows about the subjects of lent claims, whose keys are not whole here.
+pub(super) fn without_lent(
+    mut beliefs: Beliefs,
+    claims: &[&RecordedClaim],
+    context: &Context,
+) -> Beliefs {
+    if claims.iter().any(|it| it.claim.is_lent()) {
+        let merged = |name| context.merges.get(name).unwrap_or(name);
+        let keys = HashSet::<_>::from_iter(
+            claims.iter().map(|it| (merged(&it.claim.subject), &it.claim.predicate)),
+        );
+        beliefs.facts.retain(|it| keys.contains(&(&it.subject, &it.predicate)));
+        beliefs.conflicts.retain(|it| keys.contains(&(&it.subject, &it.predicate)));
+    }
+    beliefs
 }
 
 /// The subjects and objects of claims.

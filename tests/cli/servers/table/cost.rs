@@ -12,13 +12,30 @@ const DAYS: i64 = 36;
 
 /// These answer for the whole world or search all of it. They may grow with it, but no faster.
 const READ_EVERYTHING: &[&str] = &[
-    "consolidate", "find_similar", "find_similar_days", "find_similar_projects", "get_curiosity_signals",
-    "get_egonet", "get_entities", "get_life_area_overview", "get_preference_trends", "read_graph",
-    "remove_entity", "delete_entities", "forget", "run_consistency_check", "search_nodes", "simulate", "suggest_related_hobbies_or_routines",
+    "consolidate",
+    "find_similar",
+    "find_similar_days",
+    "find_similar_projects",
+    "get_curiosity_signals",
+    "get_egonet",
+    "get_entities",
+    "get_life_area_overview",
+    "get_preference_trends",
+    "read_graph",
+    "remove_entity",
+    "delete_entities",
+    "forget",
+    "run_consistency_check",
+    "search_nodes",
+    "simulate",
+    "suggest_related_hobbies_or_routines",
 ];
 
 /// SQLite's steps, the runs of rules and the rows given to them, by role and operation.
-fn costs(days: i64, failures: &mut Vec<String>) -> BTreeMap<(&'static str, &'static str), [u64; 3]> {
+fn costs(
+    days: i64,
+    failures: &mut Vec<String>,
+) -> BTreeMap<(&'static str, &'static str), [u64; 3]> {
     let (mut world, mut costs) = (world(), BTreeMap::new());
     ingest(&world, &life(days));
     world.consolidate(&Default::default()).unwrap();
@@ -29,7 +46,9 @@ fn costs(days: i64, failures: &mut Vec<String>) -> BTreeMap<(&'static str, &'sta
             if role == "owner" || !operation.is_for_owner {
                 let cost = world.count_work(|world| {
                     let outcome = call(world, &operation, &arguments);
-                    failures.extend(outcome.err().map(|it| format!("{} as {role}: {it:?}", operation.name)));
+                    failures.extend(
+                        outcome.err().map(|it| format!("{} as {role}: {it:?}", operation.name)),
+                    );
                 });
                 costs.insert((role, operation.name), cost);
             }
@@ -44,9 +63,16 @@ fn no_call_costs_more_in_an_older_world_unless_it_is_about_all_of_it() {
     let (young, old) = (costs(DAYS, &mut faults), costs(10 * DAYS, &mut faults));
     for (key @ (role, name), young) in &young {
         let most = if READ_EVERYTHING.contains(name) { 13.0 } else { 1.5 };
-        let grew = young.iter().zip(old[key]).any(|(&young, old)| old as f64 > most * young.max(10) as f64);
+        let grew = young
+            .iter()
+            .zip(old[key])
+            .any(|(&young, old)| old as f64 > most * young.max(10) as f64);
         faults.extend(grew.then(|| format!("{name} as {role}: from {young:?} to {:?}", old[key])));
     }
     assert!(young[&("agent", "get_facts")][0] > 0, "nothing was counted");
-    assert!(faults.is_empty(), "these failed, or their steps, runs of rules and rows grew:\n{}", faults.join("\n"));
+    assert!(
+        faults.is_empty(),
+        "these failed, or their steps, runs of rules and rows grew:\n{}",
+        faults.join("\n")
+    );
 }

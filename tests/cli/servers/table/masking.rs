@@ -13,8 +13,18 @@ use super::{call, ingest, world};
 /// Few, so that rows collide with each other and with the sample life.
 const NAMES: &[&str] = &["Ada", "ADA", "Adeline", "friend2", "Bo", "Ghent"];
 const PREDICATES: &[&str] = &[
-    "currently_in", "works_at", "works_for", "likes", "dislikes", "friend_of", "parent_of", "note",
-    "committed_to", "same_as", "allergic_to", "annual_salary",
+    "currently_in",
+    "works_at",
+    "works_for",
+    "likes",
+    "dislikes",
+    "friend_of",
+    "parent_of",
+    "note",
+    "committed_to",
+    "same_as",
+    "allergic_to",
+    "annual_salary",
 ];
 
 fn any_marks() -> impl Strategy<Value = Value> {
@@ -51,11 +61,16 @@ fn any_rows() -> impl Strategy<Value = Vec<Value>> {
         });
         vec![with(event, marks)]
     });
-    let entity = (people(), select(&["Person", "Task"][..]), select(&["Bo", "Addy"][..]), any_marks())
-        .prop_map(|(id, kind, alias, marks)| vec![with(json!({ "id": id, "type": kind, "aliases": [alias] }), marks)]);
+    let entity =
+        (people(), select(&["Person", "Task"][..]), select(&["Bo", "Addy"][..]), any_marks())
+            .prop_map(|(id, kind, alias, marks)| {
+                vec![with(json!({ "id": id, "type": kind, "aliases": [alias] }), marks)]
+            });
     let days = || (10..30_i32).map(|day| (day, format!("2029-12-{day}T19:00:00Z")));
     let habit = (people(), any_marks()).prop_map(move |(person, marks)| {
-        let row = |(_, at): (i32, String)| with(json!({ "person": person, "activity": "rowing", "start": at }), marks.clone());
+        let row = |(_, at): (i32, String)| {
+            with(json!({ "person": person, "activity": "rowing", "start": at }), marks.clone())
+        };
         days().map(row).collect()
     });
     let series = (people(), select(&["temperature", "steps", "weight"][..]), any_marks()).prop_map(
@@ -89,10 +104,14 @@ fn questions() -> Vec<(Operation, Value)> {
         ("get_neighbourhood", json!({ "seeds": ["Ada"] })),
         ("open_nodes", json!({ "names": ["Ada", "Ghent"] })),
         ("recall", json!({ "query": "Where does Bo work?" })),
-        ("query", json!({ "question": "fact(subject, predicate, object, from, to, confidence)", "limit": 1000 })),
+        (
+            "query",
+            json!({ "question": "fact(subject, predicate, object, from, to, confidence)", "limit": 1000 }),
+        ),
         ("query", json!({ "question": "merged(name, into)" })),
     ];
-    let named = |(name, arguments)| Some((table().into_iter().find(|it| it.name == name)?, arguments));
+    let named =
+        |(name, arguments)| Some((table().into_iter().find(|it| it.name == name)?, arguments));
     let all = calls(0).into_iter().chain(more.into_iter().filter_map(named));
     all.filter(|(it, _)| it.access == Access::Reads && !it.is_for_owner).collect()
 }

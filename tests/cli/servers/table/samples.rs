@@ -25,7 +25,10 @@ pub fn life(days: i64) -> Vec<Value> {
     ];
     for day in 1..=days {
         let at = |hour: i64| {
-            NOW.parse::<Time>().unwrap().plus((hour - 12 - 24 * day) * 60 * Time::MINUTE).to_string()
+            NOW.parse::<Time>()
+                .unwrap()
+                .plus((hour - 12 - 24 * day) * 60 * Time::MINUTE)
+                .to_string()
         };
         for (measure, hour) in [("temperature", 6), ("temperature", 18), ("glucose", 8)] {
             let value = (20 + (day * 7 + hour) % 3).to_string();
@@ -45,7 +48,10 @@ pub fn life(days: i64) -> Vec<Value> {
             }));
         }
         if day % 5 == 0 {
-            rows.push(with(claim("Ada", "has_symptom", &format!("ache{day}")), json!({ "valid_from": at(0) })));
+            rows.push(with(
+                claim("Ada", "has_symptom", &format!("ache{day}")),
+                json!({ "valid_from": at(0) }),
+            ));
         }
     }
     rows
@@ -57,7 +63,8 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
     let new = |name: &str| format!("{name}{round}");
     let home = claim("Ada", "lives_in", "Ghent");
     let (guest, ada) = (new("guest"), json!({ "person_id": "Ada" }));
-    let relations = json!({ "relations": [{ "from": guest, "to": "friend2", "relationType": "met" }] });
+    let relations =
+        json!({ "relations": [{ "from": guest, "to": "friend2", "relationType": "met" }] });
     let arguments = |name: &str| match name {
         "assert_fact" => claim("Ada", "currently_in", &new("cafe")),
         "retract_fact" => claim("Ada", "currently_in", &new("cafe")),
@@ -71,8 +78,12 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
         "upsert_relation" => claim("friend2", "owns", &new("kite")),
         "get_entity" => json!({ "id": "friend2" }),
         "get_neighbourhood" => json!({ "seeds": ["friend2"], "radius": 1 }),
-        "get_egonet" | "get_routines_for_person" | "suggest_related_hobbies_or_routines" => ada.clone(),
-        "open_hypothesis" => json!({ "hypothesis_id": new("move"), "description": new("Ada may move ") }),
+        "get_egonet" | "get_routines_for_person" | "suggest_related_hobbies_or_routines" => {
+            ada.clone()
+        }
+        "open_hypothesis" => {
+            json!({ "hypothesis_id": new("move"), "description": new("Ada may move ") })
+        }
         "update_hypothesis" => json!({ "hypothesis_id": new("move"), "new_evidence": ["boxes"] }),
         "observe" => json!({ "text": format!("Bitcoin is at $6{round},000") }),
         "find_similar_days" => json!({ "reference_day_id": "2029-12-30" }),
@@ -83,9 +94,13 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
         "check_rules" => json!({ "rules": [] }),
         "submit_intent" => json!({ "intent": { "type": "wait", "actorId": "Ada" } }),
         "simulate" => json!({ "claims": [claim("Ada", "lives_in", "Bern")] }),
-        "on_user_turn" => json!({ "user_id": "Ada", "message": "hello", "conversation_id": new("chat") }),
+        "on_user_turn" => {
+            json!({ "user_id": "Ada", "message": "hello", "conversation_id": new("chat") })
+        }
         "decorate_prompt" => json!({ "user_id": "Ada", "message": "What about item7x9?" }),
-        "propose_proactive_message" => json!({ "user_id": "Ada", "content": new("Hello "), "dry_run": true }),
+        "propose_proactive_message" => {
+            json!({ "user_id": "Ada", "content": new("Hello "), "dry_run": true })
+        }
         "add_commitment" => json!({ "owner": "Ada", "description": new("call") }),
         "close_commitment" => json!({ "id": new("call") }),
         "register_task" => json!({ "id": new("tidy") }),
@@ -95,16 +110,25 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
         "set_consent" => json!({ "role": new("coach"), "subject": "health", "value": "granted" }),
         "create_entities" => json!({ "entities": [{ "name": guest, "entityType": "Person" }] }),
         "create_relations" | "delete_relations" => relations.clone(),
-        "add_observations" => json!({ "observations": [{ "entityName": "friend2", "contents": [new("hums")] }] }),
-        "delete_observations" => json!({ "deletions": [{ "entityName": "friend2", "observations": [new("hums")] }] }),
+        "add_observations" => {
+            json!({ "observations": [{ "entityName": "friend2", "contents": [new("hums")] }] })
+        }
+        "delete_observations" => {
+            json!({ "deletions": [{ "entityName": "friend2", "observations": [new("hums")] }] })
+        }
         "delete_entities" => json!({ "entityNames": [guest] }),
         "search_nodes" | "recall" => json!({ "query": "item7x9" }),
         "open_nodes" => json!({ "names": ["friend2"] }),
-        "remember" => json!({ "text": new("I like plums "), "facts": [claim("Ada", "likes", &new("plums"))] }),
+        "remember" => {
+            json!({ "text": new("I like plums "), "facts": [claim("Ada", "likes", &new("plums"))] })
+        }
         "forget" => claim("Ada", "likes", &new("plums")),
         "confirm" => home.clone(),
         _ => json!({}),
     };
     let offered = table().into_iter().filter(|operation| operation.need.is_none());
-    offered.map(|operation| (arguments(operation.name), operation)).map(|(arguments, it)| (it, arguments)).collect()
+    offered
+        .map(|operation| (arguments(operation.name), operation))
+        .map(|(arguments, it)| (it, arguments))
+        .collect()
 }
