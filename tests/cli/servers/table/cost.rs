@@ -21,6 +21,7 @@ const READ_EVERYTHING: &[&str] = &[
     "get_entities",
     "get_life_area_overview",
     "get_preference_trends",
+    "get_sources",
     "read_graph",
     "remove_entity",
     "delete_entities",

@@ -64,7 +64,7 @@ fn any_rows() -> impl Strategy<Value = Vec<Value>> {
     let entity =
         (people(), select(&["Person", "Task"][..]), select(&["Bo", "Addy"][..]), any_marks())
             .prop_map(|(id, kind, alias, marks)| {
-                vec![with(json!({ "id": id, "type": kind, "aliases": [alias] }), marks)]
+                vec![with(json!({ "entity_id": id, "type": kind, "aliases": [alias] }), marks)]
             });
     let days = || (10..30_i32).map(|day| (day, format!("2029-12-{day}T19:00:00Z")));
     let habit = (people(), any_marks()).prop_map(move |(person, marks)| {

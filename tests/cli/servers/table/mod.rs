@@ -15,6 +15,8 @@ const NOW: &str = "2030-01-01T12:00:00Z";
 fn world() -> World {
     let mut world = World::in_memory().unwrap();
     world.set_now(Some(NOW.parse().unwrap()));
+    let scenario = crate::sandbox::project("datasets/lighthouse/scenario.yaml");
+    world.ingest([Input::path(scenario)], &Ingest::default()).unwrap();
     world
 }
 

@@ -19,9 +19,9 @@ pub fn with(mut row: Value, more: Value) -> Value {
 pub fn life(days: i64) -> Vec<Value> {
     let mut rows = vec![
         with(claim("Ada", "lives_in", "Ghent"), json!({ "valid_from": "2015" })),
-        json!({ "id": "Ada", "type": "User", "aliases": ["Adeline"] }),
-        json!({ "id": "shed", "type": "Project" }),
-        json!({ "id": "roof", "type": "Task", "status": "open" }),
+        json!({ "entity_id": "Ada", "type": "User", "aliases": ["Adeline"] }),
+        json!({ "entity_id": "shed", "type": "Project" }),
+        json!({ "entity_id": "roof", "type": "Task", "status": "open" }),
     ];
     for day in 1..=days {
         let at = |hour: i64| {
@@ -92,7 +92,10 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
         "query" => json!({ "question": r#"holds("Ada", "lives_in", town)"# }),
         "explain" => json!({ "question": r#"holds("Ada", "lives_in", "Ghent")"# }),
         "check_rules" => json!({ "rules": [] }),
-        "submit_intent" => json!({ "intent": { "type": "wait", "actorId": "Ada" } }),
+        "submit_intent" => {
+            let place = ["kitchen", "hall"][round % 2];
+            json!({ "intent": { "type": "action", "actorId": "wren", "verb": "move", "targetIds": [place] } })
+        }
         "simulate" => json!({ "claims": [claim("Ada", "lives_in", "Bern")] }),
         "on_user_turn" => {
             json!({ "user_id": "Ada", "message": "hello", "conversation_id": new("chat") })
