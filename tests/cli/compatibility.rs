@@ -16,8 +16,8 @@ use crate::walkthroughs::sql;
 const PROSE: [&str; 4] = ["summary", "suggestion", "clarification_goal", "rule_file"];
 /// What a calendar's reader hands on to be reconciled, and no ledger holds.
 const NEVER_STORED: &str = "calendar_export";
-/// The formats before it were never released.
-const FIRST_RELEASED: u32 = 3;
+/// A release adds its format here, once that is frozen.
+const RELEASED: [u32; 1] = [3];
 
 fn story(file: &str) -> Vec<String> {
     let text = fs::read_to_string(project("tests/fixtures/story").join(file)).unwrap();
@@ -120,9 +120,7 @@ fn assert_opens(folder: &Path) {
 
 #[test]
 fn every_released_format_opens_whole() {
-    let newest = Sandbox::new();
-    newest.ok("init");
-    for folder in (FIRST_RELEASED..=format_version(&newest)).map(fixture) {
+    for folder in RELEASED.map(fixture) {
         assert!(folder.is_dir(), "{folder:?} is missing; docs/testing.md says how to make it");
         assert_opens(&folder);
     }
