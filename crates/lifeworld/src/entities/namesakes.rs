@@ -141,17 +141,18 @@ pub(crate) impl View<'_> {
     }
 
     /// For each new alias that has facts and no entity: that those are about to become this one's.
-    fn adoption_warnings(&self, update: &EntityUpdate) -> Result<Vec<String>> {
+    fn adoption_warnings(&self, update: &EntityUpdate) -> Result<Vec<(Name, String)>> {
         let (merges, mut warnings) = (self.merges()?, Vec::new());
         for alias in &update.aliases {
             let is_free = canonical(&merges, alias) == alias
                 && *alias != update.id
                 && self.entries::<EntityUpdate>(Some(alias))?.is_empty();
             if is_free && !self.claims(ClaimFilter::Subject(alias))?.is_empty() {
-                let (alias, id) = (quoted(alias), quoted(&update.id));
-                warnings.push(format!(
-                    "the facts about {alias} are now about {id}; if that was someone else, remove the alias, and they go back"
-                ));
+                let (name, id) = (quoted(alias), quoted(&update.id));
+                let warning = format!(
+                    "the facts about {name} are now about {id}; if that was someone else, remove the alias, and they go back"
+                );
+                warnings.push((alias.clone(), warning));
             }
         }
         Ok(warnings)

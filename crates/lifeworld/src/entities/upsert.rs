@@ -180,7 +180,9 @@ impl World {
                 }
             }));
             warnings.extend(view.alias_warnings(&update, &shared));
-            warnings.extend(adopted);
+            // A role's alias may have to wait for the owner.
+            let counts = |alias: &Name| after.resolve(alias).is_ok_and(|meant| meant == *id);
+            warnings.extend(adopted.into_iter().filter(|it| counts(&it.0)).map(|it| it.1));
             Ok(EntityUpserted {
                 entity: Entity::new(id, now_known),
                 created: known.is_none(),
