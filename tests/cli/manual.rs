@@ -25,6 +25,7 @@ pages! {
     explanations: "explanations.md",
     formats: "formats.md",
     language: "language.md",
+    memory: "memory.md",
     operators: "operators.md",
     policy: "policy.md",
     privacy: "privacy.md",

@@ -11,6 +11,9 @@ use crate::{Error, Result, Transaction, bulk};
 
 const WRITTEN: &str = "subject, predicate, id, object, valid_from, valid_to, observed_at, confidence, source, \
                        negated, confirmed, event, flags, write, recorded_at, role";
+/// The columns that [`read_claim`] reads after those.
+const LATER: &str =
+    "retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed";
 
 /// Which claims to read. Names are as written, before any merge.
 #[derive(Clone, Copy, Debug)]
@@ -137,7 +140,7 @@ impl Transaction<'_> {
             ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[text(predicate)]),
         };
         let sql = format!(
-            "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed
+            "SELECT {WRITTEN}, {LATER}
              FROM claims {condition} ORDER BY subject, predicate, id"
         );
         let parameters = params_from_iter(parameters.iter().copied());
@@ -170,7 +173,7 @@ impl Transaction<'_> {
         id: ClaimId,
     ) -> Result<Option<RecordedClaim>> {
         let sql = format!(
-            "SELECT {WRITTEN}, retracted_write, retracted_at, retracted_role, retraction_reason
+            "SELECT {WRITTEN}, {LATER}
              FROM claims WHERE subject = ? AND predicate = ? AND id = ?"
         );
         let mut select = self.connection.prepare_cached(&sql)?;

@@ -49,7 +49,7 @@ fn a_prompt_is_masked_even_for_the_owner_and_ranked() {
     let text = prompt();
     let place = |part: &str| text.find(part).unwrap_or_else(|| panic!("no {part} in {text}"));
     assert!(place("Ada has_hobby sailing") < place("Ada lives_in Leeds"));
-    assert!(place("Bo has_hobby pottery") < place("Ada works_at Nordvik, or Ada works_at Acme"));
+    assert!(place("Ada works_at Acme, or Ada works_at Nordvik") < place("Bo has_hobby pottery"));
     assert!(!text.contains("zebranuts"));
     assert!(!sandbox.ok("agency prompt sailing --user Ada").contains("pottery"));
     sandbox.ok("consent grant agent health");

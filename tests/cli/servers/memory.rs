@@ -40,7 +40,7 @@ fn the_nine_tools_answer_as_that_server_does() {
     assert_eq!(mcp.call("open_nodes", json!({ "names": ["Ada", "Cy"] })), found);
 
     let deletions = json!([{ "entityName": "Ada", "observations": ["Is left-handed"] }]);
-    let message = "Observations deleted successfully";
+    let message = "Deleted 1 of 1 observations from the graph.";
     assert_eq!(
         said(mcp, "delete_observations", json!({ "deletions": deletions })),
         (message.to_owned(), json!({ "success": true, "message": message }))

@@ -2,6 +2,7 @@
 
 mod access;
 mod agency;
+mod assistant;
 mod clients;
 mod events;
 mod limits;
