@@ -1,14 +1,16 @@
 //! Facts straight from a world's rows, with no ledger between them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lifeworld_core::{
-    Activity, Beliefs, EntryKind, Name, Observation, Recorded, RecordedClaim, SAME_AS, Time,
+    Activity, Beliefs, Cardinality, EntryKind, Name, Observation, Ontology, Recorded,
+    RecordedClaim, SAME_AS, Time,
 };
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::conclude::{ids, read};
+use lifeworld_kernel::mask::claim_areas;
 use lifeworld_kernel::setup::Setup;
-use lifeworld_rules::{Merges, Run};
+use lifeworld_rules::{Context, Merges, Run};
 use rayon::prelude::*;
 
 use super::WorldOutcome;
@@ -51,10 +53,46 @@ pub(super) fn judge(
     let ingested =
         Ingested { added: claims.len(), duplicates: read - claims.len(), ..Ingested::default() };
 
+    let ontology =
+        Ontology { learnt_trust: learn_trust(&claims, setup)?, ..setup.ontology.clone() };
     let merges = merges(&claims, setup)?;
-    let mut claims = setup.ontology.readings(claims);
-    let subject = |it: &RecordedClaim| canonical(&merges, &it.claim.subject).clone();
+    let context = Context { ontology: &ontology, ..setup.context(&merges, None) };
+    let claims = ontology.readings(claims);
+    let beliefs = by_subjects(claims, &context, |chunk| Ok(pack.beliefs(chunk, &context)?))?;
+
+    let facts = beliefs.iter().map(|it| it.facts.len()).sum();
+    let outcome =
+        WorldOutcome::done(world, (ingested, 0), facts, open_conflicts(&beliefs, routed.now));
+    Ok(Some((outcome, beliefs)))
+}
+
+/// As a consolidation does, from the claims that every role may see.
+fn learn_trust(claims: &[RecordedClaim], setup: &Setup) -> Result<BTreeMap<Name, f64>> {
+    let (pack, ontology) = (setup.pack()?, &setup.ontology);
+    if claims.iter().all(|it| it.witness() == claims[0].witness()) {
+        return Ok(BTreeMap::new());
+    }
+    let shown = claims.iter().filter(|it| claim_areas(&it.claim, ontology).is_empty());
+    let shown = Vec::from_iter(shown.cloned());
+    let merges = merges(&shown, setup)?;
+    let (context, mut polled) = (setup.context(&merges, None), ontology.readings(shown));
+    polled.retain(|it| ontology.predicate(&it.claim.predicate).cardinality() != Cardinality::Many);
+    let answers = by_subjects(polled, &context, |chunk| Ok(pack.poll_answers(chunk, &context)?))?;
+    Ok(pack.learn_trust(&answers.concat(), ontology)?.by_source())
+}
+
+/// Runs `work` side by side on chunks of whole subjects, of which there is at least one.
+fn by_subjects<T: Send>(
+    mut claims: Vec<RecordedClaim>,
+    context: &Context,
+    work: impl Fn(&[RecordedClaim]) -> Result<T> + Sync + Send,
+) -> Result<Vec<T>> {
+    let subject = |it: &RecordedClaim| canonical(context.merges, &it.claim.subject).clone();
     claims.sort_by_cached_key(subject);
+    // A marriage is judged together with the other party's claims.
+    if claims.iter().any(|it| context.ontology.needs_other_side(&it.claim.predicate)) {
+        return Ok(vec![work(&claims)?]);
+    }
     let (mut chunks, mut rest) = (Vec::new(), &claims[..]);
     while let Some(last) = rest.get(CLAIMS_A_CHUNK).map(subject) {
         let (chunk, later) = rest.split_at(rest.partition_point(|it| subject(it) <= last));
@@ -62,14 +100,7 @@ pub(super) fn judge(
         rest = later;
     }
     chunks.push(rest);
-    let context = setup.context(&merges, None);
-    let judged = chunks.par_iter().map(|&chunk| Ok(pack.beliefs(chunk, &context)?));
-    let beliefs: Vec<Beliefs> = judged.collect::<Result<_>>()?;
-
-    let facts = beliefs.iter().map(|it| it.facts.len()).sum();
-    let outcome =
-        WorldOutcome::done(world, (ingested, 0), facts, open_conflicts(&beliefs, routed.now));
-    Ok(Some((outcome, beliefs)))
+    chunks.into_par_iter().map(work).collect()
 }
 
 fn merges(claims: &[RecordedClaim], setup: &Setup) -> Result<Merges> {

@@ -37,9 +37,9 @@ pub(crate) enum Rewrite<'a> {
 pub(crate) fn rewrite(world: &World, folder: &Path, name: &str, which: &Rewrite) -> Result<()> {
     let lock = LockedFolder::lock(folder)?;
     lock.tidy()?;
+    add_tallies(&lock, name)?;
     let (forks, is_unsearched) = match which {
         Rewrite::Erased(erase) => {
-            add_tallies(&lock, name)?;
             let mut forks = forks(&world.session, folder, name)?;
             let is_unsearched = erase.is_none() && !std::mem::take(&mut forks).is_empty();
             erase.iter().try_for_each(|erase| forks.values().try_for_each(erase))?;

@@ -34,3 +34,19 @@ proptest! {
         prop_assert_eq!(first.facts(&everything).unwrap(), original.facts(&everything.known_at("2030-09")).unwrap());
     }
 }
+
+#[test]
+fn any_table_of_an_open_world_is_given_as_the_role_sees_it() {
+    let mut world = crate::World::in_memory().unwrap();
+    for (predicate, object) in [("likes", "tea"), ("diagnosed_with", "gout")] {
+        world.assert(&crate::NewClaim::new("Ada", predicate, object)).unwrap();
+    }
+    let rows = |world: &crate::World, name| {
+        world.table(name).unwrap().iter().map(|batch| batch.num_rows()).sum::<usize>()
+    };
+    assert_eq!(["facts", "claims", "wm_drift"].map(|name| rows(&world, name)), [2, 2, 0]);
+    assert!(world.table("world_timeline").unwrap()[0].schema().index_of("row_id").is_ok());
+    assert!(world.table("fact").unwrap_err().to_string().contains("there are facts, "));
+    world.set_role("agent").unwrap();
+    assert_eq!(rows(&world, "facts"), 1);
+}
