@@ -106,7 +106,7 @@ struct Until {
 pub(crate) impl View<'_> {
     /// As of the last consolidation, or made now if there was none.
     fn measurements(&self) -> Result<Measurements> {
-        let work = || stored(self)?.map_or_else(|| measure(self), Ok);
+        let work = || stored(self)?.map_or_else(|| measure(self).map(|it| it.0), Ok);
         Ok(Measurements::clone(&*self.once(work)?))
     }
 }
@@ -171,10 +171,20 @@ fn stored(view: &View) -> Result<Option<Measurements>> {
     Ok(Some(found))
 }
 
-fn measure(view: &View) -> Result<Measurements> {
-    let mut found = habits_in(&view.activities()?, &view.setup.zone, view.now);
-    found.changes.extend(changes_in(&view.observations(view.now)?, &view.setup.zone));
-    Ok(found)
+fn measure(view: &View) -> Result<(Measurements, Until)> {
+    let (log, observations) = (view.activities()?, view.observations(view.now)?);
+    let mut found = habits_in(&log, &view.setup.zone, view.now);
+    found.changes.extend(changes_in(&observations, &view.setup.zone));
+
+    // From the logs alone, so that it stays the same while they do.
+    let times = log.iter().map(|it| it.start).chain(observations.iter().map(|it| it.timestamp));
+    let at = times.filter(|&it| it <= view.now).max().unwrap_or(Time::from_micros(0));
+    let mut entry = 0;
+    for kind in [Activity::KIND, Observation::KIND] {
+        let [_, last, _] = view.unmasked_ledger().tally_entries(kind, view.now)?;
+        entry = last.max(entry);
+    }
+    Ok((found, Until { entry, at }))
 }
 
 fn habits_in(log: &[Activity], zone: &Zone, now: Time) -> Measurements {
@@ -265,8 +275,7 @@ fn change_row(habit: &Habit, change: &Change) -> ChangeRow {
 }
 
 pub fn tables(view: &View) -> Result<Vec<Table>> {
-    let found = measure(view)?;
-    let until = Until { entry: view.unmasked_ledger().last_entry()?, at: view.now };
+    let (found, until) = measure(view)?;
     let habits = [
         ("subject", Text),
         ("activity", Text),
