@@ -15,8 +15,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::entities::catalogue::Catalogue;
-use crate::entities::{CatalogueView, LookupView};
 use crate::entities::next_update;
+use crate::entities::{CatalogueView, LookupView};
 use crate::entities::{NamesakesView, UpsertWriter};
 use crate::remember::claims_stating;
 use crate::{Error, Result, World};
@@ -200,7 +200,7 @@ impl Memory<'_> {
             facts.extend(is_current(&fact, view.now).then_some(fact));
             Ok(())
         })?;
-        Ok(graph(&view.catalogue()?, facts))
+        Ok(graph(&view.catalogue()?, Keys::new(&view)?.each_once(facts)?))
     }
 
     /// The entities with `query` in their name, type or observations, in any case, and their relations.
@@ -215,9 +215,11 @@ impl Memory<'_> {
     /// The entities of these ids or aliases, and their relations.
     pub fn open_nodes(self, names: &[String]) -> Result<Graph> {
         let view = self.0.view()?;
-        let names = names.iter().map(|name| view::name("names", name)).collect::<Result<Vec<_>>>()?;
+        let names =
+            names.iter().map(|name| view::name("names", name)).collect::<Result<Vec<_>>>()?;
         let catalogue = view.known_by(i64::MAX, &names)?;
-        let ids = names.iter().map(|name| catalogue.resolve(name)).collect::<Result<BTreeSet<_>>>()?;
+        let ids =
+            names.iter().map(|name| catalogue.resolve(name)).collect::<Result<BTreeSet<_>>>()?;
         let mut facts = Vec::new();
         for id in &ids {
             facts.extend(view.current_facts(Some(id), None, view.now, usize::MAX)?);
@@ -225,7 +227,8 @@ impl Memory<'_> {
         }
         facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         facts.dedup();
-        Ok(graph(&catalogue, facts).around(|entity| ids.contains(entity.name.as_str())))
+        Ok(graph(&catalogue, Keys::new(&view)?.each_once(facts)?)
+            .around(|entity| ids.contains(entity.name.as_str())))
     }
 }
 
@@ -249,16 +252,16 @@ fn graph(catalogue: &Catalogue, current: Vec<lifeworld_core::Fact>) -> Graph {
         catalogue.entities.iter().map(|(id, known)| (id.clone(), entity(id, known.kind.as_ref())));
     let (mut entities, mut relations) = (BTreeMap::from_iter(known), Vec::new());
     for fact in current {
-            // A subject that only claims tell of can be searched for too.
-            let subject =
-                entities.entry(fact.subject.clone()).or_insert_with(|| entity(&fact.subject, None));
-            if fact.predicate == NOTE {
-                subject.observations.push(fact.object.to_string());
-            } else {
-                let [from, relation_type, to] =
-                    [fact.subject, fact.predicate, fact.object].map(|name| name.to_string());
-                relations.push(Relation { from, to, relation_type });
-            }
+        // A subject that only claims tell of can be searched for too.
+        let subject =
+            entities.entry(fact.subject.clone()).or_insert_with(|| entity(&fact.subject, None));
+        if fact.predicate == NOTE {
+            subject.observations.push(fact.object.to_string());
+        } else {
+            let [from, relation_type, to] =
+                [fact.subject, fact.predicate, fact.object].map(|name| name.to_string());
+            relations.push(Relation { from, to, relation_type });
+        }
     }
     Graph { entities: entities.into_values().collect(), relations }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use lifeworld_core::spelling::is_first_person;
-use lifeworld_core::{ClaimId, Name, RecordedClaim};
+use lifeworld_core::{ClaimId, Fact, Name, RecordedClaim};
 use lifeworld_storage::ClaimFilter;
 
 use super::index;
@@ -158,6 +158,17 @@ impl View<'_> {
 }
 
 impl Keys<'_> {
+    /// `facts`, with each two-way relation only the way round that [`Mirrors`] shows it.
+    pub fn each_once(&self, facts: Vec<Fact>) -> Result<Vec<Fact>> {
+        let (mut mirrors, mut kept) = (Mirrors::new(self), Vec::with_capacity(facts.len()));
+        for fact in facts {
+            if !mirrors.is_image(&fact.subject, &fact.predicate, &fact.object)? {
+                kept.push(fact);
+            }
+        }
+        Ok(kept)
+    }
+
     /// The statement that a request's words stand for.
     pub fn statement_meant(
         &self,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use easy_ext::ext;
-use lifeworld_core::{Ontology, Period, Standing, Status, Time};
+use lifeworld_core::{Name, Ontology, Period, Standing, Status, Time};
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View, collect};
 use schemars::JsonSchema;
@@ -136,6 +136,19 @@ impl World {
                 [places.start, places.end.max(places.start)].map(|it| it.min(facts.len()));
             Ok((view.with_evidence(&facts[start..end], at)?, total))
         };
+        // Without a subject or a direction to go by, the list would have a relation from both ends.
+        let ontology = &view.setup.ontology;
+        let is_listed_twice = |it: &Name| match predicate.as_ref().map(|it| ontology.meant(it)) {
+            Some(asked) => asked == it && ontology.inverse(it) == Some(it),
+            None => ontology.inverse(it).is_some(),
+        };
+        let twice =
+            ontology.predicates.keys().filter(|it| subject.is_none() && is_listed_twice(it));
+        let twice = Vec::from_iter(twice);
+        let once = |facts: Vec<lifeworld_core::Fact>| {
+            let has_images = facts.iter().any(|it| twice.contains(&&it.predicate));
+            if has_images { Keys::new(&view)?.each_once(facts) } else { Ok(facts) }
+        };
         if !query.history && (from, to, least, lightest) == (at, at.plus(1), 0.0, 0.0) {
             let current =
                 |limit| view.current_facts(subject.as_ref(), predicate.as_ref(), at, limit);
@@ -145,7 +158,12 @@ impl World {
             // One pass over the table beats looking up most of its keys.
             let total = view.count_current_facts(predicate.as_ref(), at)?;
             if let Some(total) = total.filter(|&total| places.end < total) {
-                return page(&current(places.end)?, total);
+                let mut relations = Vec::new();
+                for predicate in &twice {
+                    relations.extend(view.current_facts(None, Some(predicate), at, usize::MAX)?);
+                }
+                let images = relations.len() - once(relations)?.len();
+                return page(&once(current(places.end + images)?)?, total - images);
             }
         }
         let facts = collect(|keep| {
@@ -158,6 +176,7 @@ impl World {
                 if listed { keep(fact) } else { Ok(()) }
             })
         })?;
+        let facts = once(facts)?;
         page(&facts, facts.len())
     }
 }

@@ -7,14 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Name, Standing, Time};
 use lifeworld_kernel::conclude::read;
+use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::statistics::is_current;
 use lifeworld_kernel::view::{self, View, collect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::beliefs::FactsView;
-use crate::entities::{CatalogueView, LookupView};
 use crate::entities::catalogue::Catalogue;
+use crate::entities::{CatalogueView, LookupView};
 use crate::{Error, Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -90,7 +91,7 @@ impl World {
         let predicates = query
             .predicates
             .iter()
-            .map(|text| view::predicate(text))
+            .map(|text| view::predicate(text).map(|it| view.setup.ontology.meant(&it).clone()))
             .collect::<Result<BTreeSet<_>>>()?;
         let is_edge = |fact: &lifeworld_core::Fact| {
             let is_believed = fact.standing == Standing::Believed && !fact.negated;
@@ -105,10 +106,19 @@ impl World {
             None => edges(&view, is_edge)?,
         };
         let values = listed(&view, "value_predicate")?;
-        let distances = reach::distances(&facts, &seeds, radius, |fact| values.contains(&fact.predicate));
+        let distances =
+            reach::distances(&facts, &seeds, radius, |fact| values.contains(&fact.predicate));
         let catalogue = match distances.len() > reach::MOST_LOOKED_UP {
             true => view.catalogue()?,
             false => view.known_by(i64::MAX, distances.keys())?,
+        };
+        // A filter on one direction of a relation has left out the other already.
+        let is_one_way =
+            |it: &Name| view.setup.ontology.inverse(it).is_some_and(|it| !predicates.contains(it));
+        let facts = if predicates.iter().any(is_one_way) {
+            facts
+        } else {
+            Keys::new(&view)?.each_once(facts)?
         };
         Ok(Graph::of(&distances, &facts, &catalogue))
     }
@@ -118,7 +128,8 @@ impl World {
     pub fn egonet(&self, person: &str) -> Result<Graph> {
         let view = self.view()?;
         let catalogue = view.catalogue()?;
-        let (seeds, facts) = (seeds(&view, &[person.to_owned()])?, edges(&view, |fact| is_current(fact, view.now))?);
+        let (seeds, facts) =
+            (seeds(&view, &[person.to_owned()])?, edges(&view, |fact| is_current(fact, view.now))?);
         let ties = read(&view.conclude(&["tie"])?, "tie", |row| (row.name(0), row.name(1)))?;
         let contacts = BTreeSet::from_iter(
             ties.into_iter().filter(|tie| seeds.contains(&tie.0)).map(|tie| tie.1),
@@ -140,7 +151,7 @@ impl World {
         let near = contacts.into_iter().chain(shared).map(|name| (name, 1));
         Ok(Graph::of(
             &near.chain(seeds.into_iter().map(|name| (name, 0))).collect(),
-            &facts,
+            &Keys::new(&view)?.each_once(facts)?,
             &catalogue,
         ))
     }
@@ -170,8 +181,13 @@ fn seeds(view: &View, names: &[String]) -> Result<BTreeSet<Name>> {
     names.iter().map(seed).collect()
 }
 
-fn edges(view: &View, is_edge: impl Fn(&lifeworld_core::Fact) -> bool) -> Result<Vec<lifeworld_core::Fact>> {
-    collect(|keep| view.for_each_fact(None, None, |fact| if is_edge(&fact) { keep(fact) } else { Ok(()) }))
+fn edges(
+    view: &View,
+    is_edge: impl Fn(&lifeworld_core::Fact) -> bool,
+) -> Result<Vec<lifeworld_core::Fact>> {
+    collect(|keep| {
+        view.for_each_fact(None, None, |fact| if is_edge(&fact) { keep(fact) } else { Ok(()) })
+    })
 }
 
 impl Graph {

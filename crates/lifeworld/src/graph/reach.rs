@@ -31,7 +31,9 @@ pub(super) fn facts_near(
             }
             for fact in own.into_iter().filter(&is_edge) {
                 let ends = [fact.subject.clone(), fact.object.clone()];
-                newest.extend(ends.into_iter().filter(|it| distance < radius && reached.insert(it.clone())));
+                newest.extend(
+                    ends.into_iter().filter(|it| distance < radius && reached.insert(it.clone())),
+                );
                 facts.push(fact);
             }
         }
