@@ -77,12 +77,12 @@ impl Confirm {
         let latest = standing
             .filter(|it| it.negated == self.negated)
             .max_by_key(|it| (it.observed_at, it.valid_from));
-        match latest.filter(|it| self.valid_from.is_none() && it.valid_from < claim.valid_to) {
-            Some(latest) if self.valid_to.is_some() => claim.valid_from = latest.valid_from,
-            Some(latest) => {
-                (claim.valid_from, claim.valid_to) = (latest.valid_from, latest.valid_to)
+        let is_usable = |it: &&Claim| self.valid_from.is_none() && it.valid_from < claim.valid_to;
+        if let Some(latest) = latest.filter(is_usable) {
+            (claim.valid_from, claim.start_assumed) = (latest.valid_from, latest.start_assumed);
+            if self.valid_to.is_none() {
+                claim.valid_to = latest.valid_to;
             }
-            None => {}
         }
         Ok(claim)
     }
