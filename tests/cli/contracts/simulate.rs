@@ -82,7 +82,8 @@ fn it_keeps_to_the_mask_and_names_bad_rows() {
     sandbox.write("no.csv", "subject,predicate,object,negated\nAda,allergic_to,zebranuts,true\n");
     assert_eq!(sandbox.json("simulate no.csv")["conflicts"].as_array().unwrap().len(), 1);
     let masked = sandbox.json("--as agent simulate no.csv");
-    assert_eq!((&masked["facts"], &masked["conflicts"]), (&json!([]), &json!([])));
+    // The role sees its own denial, and not what that goes against.
+    assert_eq!((masked["facts"].as_array().unwrap().len(), &masked["conflicts"]), (1, &json!([])));
 
     sandbox.write("bad.csv", "subject,predicate,object,valid_from\nAda,likes,tea,2023-02-30\n");
     assert!(sandbox.refused("simulate bad.csv").contains("bad.csv, line 2"));

@@ -9,13 +9,14 @@ use std::sync::Arc;
 use easy_ext::ext;
 use lifeworld_architect::{Rulebook, Stage, Story, Turn, Validator, rule_files};
 use lifeworld_core::scene::{Backstory, Scenario, ScenePredicate};
-use lifeworld_core::{EntryKind, Time};
+use lifeworld_core::{EntryKind, Name, Time};
 use lifeworld_datalog::program::RelationId;
 use lifeworld_kernel::feeds::Feed;
 use lifeworld_kernel::packs;
 use lifeworld_kernel::topic::{Kind, Topic};
-use lifeworld_kernel::view::{View, collect};
+use lifeworld_kernel::view::View;
 use lifeworld_rules::Pack;
+use lifeworld_storage::Selection;
 
 use self::validators::ValidatorsView;
 use crate::{Error, ErrorKind, Result};
@@ -47,12 +48,12 @@ pub(crate) const FEED: Feed = Feed {
 #[ext(ScenesView)]
 pub(crate) impl View<'_> {
     fn stage_if_any(&self, at: Option<Time>) -> Result<Option<Stage>> {
-        let facts =
-            collect(|keep| {
-                self.for_each_fact(None, None, |fact| {
-                    if Stage::holds(&fact) { keep(fact) } else { Ok(()) }
-                })
-            })?;
+        let (whole, mut facts) = (RELATIONS.map(Name::trusted), Vec::new());
+        let selection = Selection { whole: &whole, current: &[], at: self.now };
+        self.for_each_selected_fact(selection, |fact| {
+            facts.extend(Stage::holds(&fact).then_some(fact));
+        })?;
+        facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         Ok(Stage::of(&facts, at))
     }
 

@@ -10,7 +10,7 @@ use super::{call, ingest, world};
 /// Long enough to fill what answers are bounded by, such as the readings behind a trend.
 const DAYS: i64 = 36;
 
-/// These answer for the whole world or search all of it. They may grow with it, but no faster.
+/// These answer for the whole world, or search all of it or a whole key. They may grow with it, but no faster.
 const READ_EVERYTHING: &[&str] = &[
     "consolidate",
     "find_similar",
@@ -22,7 +22,9 @@ const READ_EVERYTHING: &[&str] = &[
     "get_life_area_overview",
     "get_preference_trends",
     "get_sources",
+    "propose_proactive_message",
     "read_graph",
+    "retract_fact",
     "remove_entity",
     "delete_entities",
     "forget",
