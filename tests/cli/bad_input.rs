@@ -77,7 +77,7 @@ fn a_blank_world_is_kept_while_another_program_has_it_open() {
 fn a_wrong_argument_is_quoted() {
     let world = with_bad_rows();
     for (line, quoted) in [
-        ("facts --at yesterday", "at \"yesterday\""),
+        ("facts --at someday", "at \"someday\""),
         ("facts --min-confidence 80", "\"80\""),
         ("assert Ada likes tea --confidence 1.5", "1.5"),
         ("assert Ada likes tea --confidence nan", "NaN"),

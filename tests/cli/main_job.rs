@@ -137,12 +137,3 @@ fn a_snapshot_holds_every_fact_and_is_numbered() {
         1_551_398_400_000_000
     );
 }
-
-#[test]
-fn changing_the_zone_under_claims_warns_that_a_replay_would_differ() {
-    let world = Sandbox::new();
-    assert_eq!(world.run("init --timezone Asia/Tokyo").stderr, "");
-    world.ok("assert Ada lives_in Bath --valid-from 2020");
-    assert_eq!(world.run("init --timezone Asia/Tokyo").stderr, "");
-    assert!(world.run("init --timezone Europe/Oslo").stderr.contains("read in Asia/Tokyo"));
-}

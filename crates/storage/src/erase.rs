@@ -5,7 +5,6 @@ use std::time::Duration;
 use lifeworld_core::RecordedClaim;
 use rusqlite::params;
 
-use crate::store::PATIENCE;
 use crate::{Result, Store, Transaction};
 
 /// A read takes moments, so one that lasts longer than this was probably left open.
@@ -55,12 +54,7 @@ impl Store {
         self.connection.execute_batch("PRAGMA temp_store = MEMORY")?;
         rewritten?;
 
-        self.connection.busy_timeout(PATIENCE_WITH_READERS)?;
-        let is_blocked = self
-            .connection
-            .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
-        self.connection.busy_timeout(PATIENCE)?;
-        Ok(!is_blocked?)
+        self.empty_log(PATIENCE_WITH_READERS)
     }
 }
 

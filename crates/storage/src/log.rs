@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::discard::inode;
 use crate::store::PATIENCE;
@@ -97,9 +97,17 @@ impl Store {
     /// False if another connection was in the way.
     pub(crate) fn empty_log(&self, patience: Duration) -> Result<bool> {
         self.connection.busy_timeout(patience)?;
-        let is_blocked = self
-            .connection
-            .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        let started = Instant::now();
+        // SQLite waits for readers and writers, but not for another connection's checkpoint.
+        let is_blocked = loop {
+            let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+            match self.connection.query_row(sql, [], |row| row.get::<_, bool>(0)) {
+                Ok(true) if started.elapsed() < patience => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                outcome => break outcome,
+            }
+        };
         self.connection.busy_timeout(PATIENCE)?;
         Ok(!is_blocked?)
     }

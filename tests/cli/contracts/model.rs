@@ -93,11 +93,12 @@ fn proposals_are_checked_and_masked_as_claims_are() {
     assert!(propose(&sandbox, "owner", undated)["discarded"][0].to_string().contains("valid_from"));
     let secret =
         propose(&sandbox, "agent", json!({"predicate": "diagnosed_with", "object": "gout"}));
-    assert_eq!((&secret["hidden"], &secret["hypotheses"]), (&json!(1), &json!([])));
+    assert_eq!(secret["hypotheses"][0]["life_area"], "health");
+    assert_eq!(sandbox.json("--as coach hypotheses"), json!([]));
     proposed(&sandbox, "likes", "tea");
     sandbox.write("ontology.yaml", "predicates: {likes: {sensitive: true}}");
     sandbox.ok("init --ontology ontology.yaml");
-    assert_eq!(sandbox.json("--as agent hypotheses"), json!([]));
+    assert_eq!(sandbox.json("--as coach hypotheses"), json!([]));
     assert_eq!(sandbox.json("hypotheses").as_array().unwrap().len(), 2);
 }
 

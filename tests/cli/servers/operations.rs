@@ -127,7 +127,8 @@ fn intents_are_judged_and_applied() {
 
 #[test]
 fn bad_arguments_are_named() {
-    let mut mcp = Mcp::start(&Sandbox::new(), "");
+    let sandbox = Sandbox::new();
+    let mut mcp = Mcp::start(&sandbox, "");
     let cases = [
         ("get_facts", json!({ "subjcet_id": "a" }), "did you mean \"subject_id\"?"),
         ("get_facts", json!({ "subject_id": [5] }), "subject_id: invalid type: sequence"),
