@@ -89,7 +89,7 @@ fn assert_whole(world: &Sandbox, recorded: &Value, name: &str) {
         assert_still_says(&answer(world, question), expected, &format!("{name}: `{question}`"));
     }
     // A replay is recognised only if claims keep their identity.
-    let replay = "assert Zoë likes figs --as agent --now 2026-01-13";
+    let replay = "assert Zoë likes figs --as agent --source import --now 2026-01-13";
     assert_eq!(
         [replay, "assert Zoë likes dates"].map(|it| world.json(it)["added"].clone()),
         [0, 1]

@@ -158,7 +158,7 @@ fn nothing_derived_depends_on_the_order_of_arrival() {
             "e4",
             "2026-04-02",
             "New desk",
-            json!({"claims": [says("maren", "works_at", "Tidewater")]}),
+            json!({"source_component": "calendar", "claims": [says("maren", "works_at", "Tidewater")]}),
         ),
         json!({"subject": "Mar", "predicate": "works_at", "object": "Harbour", "observed_at": "2026-05", "confirmed": true}),
     ];

@@ -7,8 +7,9 @@ use crate::sandbox::Sandbox;
 fn moves() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.ok("--now 2010 assert ada lives_in Leeds --source deed --event e1");
-    sandbox.ok("--now 2015 --as agent assert ada lives_in Bath --source mail --event e2");
-    sandbox.ok("--now 2020 assert ada lives_in Leeds --source diary --confidence 0.8");
+    sandbox
+        .ok("--now 2015 --as agent assert ada lives_in Bath --from 2015 --source mail --event e2");
+    sandbox.ok("--now 2020 assert ada lives_in Leeds --from 2020 --source diary --confidence 0.8");
     sandbox
 }
 

@@ -19,6 +19,7 @@ const STORY: &[(&str, &str)] = &[
         "She moved twice. Each move ends the one before, and a rumour ends nothing.",
         "facts --subject Maren --predicate lives_in --history",
     ),
+    ("Two sources outvote a third on her date of birth.", "why Maren born_on 1991-12-04"),
     ("Who employs her matters too much to guess, so that conflict is held open.", "conflicts"),
     ("Then comes a year of her logs, her diary and her calendar.", "ingest FILES"),
     ("Consolidation mines them, and writes it all to Parquet.", "consolidate --snapshots history"),

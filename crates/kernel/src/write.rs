@@ -143,6 +143,7 @@ impl<'w> Writer<'w> {
     }
 
     fn append_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<usize> {
+        let claims = &*self.ledger.without_dated_twins(claims)?;
         let added = self.ledger.append_claims(claims, &self.recorded)?;
         if added < claims.len() {
             self.note_repeats(claims)?;

@@ -155,6 +155,7 @@ impl<'w> Writer<'w> {
                 for claim in batch.claims.iter_mut().map(|it| &mut it.value) {
                     if claim.observed_at == Time::BEGINNING && claim.valid_to == Time::FOREVER {
                         (claim.observed_at, claim.valid_from) = (now, now);
+                        claim.start_assumed = true;
                     }
                 }
                 loader.load(&file, batch)

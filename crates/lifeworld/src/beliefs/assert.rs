@@ -24,7 +24,7 @@ pub struct NewClaim {
     pub observed_at: Option<String>,
     /// From 0 to 1, which is the default.
     pub confidence: Option<f64>,
-    /// Who said it.
+    /// Who said it. For any role but the owner, that role by default.
     pub source: Option<String>,
     /// The statement is denied.
     #[serde(default)]
@@ -72,8 +72,16 @@ impl NewClaim {
             [&self.valid_from, &self.valid_to, &self.observed_at]
                 .map(|time| time.as_deref().map(|it| view.absolute(it)));
         let observed_at = observed_at.or_else(|| Some(view.now.to_string()));
-        let row = serde_json::to_value(Self { valid_from, valid_to, observed_at, ..self.clone() })
-            .map_err(Error::input)?;
+        let role = Some(view.session.role()).filter(|role| *role != "owner");
+        let source = self.source.clone().or(role.map(str::to_owned));
+        let row = serde_json::to_value(Self {
+            valid_from,
+            valid_to,
+            observed_at,
+            source,
+            ..self.clone()
+        })
+        .map_err(Error::input)?;
         let options = Options::new(view.setup.zone.clone(), view.now);
         let claims = lifeworld_formats::read_claims(&row, &options)
             .map_err(|bad| Error::input(bad.reason()))?;

@@ -345,7 +345,8 @@ impl<'a> Model<'a> {
                 let mut rivals = Vec::from_iter(sides.iter().filter(is_in));
                 let is_named = side.is_named() || rivals.iter().any(|it| it.is_named());
                 rivals.retain(|it| it.votes());
-                (is_named && side.votes() && !is_doubted(side)).then_some((group, rivals))
+                (is_named && !group.high && side.votes() && !is_doubted(side))
+                    .then_some((group, rivals))
             };
             Vec::from_iter(groups.filter_map(poll))
         };
@@ -354,7 +355,7 @@ impl<'a> Model<'a> {
         };
         let is_outvoted = |side: &Side| {
             polls(side).iter().any(|(group, rivals)| {
-                let is_safe = group.high || group.fixed && side.is_confirmed();
+                let is_safe = group.fixed && side.is_confirmed();
                 !is_safe && rivals.iter().any(|rival| ratio(rival, side, group) >= 2.99997)
             })
         };
@@ -362,9 +363,7 @@ impl<'a> Model<'a> {
             let is_news = |rival: &&Side| !is_outvoted(rival) && rival.dated() > side.observed();
             let is_outdated = side.dated() == Time::BEGINNING
                 && !side.is_confirmed()
-                && polls(side)
-                    .iter()
-                    .any(|(group, rivals)| !group.high && rivals.iter().any(is_news));
+                && polls(side).iter().any(|(_, rivals)| rivals.iter().any(is_news));
             is_outvoted(side) || is_outdated
         };
 
