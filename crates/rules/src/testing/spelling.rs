@@ -51,7 +51,6 @@ impl Predicates {
         let ontology = stock_ontology().predicates.keys().chain(&self.declared);
         let ontology = Vec::from_iter(ontology.map(Name::as_str).chain([SAME_AS]));
         let symbols = Vec::from_iter(program.symbols.iter().map(String::as_str));
-        let used = Vec::from_iter(self.used.iter().map(|(_, name)| name.as_str()));
         let mut warnings = Vec::new();
         for (line, name) in &self.used {
             let near = near(name, &[&ontology[..], &symbols].concat(), 1 + name.len() / 8);
@@ -61,10 +60,8 @@ impl Predicates {
             }));
         }
         for (place, name) in read_by_rules(program) {
-            // A rule may well mean `worked_on` beside the ontology's `works_on`.
-            let tested =
-                near(name, &used, 1 + name.len() / 8).filter(|_| !ontology.contains(&name));
-            let near = near(name, &ontology, 1).or(tested);
+            // One slip only: a rule may well mean `worked_on` beside the ontology's `works_on`.
+            let near = near(name, &ontology, 1);
             warnings.extend(near.map(|near| {
                 format!("{place}: the ontology has no predicate `{name}`; did you mean `{near}`?")
             }));
