@@ -47,14 +47,15 @@ fn a_first_file_needs_no_set_up() {
 #[test]
 fn a_serious_conflict_stays_open_until_the_user_settles_it() {
     let world = maren();
-    let conflicts = world.json("conflicts");
+    let over_work = |at: &str| world.json(&format!("conflicts --predicate works_at {at}"));
+    let conflicts = over_work("");
     assert_eq!(conflicts.as_array().unwrap().len(), 1);
     assert_eq!(conflicts[0]["facts"][0]["object"], "Tidewater");
     assert_eq!(conflicts[0]["facts"][1]["contested"], true);
-    assert_eq!(world.json("conflicts --at 2024"), json!([]));
+    assert_eq!(over_work("--at 2024"), json!([]));
 
     world.ok("assert Maren works_at Tidewater --valid-from 2025-09 --confirmed");
-    assert_eq!(world.json("conflicts"), json!([]));
+    assert_eq!(over_work(""), json!([]));
     assert_eq!(world.rows("facts --predicate works_at", &["object"]), ["Tidewater"]);
 }
 

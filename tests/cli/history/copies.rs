@@ -198,5 +198,5 @@ fn an_erasure_leaves_earlier_snapshots_alone_in_either_format() {
     assert!(objects(&world, "facts").contains(&"figs".into()));
     world.ok("erase --entity figs --yes");
     assert!(!objects(&world, "facts").contains(&"figs".into()));
-    assert_eq!(world.json("facts -w history"), world.json("facts --now 2026-02-03"));
+    assert_eq!(world.json("facts -w history"), world.json("facts"));
 }

@@ -34,7 +34,10 @@ fn check(world: &World, request: &Consolidate) {
     let _rules = world.session.apply_rules(&request.rules);
     for (_, derive) in STEPS.iter().filter_map(|step| step.tables()) {
         for table in derive(&world.view().unwrap(), request).unwrap() {
-            assert_eq!(stored(world, &table.name), table);
+            // This one notes when the others were made.
+            if table.name != "measured_until" {
+                assert_eq!(stored(world, &table.name), table);
+            }
         }
     }
 }

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use lifeworld_core::{
-    Claim, EntityUpdate, Entry, EntryKind, Envelope, Identity, RecordedClaim, RecordedEntry, Time,
-    Zone,
+    Claim, EntityUpdate, Entry, EntryKind, Envelope, Event, Identity, RecordedClaim, RecordedEntry,
+    Time, Zone,
 };
 use lifeworld_kernel::setup::ZoneSetting;
 use lifeworld_kernel::view::View;
@@ -40,10 +40,12 @@ fn digest(key: &[u8; 16], row: i64) -> u64 {
     SipHasher24::new_with_key(key).hash(&row.to_le_bytes())
 }
 
-/// The same for an entry as it was read and as it was stored, which may add its place in an order.
+/// The same for an entry as it was read and as it was stored. Storing may give it a place in an
+/// order, or rename its habit.
 pub(crate) fn entry_hash(entry: &Entry) -> i64 {
     let added: &[&str] = match entry.kind.as_str() {
         EntityUpdate::KIND => &["at", "revision"],
+        Event::KIND => &["habit"],
         _ if entry.body.contains("\"edition\"") => &["edition"],
         _ => return entry.hash(),
     };
