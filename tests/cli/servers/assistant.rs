@@ -45,7 +45,8 @@ fn both_servers_recall_what_the_command_does_and_neither_confirms_alone() {
 
 #[test]
 fn a_long_reply_says_how_to_get_the_rest() {
-    let mut mcp = Mcp::start(&Sandbox::new(), "--max-reply 600");
+    let sandbox = Sandbox::new();
+    let mut mcp = Mcp::start(&sandbox, "--max-reply 600");
     let facts = Vec::from_iter((0..9).map(|n| claim("Ines", "likes", &format!("song {n}"))));
     mcp.call("remember", json!({ "facts": json!(facts).to_string() }));
     let mut songs = Vec::new();
