@@ -147,7 +147,7 @@ fn bad_arguments_are_named() {
         ("get_facts", json!({ "at": "soon" }), "at \"soon\""),
         ("update_hypothesis", json!({}), "the argument hypothesis_id is missing"),
         ("create_entities", json!({ "entities": [{ "name": "a" }] }), "entities[0]: missing field"),
-        ("get_insights", json!({ "x": 1 }), "it takes none"),
+        ("get_insights", json!({ "x": 1 }), "there is no argument \"x\"; it takes"),
     ];
     for (name, arguments, expected) in cases {
         let message = mcp.refused(name, arguments);
