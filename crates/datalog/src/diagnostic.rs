@@ -174,8 +174,17 @@ fn printable(text: &str) -> String {
 
 /// The one of `known` that `name` is most likely a misspelling of.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest_within(name, known, name.len().div_ceil(3).min(name.len() / 2))
+}
+
+/// The same, at most `allowed` edits away.
+pub fn closest_within<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    allowed: usize,
+) -> Option<&'a str> {
     const LONGEST_NAME: usize = 100;
-    let (name, allowed) = (name.to_lowercase(), name.len().div_ceil(3).min(name.len() / 2));
+    let name = name.to_lowercase();
     known
         .into_iter()
         .filter(|other| other.len() <= LONGEST_NAME && other.len().abs_diff(name.len()) <= allowed)

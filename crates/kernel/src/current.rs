@@ -29,7 +29,9 @@ impl View<'_> {
             Some(ledger) => {
                 let is_shown = |it: &str| self.mask.shows_predicate(it, &self.setup.ontology);
                 let stored = |scope: Scope, keep: &mut dyn FnMut(Fact) -> Result<()>| {
-                    ledger.for_each_current_fact(scope, at, is_shown, |it| keep(it).map(|()| !is_full.get()))
+                    ledger.for_each_current_fact(scope, at, is_shown, |it| {
+                        keep(it).map(|()| !is_full.get())
+                    })
                 };
                 self.amended(subject, predicate, stored, keep)?;
             }
@@ -49,10 +51,13 @@ impl View<'_> {
         let mut count: usize = counts.iter().filter(|it| is_stored(&it.0)).map(|it| it.1).sum();
         for (subject, first) in &unstored.keys {
             for predicate in keys.group(first).iter().filter(|it| is_stored(it)) {
-                ledger.for_each_fact(Scope { subject: Some(subject), predicate: Some(predicate) }, |it| {
-                    count -= usize::from(is_current(&it, at));
-                    Result::<()>::Ok(())
-                })?;
+                ledger.for_each_fact(
+                    Scope { subject: Some(subject), predicate: Some(predicate) },
+                    |it| {
+                        count -= usize::from(is_current(&it, at));
+                        Result::<()>::Ok(())
+                    },
+                )?;
             }
         }
         let derived = keys.derive_keys(unstored.keys.iter().cloned())?.facts;

@@ -9,7 +9,7 @@ use lifeworld_storage::{EntryFilter, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::view::decode;
-use crate::{Result, RuleSource, Session};
+use crate::{Request, Result, RuleSource, Session};
 
 /// A file and those that it includes. With none, the name has been removed.
 #[derive(Serialize, Deserialize)]
@@ -53,12 +53,17 @@ pub(crate) fn installed_as_of(ledger: &Transaction, write: i64) -> Result<Instal
 
 /// The installed files and those of the current request. One of the latter stands in for an
 /// installed file of the same name, so that an edit can be tried before it is installed.
-pub(crate) fn with_requested(installed: &Installed, requested: &[RuleSource]) -> Vec<RuleFile> {
+pub(crate) fn with_requested(
+    session: &Session,
+    request: &Request,
+    installed: &Installed,
+) -> Vec<RuleFile> {
+    let requested = session.rules.iter().chain(&request.rules);
     let is_tried =
-        |name: &String| requested.iter().any(|it| file_name(Path::new(&it.name)) == *name);
+        |name: &String| requested.clone().any(|it| file_name(Path::new(&it.name)) == *name);
     let kept = installed.iter().filter(|(name, _)| !is_tried(name)).flat_map(|(_, files)| files);
     let mut files = Vec::new();
-    for file in kept.chain(requested).map(RuleSource::file) {
+    for file in kept.chain(requested.clone()).map(RuleSource::file) {
         if !files.contains(&file) {
             files.push(file);
         }
@@ -67,8 +72,13 @@ pub(crate) fn with_requested(installed: &Installed, requested: &[RuleSource]) ->
 }
 
 /// The same, with the files that topics add.
-pub fn in_force(session: &Session, installed: &Installed, zone: &Zone) -> Result<Vec<RuleFile>> {
-    let files = with_requested(installed, &session.request_rules.borrow());
+pub(crate) fn in_force(
+    session: &Session,
+    request: &Request,
+    installed: &Installed,
+    zone: &Zone,
+) -> Result<Vec<RuleFile>> {
+    let files = with_requested(session, request, installed);
     let mut additions = session.topics.iter().filter_map(|topic| topic.rules);
     additions.try_fold(files, |files, add| add(session, files, zone))
 }

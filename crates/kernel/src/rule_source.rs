@@ -1,14 +1,12 @@
 //! Rules as requests carry them: as text, so that answering one never opens a file.
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use lifeworld_core::Ontology;
 use lifeworld_rules::{RuleFile, files_under};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Session};
+use crate::{Error, Result};
 
 /// The text of one rule file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -78,26 +76,4 @@ pub fn rule_paths<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<
 
 fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     Error::input(format!("cannot read {}: {cause}", path.display()))
-}
-
-/// Keeps what a request brought in force until it is dropped.
-pub struct Applied<'w, T: Default = Vec<RuleSource>>(&'w RefCell<T>, T);
-
-impl Session {
-    #[must_use]
-    pub fn apply_rules(&self, rules: &[RuleSource]) -> Applied<'_> {
-        Applied(&self.request_rules, self.request_rules.replace(rules.to_vec()))
-    }
-
-    /// Only for the owner's reads: the ontology says what is sensitive.
-    #[must_use]
-    pub fn apply_ontology(&self, ontology: Option<Ontology>) -> Applied<'_, Option<Ontology>> {
-        Applied(&self.request_ontology, self.request_ontology.replace(ontology))
-    }
-}
-
-impl<T: Default> Drop for Applied<'_, T> {
-    fn drop(&mut self) {
-        self.0.replace(std::mem::take(&mut self.1));
-    }
 }

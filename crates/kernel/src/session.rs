@@ -1,11 +1,11 @@
 //! `Session`: an open ledger, who is using it, and what time it is.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use lifeworld_core::{Name, Ontology, Time};
+use lifeworld_core::{Name, Time};
 use lifeworld_storage::{Store, Transaction};
 
 use crate::setup::Loaded;
@@ -33,14 +33,10 @@ pub struct Session {
     /// What topics keep with an open world and never store, such as a workspace. One of each type.
     pub attachments: anymap3::Map<dyn Any + Send>,
     pub listener: Option<ProgressListener>,
-    /// Set while the owner reads for a prompt or a model.
-    is_reading_as_agent: Cell<bool>,
+    /// They apply beside the installed ones for as long as it is open, as in a batch.
+    pub rules: Vec<RuleSource>,
     /// The last setup that was loaded, since compiling its rules again would cost more than a read.
     pub(crate) last_setup: RefCell<Option<Loaded>>,
-    /// The rules that the current request brought with it.
-    pub request_rules: RefCell<Vec<RuleSource>>,
-    /// An ontology that the current request tries in place of the world's own.
-    pub(crate) request_ontology: RefCell<Option<Ontology>>,
 }
 
 impl Session {
@@ -54,28 +50,13 @@ impl Session {
             topics: Topics(topics),
             attachments: anymap3::Map::new(),
             listener: None,
-            is_reading_as_agent: Cell::new(false),
+            rules: Vec::new(),
             last_setup: RefCell::default(),
-            request_rules: RefCell::default(),
-            request_ontology: RefCell::default(),
         }
     }
 
     pub fn role(&self) -> &str {
         self.role.as_deref().unwrap_or("owner")
-    }
-
-    /// Runs `read` with every view masked: the owner's as for [`AGENT`], and any other's as usual.
-    pub fn as_agent<T>(&self, read: impl FnOnce() -> T) -> T {
-        let before = self.is_reading_as_agent.replace(true);
-        let reply = read();
-        self.is_reading_as_agent.set(before);
-        reply
-    }
-
-    /// Whom a view is masked for. None for the owner.
-    pub fn viewing_role(&self) -> Option<Name> {
-        self.role.clone().or_else(|| self.is_reading_as_agent.get().then(|| Name::trusted(AGENT)))
     }
 
     /// A system clock that was set back does not take the world back past its last write, or a

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::installed::{Installation, Installed, in_force, installed_as_of, with_requested};
 use crate::topic::{Kind, Topics};
 use crate::view::{View, decode};
-use crate::{Error, Result, Session};
+use crate::{Error, Request, Result, Session};
 
 #[derive(Serialize, Deserialize)]
 pub struct ZoneSetting {
@@ -68,12 +68,32 @@ pub struct Setup {
 }
 
 impl Setup {
+    pub(crate) fn load(
+        session: &Session,
+        request: &Request,
+        ledger: &Transaction,
+    ) -> Result<Arc<Self>> {
+        let mut last = Self::take_last(session, request, ledger)?;
+        let installed = in_force(session, request, &last.installed, &last.setup.zone)?;
+        if installed != last.setup.installed {
+            last.setup =
+                Arc::new(Self { installed, pack: OnceLock::new(), ..Self::clone(&last.setup) });
+        }
+        Ok(session.last_setup.borrow_mut().insert(last).setup.clone())
+    }
+
+    /// For its ontology only: its rules may be those of another request.
+    pub fn without_rules(session: &Session, ledger: &Transaction) -> Result<Arc<Self>> {
+        let last = Self::take_last(session, &Request::default(), ledger)?;
+        Ok(session.last_setup.borrow_mut().insert(last).setup.clone())
+    }
+
     /// It costs one small read while the entries behind it stay the same.
-    pub fn load(session: &Session, ledger: &Transaction) -> Result<Arc<Self>> {
+    fn take_last(session: &Session, request: &Request, ledger: &Transaction) -> Result<Loaded> {
         let kinds = JUDGED_BY.map(|it| it.0).into_iter().chain([ZoneSetting::KIND]);
         let entries = ledger.fingerprint_of_entries(&Vec::from_iter(kinds))?;
-        let tried = session.request_ontology.borrow().clone();
-        let mut last = match session
+        let tried = request.ontology.clone();
+        let last = match session
             .last_setup
             .take()
             .filter(|it| (it.entries, &it.tried) == (entries, &tried))
@@ -85,20 +105,15 @@ impl Setup {
                 Loaded { entries, tried, installed, setup: Arc::new(setup) }
             }
         };
-        let installed = in_force(session, &last.installed, &last.setup.zone)?;
-        if installed != last.setup.installed {
-            last.setup =
-                Arc::new(Self { installed, pack: OnceLock::new(), ..Self::clone(&last.setup) });
-        }
-        Ok(session.last_setup.borrow_mut().insert(last).setup.clone())
+        Ok(last)
     }
 
     /// What claims were judged by after a past write. The zone is today's.
     pub(crate) fn as_of(view: &View, write: i64) -> Result<Arc<Self>> {
-        let tried = view.session.request_ontology.borrow();
+        let tried = &view.request.ontology;
         let (installed, setup) =
             Self::read(view.setup.topics, view.unmasked_ledger(), tried.as_ref(), write)?;
-        let installed = with_requested(&installed, &view.session.request_rules.borrow());
+        let installed = with_requested(view.session, &view.request, &installed);
         Ok(Arc::new(Self { installed, ..setup }))
     }
 

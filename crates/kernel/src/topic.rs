@@ -9,6 +9,7 @@ use crate::index::Index;
 use crate::mask::{ALIASES, EventMark, GUARDED};
 use crate::repeats::Repeat;
 use crate::setup::Setup;
+use crate::step::Step;
 use crate::{Result, Session};
 
 /// Start from [`Topic::EMPTY`], and fill in what the topic has.
@@ -17,6 +18,8 @@ pub struct Topic {
     pub kinds: &'static [Kind],
     pub feeds: &'static [Feed],
     pub indexes: &'static [Index],
+    /// What it does in a consolidation, in order.
+    pub steps: &'static [Step],
     /// Adds its own rule files to those in force.
     pub rules: Option<AddRules>,
     /// Brings a store of its own up to date, as the last step of every write.
@@ -29,7 +32,7 @@ type ImpliedClaims = fn(&Setup, &[Entry]) -> Result<Vec<Claim>>;
 
 impl Topic {
     pub const EMPTY: Self =
-        Self { kinds: &[], feeds: &[], indexes: &[], rules: None, after_write: None };
+        Self { kinds: &[], feeds: &[], indexes: &[], steps: &[], rules: None, after_write: None };
 }
 
 /// A kind of entry: who may write and see it, and what follows from it.
@@ -105,6 +108,10 @@ impl Topics {
 
     pub fn indexes(self) -> impl Iterator<Item = &'static Index> {
         self.iter().flat_map(|topic| topic.indexes)
+    }
+
+    pub fn steps(self) -> impl Iterator<Item = &'static Step> {
+        self.iter().flat_map(|topic| topic.steps)
     }
 
     pub fn kinds(self) -> impl Iterator<Item = &'static Kind> {

@@ -13,10 +13,11 @@ use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 use crate::mask::Mask;
 use crate::memo::Memo;
 use crate::setup::Setup;
-use crate::{Error, ErrorKind, Result, Session, policy};
+use crate::{AGENT, Error, ErrorKind, Request, Result, Session, policy};
 
 pub struct View<'w> {
     pub session: &'w Session,
+    pub request: Request,
     pub setup: Arc<Setup>,
     /// The clock, read once.
     pub now: Time,
@@ -37,10 +38,16 @@ pub struct IgnoreStored;
 impl Session {
     /// One consistent moment of the world. During a write, it includes what was written so far.
     pub fn view(&self) -> Result<View<'_>> {
+        self.view_for(Request::default())
+    }
+
+    pub fn view_for(&self, request: Request) -> Result<View<'_>> {
+        let role = self.role.clone().or_else(|| request.as_agent.then(|| Name::trusted(AGENT)));
         let ledger = self.store.read()?;
-        let (setup, now) = (Setup::load(self, &ledger)?, self.now());
+        let (setup, now) = (Setup::load(self, &request, &ledger)?, self.now());
         let view = View {
             session: self,
+            request,
             setup,
             now,
             known_at: None,
@@ -50,12 +57,12 @@ impl Session {
             memo: Memo::default(),
             ledger,
         };
-        view.masked_for(self.viewing_role().as_ref())
+        view.masked_for(role.as_ref())
     }
 
-    /// The same, without what was recorded after a request's `known_at`.
-    pub fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
-        let view = self.view()?;
+    /// The same, without what was recorded after the request's `known_at`.
+    pub fn view_known_at(&self, request: Request, known_at: Option<&str>) -> Result<View<'_>> {
+        let view = self.view_for(request)?;
         match view.time("known_at", known_at)? {
             // The mask stays today's, or asking about the past would undo a revocation.
             Some(time) => View { known_at: Some(time), ..view }.judged_as_then(),

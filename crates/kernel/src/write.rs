@@ -12,11 +12,12 @@ use crate::names::Indexer;
 use crate::order::in_ledger_order;
 use crate::setup::Setup;
 use crate::view::View;
-use crate::{Error, Result, Session, policy};
+use crate::{Error, Request, Result, Session, policy};
 
 pub struct Writer<'w> {
     pub session: &'w Session,
     pub ledger: Transaction<'w>,
+    request: Request,
     /// The stamp on everything that this write adds.
     pub recorded: Recorded,
     /// Since the last refresh.
@@ -36,7 +37,15 @@ pub struct Writer<'w> {
 impl Session {
     /// Runs `work` with the world to itself, and keeps all of what it wrote or none.
     pub fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
-        let mut writer = self.begin_write()?;
+        self.write_for(Request::default(), work)
+    }
+
+    pub fn write_for<T>(
+        &self,
+        request: Request,
+        work: impl FnOnce(&mut Writer) -> Result<T>,
+    ) -> Result<T> {
+        let mut writer = self.begin_write_for(request)?;
         let reply = work(&mut writer)?;
         writer.refresh()?;
         if writer.changed_ledger {
@@ -54,13 +63,18 @@ impl Session {
 
     /// A write that is rolled back when it is dropped.
     pub fn begin_write(&self) -> Result<Writer<'_>> {
+        self.begin_write_for(Request::default())
+    }
+
+    pub fn begin_write_for(&self, request: Request) -> Result<Writer<'_>> {
         let ledger = self.store.write()?;
         // The clock is read under the lock, so that later writes are recorded later.
         let recorded =
             Recorded { write: ledger.last_write()? + 1, at: self.now(), role: self.role.clone() };
-        let masked = self.role.is_some().then(|| self.view()).transpose()?;
+        let masked = self.role.is_some().then(|| self.view_for(request.clone())).transpose()?;
         Ok(Writer {
-            setup: Setup::load(self, &ledger)?,
+            setup: Setup::load(self, &request, &ledger)?,
+            request,
             session: self,
             ledger,
             recorded,
@@ -78,19 +92,19 @@ impl<'w> Writer<'w> {
     /// The world with everything written so far, as the writing role sees it.
     pub fn view(&mut self) -> Result<View<'w>> {
         self.refresh()?;
-        let mut view = self.session.view()?;
+        let mut view = self.session.view_for(self.request.clone())?;
         view.now = self.recorded.at;
         Ok(view)
     }
 
     fn refresh(&mut self) -> Result<()> {
         self.add_implied_claims()?;
-        // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
-        let _without_them = self.masked.is_some().then(|| self.session.apply_rules(&[]));
         if std::mem::take(&mut self.changed_links) && self.masked.is_some() {
             self.hold_back_links()?;
         }
-        let view = self.session.view()?.unmasked();
+        // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
+        let request = if self.masked.is_some() { Request::default() } else { self.request.clone() };
+        let view = self.session.view_for(request)?.unmasked();
         self.setup = view.setup.clone();
         self.index_names(|_| Ok(()))?;
         crate::index::refresh(&view)?;
@@ -115,7 +129,10 @@ impl<'w> Writer<'w> {
         entries.sort_by(|a, b| a.kind.cmp(&b.kind));
         for entries in entries.chunk_by(|a, b| a.kind == b.kind) {
             if let Some(imply) = self.session.topics.kind(&entries[0].kind).implied_claims {
-                self.add_claims(&imply(&self.session.view()?.setup, entries)?)?;
+                self.add_claims(&imply(
+                    &self.session.view_for(self.request.clone())?.setup,
+                    entries,
+                )?)?;
             }
         }
         Ok(())
@@ -158,7 +175,7 @@ impl<'w> Writer<'w> {
 
     /// False if it was retracted before.
     pub fn retract(&mut self, claim: &RecordedClaim, reason: Option<&str>) -> Result<bool> {
-        let claim = &self.session.view()?.as_written(claim)?;
+        let claim = &self.session.view_for(self.request.clone())?.as_written(claim)?;
         if claim.claim.confirmed {
             self.session.require_owner("retract a confirmed claim")?;
         }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use easy_ext::ext;
-use lifeworld_core::{BeliefChange, Name, Shift, Time};
+use lifeworld_core::{BeliefChange, Shift, Time};
 use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::read;
-use lifeworld_kernel::keys::{self, Keys};
-use lifeworld_kernel::view::{self, View};
+use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::view;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -135,25 +134,6 @@ impl World {
                 .filter(|it| in_scope(&it.subject, it.predicate.as_deref().unwrap_or_default())),
         );
         Ok(found)
-    }
-}
-
-#[ext(ConsistencyView)]
-pub(crate) impl View<'_> {
-    /// The rows of `inconsistent`: a check, a statement and a suggestion.
-    fn inconsistent_statements(&self, at: Time) -> Result<Vec<(Name, keys::Statement, String)>> {
-        let program = self.setup.pack()?.over_stored_beliefs();
-        if program
-            .rules
-            .iter()
-            .all(|rule| Some(rule.head.relation) != program.library_relation("inconsistent"))
-        {
-            return Ok(Vec::new());
-        }
-        let results = self.conclude_with(at, &["inconsistent"], |_| Ok(()))?;
-        read(&results, "inconsistent", |row| {
-            (row.name(0), (row.name(1), row.name(2), row.name(3), false), row.text(4))
-        })
     }
 }
 

@@ -61,10 +61,14 @@ mod history;
 mod hypotheses;
 mod ingest;
 mod init;
+mod input;
 mod language_model;
 mod live;
 pub mod memory;
+mod new_claim;
 mod news;
+mod outputs;
+mod perceive;
 mod planning;
 mod policy;
 mod recall;
@@ -76,6 +80,7 @@ mod scratch;
 mod settings;
 mod simulation;
 mod sources;
+mod statement;
 #[cfg(test)]
 mod testing;
 mod time;
@@ -92,16 +97,16 @@ pub use consolidate::*;
 pub use curiosity::CuriositySignal;
 pub use entities::*;
 pub use erase::*;
-pub use events::Perceived;
 pub use explain::*;
 pub use graph::{Edge, Graph, GraphQuery, Node};
 pub use history::*;
 pub use hypotheses::{
     HypothesesQuery, Hypothesis, HypothesisChange, HypothesisEvidence, HypothesisStatus,
-    OpenHypothesis, Statement, UpdateHypothesis,
+    OpenHypothesis, UpdateHypothesis,
 };
 pub use ingest::*;
 pub use init::*;
+pub use input::{Ingested, Input, SkippedRow};
 pub use language_model::{
     Advice, Contradiction, Delegation, LanguageModel, ModelQuestion, Narrate, Narration,
     ProposeClaims, ProposedClaims,
@@ -119,7 +124,9 @@ pub use lifeworld_core::{Status, Time, TimeError};
 pub use lifeworld_formats::{DateNumbers, DateOrder, DecimalMark, Dialect, Kind};
 pub use lifeworld_kernel::mask::Withheld;
 pub use lifeworld_kernel::{Error, ErrorKind, Progress, Result};
+pub use new_claim::NewClaim;
 pub use news::News;
+pub use perceive::Perceived;
 pub use planning::{
     Cost, GoalSeverity, GoalStatus, Goals, Handoff, Plan, PlanQuery, PlanStep, SearchLimit, Tier,
     Unmet, UnmetKind, UnmetReason, plan_pddl,
@@ -132,6 +139,7 @@ pub use scenes::{Act, LoadedValidator, SceneQuery};
 pub use settings::Setting;
 pub use simulation::{Simulate, Simulated, Simulation};
 pub use sources::Source;
+pub use statement::Statement;
 pub use time::*;
 pub use upkeep::*;
 pub use world::World;

@@ -2,14 +2,14 @@
 
 use easy_ext::ext;
 use lifeworld_core::{Claim, Digest, Name};
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_planner::Workspace;
 use lifeworld_storage::LiveLock;
 use serde_json::Value;
 
-use crate::consolidate::Step;
 use crate::planning::PlanningView;
-use crate::{Consolidate, Decision, Error, FactsQuery, NewClaim, Result, World};
+use crate::{Decision, Error, FactsQuery, NewClaim, Result, World};
 
 #[doc(hidden)]
 impl World {
@@ -68,7 +68,7 @@ impl World {
             if inputs.is_some() && stored.iter().all(|stored| *stored == inputs) {
                 return Ok(changed);
             }
-            for table in derive(&view, &Consolidate::default())? {
+            for table in derive(&view)? {
                 changed.extend(ledger.replace_table(&table)?.then(|| table.name.clone()));
                 inputs.map(|inputs| ledger.set_table_inputs(&table.name, inputs)).transpose()?;
             }

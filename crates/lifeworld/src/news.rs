@@ -1,22 +1,23 @@
-//! This topic's steps in a consolidation, and the news of what changed since the last one.
+//! The tables of hypotheses and life areas, and the news of what changed since the last one.
 
 use std::collections::BTreeSet;
 
 use lifeworld_core::{EntryKind, Event, Table};
+use lifeworld_kernel::Topic;
 use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::rows;
 use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::consolidate::Step;
+use crate::Result;
 use crate::entities::CatalogueView;
 use crate::events::EventsView;
 use crate::events::implied_claims;
 use crate::{AreaSignal, Change, HypothesisChange, entities, hypotheses};
-use crate::{Consolidated, Result};
 
 /// Records the events and rules whose implied claims are all in the ledger.
 const IMPLIED_FROM: &str = "claims_implied_from";
@@ -35,8 +36,9 @@ const RELATIONS: [(&str, &str); 7] = [
     ("wm_social_egonets", "wm_social_egonets"),
 ];
 
-pub(crate) const BEFORE: Step = Step::Record(before);
-pub(crate) const TABLES: Step = Step::Tables {
+pub(crate) const TOPIC: Topic = Topic { steps: &[Step::Record(imply), TABLES], ..Topic::EMPTY };
+
+const TABLES: Step = Step::Tables {
     names: &[
         RELATIONS[0].0,
         RELATIONS[1].0,
@@ -47,9 +49,8 @@ pub(crate) const TABLES: Step = Step::Tables {
         RELATIONS[6].0,
         "wm_entities",
     ],
-    derive: |view, _| tables(view),
+    derive: tables,
 };
-pub(crate) const AFTER: Step = Step::Record(after);
 
 /// What changed since the last consolidation. It is empty under any role but the owner.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -64,20 +65,17 @@ pub struct News {
     pub hypotheses: Vec<HypothesisChange>,
     pub signals_raised: Vec<AreaSignal>,
     pub signals_cleared: Vec<AreaSignal>,
-    /// The tables as the last consolidation left them, while this one runs.
-    #[serde(skip)]
-    earlier: Option<Box<Standing>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-struct Standing {
+/// The tables as a consolidation left them.
+pub(crate) struct Standing {
     hypotheses: hypotheses::States,
     signals: BTreeSet<AreaSignal>,
     stale: usize,
 }
 
 impl Standing {
-    fn stored(writer: &Writer) -> Result<Self> {
+    pub fn stored(writer: &Writer) -> Result<Self> {
         let table = |name| {
             Result::<_>::Ok(writer.ledger.table(name)?.unwrap_or_else(|| Table::new(name, &[])))
         };
@@ -89,24 +87,37 @@ impl Standing {
     }
 }
 
-fn before(writer: &mut Writer, reply: &mut Consolidated) -> Result<()> {
-    // The rules that map events to life areas may have changed since the events came.
+/// The rules that map events to life areas may have changed since the events came.
+fn imply(writer: &mut Writer) -> Result<()> {
     let view = writer.view()?;
-    let (inputs, mut implied) = (view.digest_of_entries(&[Event::KIND])?.hex(), 0);
+    let inputs = view.digest_of_entries(&[Event::KIND])?.hex();
     if writer.ledger.meta(IMPLIED_FROM)?.as_ref() != Some(&inputs) {
-        implied = writer.add_claims(&implied_claims(&view.setup, &view.events()?)?)?;
+        writer.add_claims(&implied_claims(&view.setup, &view.events()?)?)?;
         writer.ledger.set_meta(IMPLIED_FROM, &inputs)?;
     }
-    let latest = writer.recorded.write - i64::from(implied == 0);
+    Ok(())
+}
 
-    let news = &mut reply.news;
-    news.earlier = Some(Box::new(Standing::stored(writer)?));
-    match writer.ledger.reported_write()? {
-        None => news.claims_added = writer.ledger.claim_count()?,
-        Some(reported) if reported < latest => report_claims(writer, reported, news)?,
-        Some(_) => {}
+impl News {
+    /// At the end of a consolidation, which found the tables as they were in `old`.
+    pub(crate) fn since(old: &Standing, writer: &mut Writer) -> Result<Self> {
+        let new = Standing::stored(writer)?;
+        let mut news = Self {
+            hypotheses: hypotheses::compare(&old.hypotheses, &new.hypotheses),
+            signals_raised: new.signals.difference(&old.signals).cloned().collect(),
+            signals_cleared: old.signals.difference(&new.signals).cloned().collect(),
+            gone_stale: new.stale.saturating_sub(old.stale),
+            ..Self::default()
+        };
+        let latest = writer.recorded.write - i64::from(!writer.changed_ledger);
+        match writer.ledger.reported_write()? {
+            None => news.claims_added = writer.ledger.claim_count()?,
+            Some(reported) if reported < latest => report_claims(writer, reported, &mut news)?,
+            Some(_) => {}
+        }
+        writer.ledger.mark_reported(latest)?;
+        Ok(news)
     }
-    Ok(writer.ledger.mark_reported(latest)?)
 }
 
 fn report_claims(writer: &mut Writer, reported: i64, news: &mut News) -> Result<()> {
@@ -135,16 +146,4 @@ fn tables(view: &View) -> Result<Vec<Table>> {
         tables.push(table);
     }
     Ok(tables)
-}
-
-fn after(writer: &mut Writer, reply: &mut Consolidated) -> Result<()> {
-    let news = &mut reply.news;
-    if let Some(old) = news.earlier.take() {
-        let new = Standing::stored(writer)?;
-        news.hypotheses = hypotheses::compare(&old.hypotheses, &new.hypotheses);
-        news.signals_raised = new.signals.difference(&old.signals).cloned().collect();
-        news.signals_cleared = old.signals.difference(&new.signals).cloned().collect();
-        news.gone_stale = new.stale.saturating_sub(old.stale);
-    }
-    Ok(writer.ledger.index_facts(writer.recorded.at)?)
 }

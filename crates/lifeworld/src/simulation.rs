@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::beliefs::ConflictsView;
-use crate::consistency::ConsistencyView;
+use crate::beliefs::ConsistencyView;
 use crate::ingest::Loader;
 use crate::planning::PlanningView;
 use crate::{
@@ -83,7 +83,17 @@ impl World {
         reading: &Ingest,
         request: &Simulate,
     ) -> Result<Simulation> {
-        let mut writer = self.session.begin_write()?;
+        self.simulate_in(self.session.begin_write()?, inputs, reading, request)
+    }
+
+    /// `writer` is rolled back.
+    pub(crate) fn simulate_in(
+        &self,
+        mut writer: Writer,
+        inputs: impl IntoIterator<Item = Input>,
+        reading: &Ingest,
+        request: &Simulate,
+    ) -> Result<Simulation> {
         let (view, inputs) = (writer.view()?, Vec::from_iter(inputs));
         // What a file is about is not known until it has been loaded.
         let reach = match inputs.is_empty() {

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use lifeworld_core::{Cell, ColumnType, Name, Table};
+use lifeworld_kernel::Topic;
 use lifeworld_kernel::conclude::read;
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::View;
 use lifeworld_storage::ClaimFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::consolidate::Step;
 use crate::{Result, World};
 
 /// A source of claims, or a role that wrote some.
@@ -27,9 +28,11 @@ pub struct Source {
     pub agreed: usize,
 }
 
-pub(crate) const LEARN: Step = Step::Record(|writer, _| writer.learn_trust());
-pub(crate) const TABLE: Step =
-    Step::Tables { names: &["sources"], derive: |view, _| Ok(vec![table(&sources(view)?)]) };
+pub(crate) const TOPIC: Topic = Topic { steps: &[LEARN, TABLE], ..Topic::EMPTY };
+
+const LEARN: Step = Step::Record(|writer| writer.learn_trust());
+const TABLE: Step =
+    Step::Tables { names: &["sources"], derive: |view| Ok(vec![table(&sources(view)?)]) };
 
 impl World {
     /// Those that have claims or a stated trust, by name.

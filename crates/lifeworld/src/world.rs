@@ -7,22 +7,25 @@ use lifeworld_core::{Name, Time};
 use lifeworld_kernel::setup::Setup;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
-use lifeworld_kernel::{Session, Topic};
+use lifeworld_kernel::{Request, Session, Topic};
 use lifeworld_storage::Store;
 
 use crate::{Error, LanguageModel, Progress, Result};
 
+/// In the order of their steps in a consolidation: each sees what the earlier ones stored.
 const TOPICS: &[Topic] = &[
     crate::assistant::TOPIC,
     crate::entities::TOPIC,
     crate::erase::TOPIC,
     crate::events::TOPIC,
     crate::hypotheses::TOPIC,
-    crate::planning::TOPIC,
-    crate::policy::TOPIC,
     crate::recall::TOPIC,
     crate::scenes::TOPIC,
+    crate::sources::TOPIC,
     crate::time::TOPIC,
+    crate::policy::TOPIC,
+    crate::planning::TOPIC,
+    crate::news::TOPIC,
     lifeworld_kernel::names::waiting::TOPIC,
 ];
 
@@ -102,7 +105,7 @@ impl World {
     }
 
     pub(crate) fn view_known_at(&self, known_at: Option<&str>) -> Result<View<'_>> {
-        self.session.view_known_at(known_at)
+        self.session.view_known_at(Request::default(), known_at)
     }
 
     pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {

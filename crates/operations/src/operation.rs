@@ -107,7 +107,10 @@ impl Operation {
         items: &'static str,
         name: &'static str,
         description: &'static str,
-        handle: impl Fn(&mut Call, Q, Range<usize>) -> lifeworld::Result<(Vec<R>, usize)> + Send + Sync + 'static,
+        handle: impl Fn(&mut Call, Q, Range<usize>) -> lifeworld::Result<(Vec<R>, usize)>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self
     where
         Q: DeserializeOwned + JsonSchema + 'static,

@@ -80,7 +80,13 @@ impl Transaction<'_> {
             self.connection.prepare_cached(&format!("DELETE FROM {rows}"))?.execute(values)
         };
         let (mut old, (rows, values)) = (Vec::new(), rows_at("facts", subject, predicate, places));
-        columns::collect(self.connection, &format!("SELECT * FROM {rows}"), values, read_fact, &mut old)?;
+        columns::collect(
+            self.connection,
+            &format!("SELECT * FROM {rows}"),
+            values,
+            read_fact,
+            &mut old,
+        )?;
         self.count_facts(&old, -1)?;
         delete("conflict_members")?;
         delete("key_spans")?;

@@ -21,7 +21,8 @@ const DAYS: usize = 365;
 const CALLS: usize = 60;
 
 fn calls(number: usize) -> [(&'static str, Value); 12] {
-    let claim = |predicate, object| json!({ "subject": "Ada", "predicate": predicate, "object": object });
+    let claim =
+        |predicate, object| json!({ "subject": "Ada", "predicate": predicate, "object": object });
     let event = json!({ "percept_id": format!("tea{number}"), "timestamp": NOW, "summary_text": "Tea", "actors": ["Ada"] });
     [
         ("decorate_prompt", json!({ "user_id": "Ada", "message": "What became of item7x9?" })),
@@ -77,13 +78,18 @@ fn session(bench: &Bench, folder: &Path, which: usize, count: usize) -> Result<f
     for number in 1..=count {
         let (name, arguments) = &calls(number)[which];
         let params = json!({ "name": name, "arguments": arguments });
-        writeln!(lines, "{}", json!({ "jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params }))?;
+        writeln!(
+            lines,
+            "{}",
+            json!({ "jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params })
+        )?;
     }
     let scratch = tempfile::tempdir()?;
     fs::copy(folder.join("life.db"), scratch.path().join("life.db"))?;
     let mut server = bench.command(scratch.path(), NOW, "-w life.db --as agent mcp");
     let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (mut input, output) = (server.stdin.take().ok_or("no input")?, server.stdout.take().ok_or("no output")?);
+    let (mut input, output) =
+        (server.stdin.take().ok_or("no input")?, server.stdout.take().ok_or("no output")?);
     let mut replies = BufReader::new(output).lines();
     for line in lines.lines() {
         writeln!(input, "{line}")?;
@@ -108,7 +114,10 @@ pub fn run(bench: &Bench, sheet: &mut Sheet) -> Result {
         measure(&mut bench.command(folder, NOW, "-w life.db ingest life.jsonl"))?;
         measure_into(&mut bench.command(folder, NOW, "-w life.db consolidate"), Stdio::null())?;
         for which in 0..calls(0).len() {
-            let one = |_| Ok(session(bench, folder, which, CALLS)? - session(bench, folder, which, CALLS / 2)?);
+            let one = |_| {
+                Ok(session(bench, folder, which, CALLS)?
+                    - session(bench, folder, which, CALLS / 2)?)
+            };
             let mut runs = (0..bench.runs).map(one).collect::<Result<Vec<_>>>()?;
             runs.sort_by(f64::total_cmp);
             times.push(runs[runs.len() / 2].max(0.0) / (CALLS / 2) as f64);

@@ -49,7 +49,9 @@ impl Sheet {
         }
         if let Some((_, ages)) = self.calls.first() {
             let [young, old] = ages.map(|(days, _)| grouped(days));
-            println!("\n| an agent's call | CPU ms at {young} days | at {old} days |\n|---|--:|--:|");
+            println!(
+                "\n| an agent's call | CPU ms at {young} days | at {old} days |\n|---|--:|--:|"
+            );
         }
         for (name, [(_, young), (_, old)]) in &self.calls {
             println!("| `{name}` | {:.1} | {:.1} |", young * 1e3, old * 1e3);

@@ -425,11 +425,10 @@ fn choices<'a>(
     options: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
     let options: Vec<&str> = options.into_iter().collect();
-    let distance = |option: &str| strsim::osa_distance(wrong, option);
-    let nearest = options.iter().min_by_key(|option| distance(option))?;
-    Some(match distance(nearest) * 3 <= wrong.len() {
-        true => format!("did you mean `{nearest}`?"),
-        false => format!("{lead} `{}`", options.join("`, `")),
+    options.first()?;
+    Some(match crate::diagnostic::closest(wrong, options.iter().copied()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("{lead} `{}`", options.join("`, `")),
     })
 }
 

@@ -126,7 +126,9 @@ impl Touch {
         if (1..=MOST_PLACED).contains(&ids.len()) && ledger.is_busy_key(&key.0, &key.1)? {
             let touched = keys.claims_with_ids(&key, &ids.iter().copied().collect())?;
             let axis = Axis::of(keys, &key);
-            if touched.iter().all(|it| axis.confines(it)) {
+            // A retracted fact is as sure as the surest of its run of claims, which may begin earlier.
+            let is_added = |it: &RecordedClaim| it.retraction.is_none() || axis == Axis::Object;
+            if touched.iter().all(|it| axis.confines(it) && is_added(it)) {
                 let stretch = Stretch::touched_by(keys, axis, &touched);
                 part = keys.claims_in(ledger, &key, &stretch, touched, write)?.zip(Some(stretch));
             }

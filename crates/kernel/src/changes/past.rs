@@ -1,9 +1,9 @@
 //! What claims were judged by, at each past write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lifeworld_core::{ChangeCause, Recorded};
+use lifeworld_core::{ChangeCause, Name, Recorded, RecordedClaim};
 use lifeworld_storage::EntryFilter;
 
 use crate::Result;
@@ -25,6 +25,26 @@ pub(crate) struct Epoch {
     pub recorded: Recorded,
     pub cause: ChangeCause,
     pub before: Arc<Setup>,
+    /// Where only learnt trust changed, whose.
+    swayed: Option<BTreeSet<Name>>,
+}
+
+impl Epoch {
+    fn new(recorded: Recorded, cause: ChangeCause, before: Arc<Setup>, after: &Setup) -> Self {
+        let [old, new] = [&*before, after].map(|it| &it.ontology.learnt_trust);
+        let differing = old.keys().chain(new.keys()).filter(|it| old.get(*it) != new.get(*it));
+        let is_of_trust = before.has_ontology_of(after)
+            && (&before.vetoed, &before.installed) == (&after.vetoed, &after.installed)
+            && after.pack().is_ok_and(|it| it.has_stock_beliefs());
+        Self { recorded, cause, swayed: is_of_trust.then(|| differing.cloned().collect()), before }
+    }
+
+    /// False if it changes nothing in a key merely for holding this claim.
+    pub fn bears_on(&self, RecordedClaim { claim, recorded, .. }: &RecordedClaim) -> bool {
+        self.swayed
+            .as_ref()
+            .is_none_or(|it| it.contains(recorded.role.as_ref().unwrap_or(&claim.source)))
+    }
 }
 
 impl Past {
@@ -44,8 +64,8 @@ impl Past {
             if recorded.write >= first_write && view.knows(&recorded) {
                 let before = as_of(recorded.write - 1, &after)?;
                 if before.belief_digest()? != after.belief_digest()? {
-                    after = before.clone();
-                    epochs.push(Epoch { recorded, cause, before });
+                    epochs.push(Epoch::new(recorded, cause, before.clone(), &after));
+                    after = before;
                 }
             }
         }

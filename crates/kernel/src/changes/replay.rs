@@ -95,7 +95,11 @@ impl Past {
         let (mut steps, mut claims) = (Vec::new(), [Vec::new(), Vec::new()]);
         for (key, history) in histories.iter_mut() {
             let Some(last) = history.acts.last().map(|act| act.recorded.write) else { continue };
-            if last < first_write {
+            let is_spared = |epoch: &Epoch| {
+                last < epoch.recorded.write
+                    && !history.acts.iter().any(|it| epoch.bears_on(it.stored))
+            };
+            if last < first_write || epoch.is_some_and(is_spared) {
                 continue;
             }
             let write = epoch.map_or(last, |epoch| epoch.recorded.write);

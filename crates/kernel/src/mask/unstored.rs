@@ -94,7 +94,8 @@ impl Keys<'_> {
     /// The beliefs of `keys`, from the view's claims, in order.
     pub fn derive_keys(&self, keys: impl IntoIterator<Item = Key>) -> Result<Beliefs> {
         let (keys, known) = (Vec::from_iter(keys), self.view.once(|| Ok(Derived::default()))?);
-        let new = Vec::from_iter(keys.iter().filter(|it| !known.0.borrow().contains_key(*it)).cloned());
+        let new =
+            Vec::from_iter(keys.iter().filter(|it| !known.0.borrow().contains_key(*it)).cloned());
         self.in_chunks(new, |chunk| {
             let claims = Vec::from_iter(chunk.iter().flat_map(|it| &it.1));
             let beliefs = if claims.is_empty() { Beliefs::default() } else { self.judge(claims)? };

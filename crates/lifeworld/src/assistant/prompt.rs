@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use easy_ext::ext;
 use lifeworld_core::{Cardinality, Name, Predicate, Status, Time};
+use lifeworld_kernel::Request;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
@@ -76,53 +77,48 @@ impl World {
                 "the message is longer than {LONGEST_MESSAGE} bytes"
             )));
         }
-        self.session.as_agent(|| {
-            // While this view lasts, the reads below all see one moment.
-            let view = self.searchable_view()?;
-            let user = request.user_id.as_deref().map(|text| view.user(text)).transpose()?;
-            let audience = Audience::new(&view, user.as_ref())?;
-            let results = view.conclude(&["distressed", "open_loop"])?;
+        let view = self.searchable_view(Request::AS_AGENT)?;
+        let user = request.user_id.as_deref().map(|text| view.user(text)).transpose()?;
+        let audience = Audience::new(&view, user.as_ref())?;
+        let results = view.conclude(&["distressed", "open_loop"])?;
 
-            let mut agenda = read(&results, "distressed", |row| row.name(0))?
-                .into_iter()
-                .filter(|name| user.as_ref().is_none_or(|user| user == name))
-                .map(|name| format!("{name} seems to be in distress. Do not raise heavy topics."))
-                .collect::<Vec<_>>();
-            agenda.extend(request.intentions(&view.goals_if_any()?));
+        let mut agenda = read(&results, "distressed", |row| row.name(0))?
+            .into_iter()
+            .filter(|name| user.as_ref().is_none_or(|user| user == name))
+            .map(|name| format!("{name} seems to be in distress. Do not raise heavy topics."))
+            .collect::<Vec<_>>();
+        agenda.extend(request.intentions(&view.goals_if_any()?));
 
-            let mut open = loops::listed(&results, "open_loop", user.as_ref())?;
-            open.retain(|it| it.kind != "conflict" && audience.may_hear(&it.description));
-            let said = terms(&request.message);
-            open.sort_by_cached_key(|it| {
-                !terms(&it.description).iter().any(|it| said.contains(it))
-            });
+        let mut open = loops::listed(&results, "open_loop", user.as_ref())?;
+        open.retain(|it| it.kind != "conflict" && audience.may_hear(&it.description));
+        let said = terms(&request.message);
+        open.sort_by_cached_key(|it| !terms(&it.description).iter().any(|it| said.contains(it)));
 
-            let insights = self.insights()?;
-            let has_insights = !insights.states.is_empty() || !insights.drifts.is_empty();
-            let insights = insights.text.lines().filter_map(|line| line.strip_prefix("- "));
-            let insights = insights.filter(|line| has_insights && audience.may_hear(line));
+        let insights = crate::time::insights(&view)?;
+        let has_insights = !insights.states.is_empty() || !insights.drifts.is_empty();
+        let insights = insights.text.lines().filter_map(|line| line.strip_prefix("- "));
+        let insights = insights.filter(|line| has_insights && audience.may_hear(line));
 
-            let known = view.known(&audience, user.as_ref(), &request.message)?;
-            let mut sections = [
-                Section::new("Always bear in mind:", usize::MAX, known.vital),
-                Section::new("Agenda:", 3, agenda),
-                Section::new("Facts:", 4, known.facts),
-                Section::new("Said or seen:", 2, known.moments),
-                Section::new("Routines:", 1, known.routines),
-                Section::new("In dispute, so rely on neither side:", 1, known.disputes),
-                Section::new("Open loops:", 1, open.iter().map(|it| view.reminder(it))),
-                Section::new("[TEMPORAL INSIGHTS]", 1, insights.map(str::to_owned)),
-                Section::new("Not shared with you:", 1, view.unshared_areas()),
-            ];
-            let budget = request.max_chars.unwrap_or(USUAL_BUDGET + sections[0].length());
-            // The last section's one line is the same in every block, and so goes in second.
-            fill(&mut sections, budget, &[0, 8]);
-            Ok(PromptContext {
-                request_id: request.request_id.clone(),
-                text: written(&sections),
-                facts: sections.iter().flat_map(Section::kept_facts).collect(),
-                left_out: sections.iter().map(Section::left_out).sum(),
-            })
+        let known = view.known(&audience, user.as_ref(), &request.message)?;
+        let mut sections = [
+            Section::new("Always bear in mind:", usize::MAX, known.vital),
+            Section::new("Agenda:", 3, agenda),
+            Section::new("Facts:", 4, known.facts),
+            Section::new("Said or seen:", 2, known.moments),
+            Section::new("Routines:", 1, known.routines),
+            Section::new("In dispute, so rely on neither side:", 1, known.disputes),
+            Section::new("Open loops:", 1, open.iter().map(|it| view.reminder(it))),
+            Section::new("[TEMPORAL INSIGHTS]", 1, insights.map(str::to_owned)),
+            Section::new("Not shared with you:", 1, view.unshared_areas()),
+        ];
+        let budget = request.max_chars.unwrap_or(USUAL_BUDGET + sections[0].length());
+        // The last section's one line is the same in every block, and so goes in second.
+        fill(&mut sections, budget, &[0, 8]);
+        Ok(PromptContext {
+            request_id: request.request_id.clone(),
+            text: written(&sections),
+            facts: sections.iter().flat_map(Section::kept_facts).collect(),
+            left_out: sections.iter().map(Section::left_out).sum(),
         })
     }
 }

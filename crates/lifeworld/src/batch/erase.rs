@@ -136,7 +136,7 @@ fn survey(
         world.session.name.clone_from(name);
         let ledger = world.session.store.read()?;
         super::route::require_own_file(&ledger, name)?;
-        reply.backups.extend(crate::upkeep::existing_backups(&world.session)?);
+        reply.backups.extend(crate::history::existing_backups(&world.session)?);
         for noted in ledger.noted_folders()?.iter().filter(|it| it.path != resolved(snapshots)) {
             let reason = match find(&world.session, noted) {
                 Ok(Found::Kept(history, names)) => {

@@ -124,7 +124,7 @@ impl Batch {
         report.warnings = model
             .init(&Init { ontology: self.ontology.clone(), timezone: self.timezone.clone() })?
             .warnings;
-        model.session.request_rules.replace(self.rules.clone());
+        model.session.rules.clone_from(&self.rules);
         if let Some(folder) = &self.workspace {
             report.warnings.extend(model.load_workspace(folder)?);
         }

@@ -181,7 +181,7 @@ impl<'b> Routed<'b> {
             Some(_) => world.set_now(Some(self.now)),
             None => world.hold_clock(self.now),
         }
-        world.session.request_rules.replace(self.batch.rules.clone());
+        world.session.rules.clone_from(&self.batch.rules);
         self.workspace.attach_to(&mut world.session);
         world.write(|writer| {
             require_own_file(&writer.ledger, name)?;

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Fact;
 use super::facts::FactsView;
+use super::inconsistent::ConsistencyView;
 use crate::Statement;
-use crate::consistency::ConsistencyView;
 use crate::{Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

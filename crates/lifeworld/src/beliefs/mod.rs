@@ -4,6 +4,7 @@ mod assert;
 mod conflicts;
 mod evidence;
 mod facts;
+mod inconsistent;
 mod near_misses;
 #[cfg(test)]
 mod promises;
@@ -12,9 +13,9 @@ mod retract;
 pub(crate) use self::conflicts::ConflictsView;
 pub(crate) use self::facts::FactsView;
 pub(crate) use self::retract::claims_stating;
-pub use assert::NewClaim;
 pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
 pub(crate) use evidence::EvidenceKeys;
 pub use facts::{Evidence, Fact, FactsQuery};
+pub(crate) use inconsistent::ConsistencyView;
 pub(crate) use near_misses::warn_of_near_misses;
 pub use retract::{Retract, Retracted};

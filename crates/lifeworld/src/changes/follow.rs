@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{EntryKind, Time};
+use lifeworld_core::Time;
 use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::keys::Keys;
-use lifeworld_kernel::view::{View, collect};
-use lifeworld_storage::EntryFilter;
+use lifeworld_kernel::view::View;
 
 use super::Change;
 use super::LogKeys;
-use crate::erase::ErasureRecord;
 use crate::hypotheses::HypothesesView;
 use crate::{HypothesisChange, hypotheses};
 use crate::{Result, World};
@@ -35,13 +33,6 @@ impl Bookmark {
 impl World {
     pub fn bookmark(&self) -> Result<Bookmark> {
         Bookmark::of(&self.view()?)
-    }
-
-    /// When each erasure was made, whatever the role: only for dropping copies kept in memory.
-    pub fn erasure_times(&self) -> Result<Vec<Time>> {
-        let (ledger, erasures) =
-            (self.session.store.read()?, EntryFilter::Kind(ErasureRecord::KIND));
-        collect(|keep| ledger.for_each_entry(erasures, |it| keep(it.recorded.at)))
     }
 
     /// What the role would find changed since `bookmark`, which is moved on to now. If nothing was

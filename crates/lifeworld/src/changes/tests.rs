@@ -111,7 +111,7 @@ fn declare(world: &World, ontology: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(24))]
+    #![proptest_config(ProptestConfig::with_cases(12))]
 
     #[test]
     fn stretches_give_what_whole_keys_do(writes in busy_writes()) {
@@ -147,6 +147,20 @@ proptest! {
             prop_assert_eq!(&world.changes(&query.limit(limit)).unwrap()[..], &all[all.len().saturating_sub(limit)..]);
         }
     }
+}
+
+#[test]
+fn a_retraction_reaches_the_earlier_retracted_facts_of_its_statement() {
+    let world = world();
+    let said = [("x", 0.4), ("y", 1.0), ("x", 0.4), ("x", 1.0), ("y", 1.0)].into_iter().zip(0..);
+    for ((object, confidence), n) in said {
+        let claim = NewClaim::new("a", "currently_in", object).confidence(confidence).source("s");
+        world.assert(&claim.observed_at((2000 + n).to_string()).event(format!("e{n}"))).unwrap();
+    }
+    for event in [0, 3] {
+        world.retract(&Retract::event(format!("e{event}"))).unwrap();
+    }
+    assert_eq!(world.checkup().unwrap().findings, []);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use lifeworld_core::Time;
 use lifeworld_datalog::dependency::visit_atoms;
 use lifeworld_datalog::program::Program;
+use lifeworld_kernel::Request;
 
 use super::{Consolidate, Consolidated, INTERNAL, run_steps};
 use crate::{Result, World};
@@ -43,8 +44,11 @@ impl World {
     }
 
     fn would_stay_the_same(&self, request: &Consolidate) -> Result<bool> {
-        let (mut writer, mut reply) = (self.session.begin_write()?, Consolidated::default());
-        run_steps(&mut writer, request, &mut reply, None)?;
+        let (mut writer, mut reply) = (
+            self.session.begin_write_for(Request::with_rules(&request.rules))?,
+            Consolidated::default(),
+        );
+        run_steps(&mut writer, &mut reply, None)?;
         let is_internal = |name: &String| INTERNAL.contains(&name.as_str());
         Ok(!writer.changed_ledger && reply.changed_tables.iter().all(is_internal))
     }

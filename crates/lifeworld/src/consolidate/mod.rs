@@ -1,6 +1,7 @@
 //! Consolidation: everything that is derived in batches, and not after every write.
 
 mod due;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
@@ -9,60 +10,17 @@ use std::path::PathBuf;
 
 use easy_ext::ext;
 use lifeworld_core::{Digest, Table};
+use lifeworld_kernel::Request;
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 use lifeworld_storage::Transaction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Publication, Snapshot};
+pub use self::snapshot::Snapshot;
+use crate::news::{News, Standing};
 use crate::{Result, World};
-
-/// One topic's part in a consolidation.
-pub(crate) enum Step {
-    /// Adds to the ledger what follows from it, such as a hypothesis. A second run adds nothing.
-    Record(fn(&mut Writer, &mut Consolidated) -> Result<()>),
-    /// Derives tables, which are stored and snapshotted. `names` are those that it gives.
-    Tables { names: &'static [&'static str], derive: Derive },
-    /// The same, but the stored tables are kept while the digest of their `inputs` stays as it
-    /// was. That gives None where it cannot tell.
-    Kept {
-        names: &'static [&'static str],
-        derive: Derive,
-        inputs: fn(&View) -> Result<Option<Digest>>,
-    },
-}
-
-type Derive = fn(&View, &Consolidate) -> Result<Vec<Table>>;
-
-impl Step {
-    pub fn tables(&self) -> Option<(&'static [&'static str], Derive)> {
-        match *self {
-            Self::Record(_) => None,
-            Self::Tables { names, derive } | Self::Kept { names, derive, .. } => {
-                Some((names, derive))
-            }
-        }
-    }
-}
-
-/// In order: a step sees what the earlier ones stored.
-pub(crate) const STEPS: &[Step] = &[
-    crate::sources::LEARN,
-    crate::sources::TABLE,
-    crate::time::MEASURE,
-    crate::time::LOG,
-    crate::time::TIMELINE,
-    crate::time::ROUTINES,
-    crate::time::DAY_INDEX,
-    crate::time::ENTITY_INDEX,
-    crate::time::ROUTINE_INDEX,
-    Step::Record(|writer, _| crate::policy::apply_lessons(writer)),
-    crate::planning::TABLES,
-    crate::news::BEFORE,
-    crate::news::TABLES,
-    crate::news::AFTER,
-];
 
 /// Working tables, which stay out of history so that their columns may change.
 pub(crate) const INTERNAL: [&str; 9] = [
@@ -98,31 +56,11 @@ pub struct Consolidated {
     pub conflicts: usize,
     /// The stored tables that are not as the last consolidation left them.
     pub changed_tables: Vec<String>,
-    pub news: crate::News,
+    pub news: News,
     pub snapshot: Option<Snapshot>,
 }
 
 impl World {
-    /// Brings the derived tables up to date, and may add a snapshot of them to a folder of history.
-    ///
-    /// Under another role than the owner nothing is stored, and the snapshot is masked.
-    pub fn consolidate(&self, request: &Consolidate) -> Result<Consolidated> {
-        let _rules = self.session.apply_rules(&request.rules);
-        let Some(folder) = &request.snapshots else {
-            return self.run_consolidation(request, None, |_| Ok(()));
-        };
-        let (reply, snapshot) =
-            Publication::publish(self, &request.rules, folder, |publication, draft| {
-                let name = publication.name_of(self)?;
-                publication.admit(self, &name)?;
-                let (reply, exported) =
-                    publication.add(self, &name, request, |part| draft.write(&part))?;
-                draft.note(&name, exported);
-                Ok(reply)
-            })?;
-        Ok(Consolidated { snapshot, ..reply })
-    }
-
     /// The part that changes the world: one transaction, which `also` shares. The tables for history are
     /// added to `tables`, if that is given.
     pub(crate) fn run_consolidation(
@@ -131,10 +69,10 @@ impl World {
         tables: Option<&mut Vec<Table>>,
         also: impl FnOnce(&Transaction) -> Result<()>,
     ) -> Result<Consolidated> {
-        self.write(|writer| {
+        self.session.write_for(Request::with_rules(&request.rules), |writer| {
             also(&writer.ledger)?;
             let mut reply = Consolidated::default();
-            run_steps(writer, request, &mut reply, tables)?;
+            run_steps(writer, &mut reply, tables)?;
             writer.view()?.count_beliefs(reply)
         })
     }
@@ -160,15 +98,16 @@ pub(crate) impl View<'_> {
 
 fn run_steps(
     writer: &mut Writer,
-    request: &Consolidate,
     reply: &mut Consolidated,
     mut all: Option<&mut Vec<Table>>,
 ) -> Result<()> {
     let is_owner = writer.recorded.role.is_none();
-    for (index, step) in STEPS.iter().enumerate() {
-        writer.session.report("consolidating", index as f64 / STEPS.len() as f64);
+    let earlier = is_owner.then(|| Standing::stored(writer)).transpose()?;
+    let steps = Vec::from_iter(writer.session.topics.steps());
+    for (index, step) in steps.iter().enumerate() {
+        writer.session.report("consolidating", index as f64 / steps.len() as f64);
         if let (Step::Record(record), true) = (step, is_owner) {
-            record(writer, reply)?;
+            record(writer)?;
         }
         let Some((names, derive)) = step.tables() else { continue };
         let (view, ledger) = (writer.view()?, &writer.ledger);
@@ -184,7 +123,7 @@ fn run_steps(
             }
             continue;
         }
-        for table in derive(&view, request)? {
+        for table in derive(&view)? {
             if is_owner && ledger.replace_table(&table)? {
                 reply.changed_tables.push(table.name.clone());
             }
@@ -196,7 +135,11 @@ fn run_steps(
             }
         }
     }
-    let outputs = crate::rules::store_outputs(writer, reply)?;
+    if let Some(earlier) = earlier {
+        reply.news = News::since(&earlier, writer)?;
+        writer.ledger.index_facts(writer.recorded.at)?;
+    }
+    let outputs = crate::outputs::store_outputs(writer, &mut reply.changed_tables)?;
     if let Some(all) = all {
         all.extend(outputs);
     }

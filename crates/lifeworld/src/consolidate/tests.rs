@@ -5,7 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Consolidate, STEPS};
+use super::Consolidate;
 use crate::testing::{any_claim, ingest, set_now, world};
 use crate::{Erase, RuleSource, World};
 
@@ -31,9 +31,10 @@ fn stored(world: &World, name: &str) -> Table {
 #[track_caller]
 fn check(world: &World, request: &Consolidate) {
     world.consolidate(request).unwrap();
-    let _rules = world.session.apply_rules(&request.rules);
-    for (_, derive) in STEPS.iter().filter_map(|step| step.tables()) {
-        for table in derive(&world.view().unwrap(), request).unwrap() {
+    let view =
+        world.session.view_for(lifeworld_kernel::Request::with_rules(&request.rules)).unwrap();
+    for (_, derive) in world.session.topics.steps().filter_map(|step| step.tables()) {
+        for table in derive(&view).unwrap() {
             // This one notes when the others were made.
             if table.name != "measured_until" {
                 assert_eq!(stored(world, &table.name), table);

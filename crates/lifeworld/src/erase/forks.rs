@@ -18,7 +18,7 @@ impl World {
         {
             for fork in forks(&self.session, folder, name)?.values() {
                 if let Ok(erasure) = fork.preview_erasure(request) {
-                    let backups = crate::upkeep::existing_backups(&self.session)?;
+                    let backups = crate::history::existing_backups(&self.session)?;
                     return Ok(Erasure {
                         snapshot_folders: kept.keys().cloned().collect(),
                         backups,

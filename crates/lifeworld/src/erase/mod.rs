@@ -17,6 +17,7 @@ use std::path::PathBuf;
 
 use easy_ext::ext;
 use lifeworld_core::{EntryKind, Envelope, Identity};
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::topic::{Kind, Topic};
 use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
@@ -27,8 +28,7 @@ pub(crate) use self::select::Rows;
 use self::select::Selection;
 pub use self::sweep::Unreached;
 pub(crate) use self::sweep::unfinished;
-use crate::consolidate::{STEPS, Step};
-use crate::{Consolidate, Consolidated, Error, ErrorKind, Result, World};
+use crate::{Error, ErrorKind, Result, World};
 
 pub(crate) const TOPIC: Topic = Topic {
     kinds: &[Kind::owners(ErasureRecord::KIND), Kind::owners(barred::ErasedRows::KIND)],
@@ -131,6 +131,16 @@ impl EntryKind for ErasureRecord {
 }
 
 impl World {
+    /// When each erasure was made, whatever the role: only for dropping copies kept in memory.
+    #[doc(hidden)]
+    pub fn erasure_times(&self) -> Result<Vec<lifeworld_core::Time>> {
+        let erasures = lifeworld_storage::EntryFilter::Kind(ErasureRecord::KIND);
+        let ledger = self.session.store.read()?;
+        lifeworld_kernel::view::collect(|keep| {
+            ledger.for_each_entry(erasures, |it| keep(it.recorded.at))
+        })
+    }
+
     /// What [`Self::erase`] would take. Nothing is changed.
     pub fn preview_erasure(&self, request: &Erase) -> Result<Erasure> {
         self.require_owner("erase")?;
@@ -186,9 +196,9 @@ pub(crate) impl Writer<'_> {
         missing.iter().try_for_each(|name| self.ledger.drop_table(name))?;
         lifeworld_kernel::beliefs::distrust(&self.ledger)?;
         lifeworld_kernel::policy::project(&self.ledger)?;
-        for (names, derive) in STEPS.iter().filter_map(Step::tables) {
+        for (names, derive) in self.session.topics.steps().filter_map(Step::tables) {
             if missing.iter().any(|name| names.contains(&name.as_str())) {
-                for table in derive(&self.view()?, &Consolidate::default())? {
+                for table in derive(&self.view()?)? {
                     self.ledger.replace_table(&table)?;
                     missing.retain(|name| *name != table.name);
                 }
@@ -196,7 +206,7 @@ pub(crate) impl Writer<'_> {
         }
         if !missing.is_empty() {
             // An installed rule that runs past a limit must not stand in the way of an erasure.
-            match crate::rules::store_outputs(self, &mut Consolidated::default()) {
+            match crate::outputs::store_outputs(self, &mut Vec::new()) {
                 Err(error) if error.kind() == ErrorKind::Rules => {}
                 outputs => {
                     outputs?.iter().for_each(|table| missing.retain(|name| *name != table.name))

@@ -374,7 +374,7 @@ impl Selection {
             examples: statements.take(EXAMPLES).chain(keys.take(EXAMPLES)).collect(),
             mentions_kept: self.mentions_kept(),
             snapshot_folders: crate::history::kept_folders(view.session)?.into_keys().collect(),
-            backups: crate::upkeep::existing_backups(view.session)?,
+            backups: crate::history::existing_backups(view.session)?,
             fingerprint: ids
                 .chain(self.entries.keys().copied())
                 .fold(Digest::default(), Digest::number)

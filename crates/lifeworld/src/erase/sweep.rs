@@ -162,7 +162,7 @@ impl World {
     }
 
     fn scrub(&self) -> Result<()> {
-        crate::upkeep::remove_partial_backups(&self.session)?;
+        crate::history::remove_partial_backups(&self.session)?;
         let in_use = "another program is in the middle of reading it, and keeps its old pages; let that finish or close it";
         if self.session.store.scrub()? {
             Ok(())

@@ -2,7 +2,6 @@
 
 mod cues;
 mod habits;
-mod perceive;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -17,7 +16,6 @@ use lifeworld_kernel::view::View;
 use lifeworld_rules::Run;
 
 pub(crate) use self::habits::separate_habits;
-pub use self::perceive::Perceived;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) const TOPIC: Topic = Topic {

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use lifeworld_core::{Event, Name, RecordedClaim, SAME_AS, Standing, Time};
 use lifeworld_formats::quoted;
+use lifeworld_kernel::Request;
 use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::{ids, read};
 use lifeworld_kernel::keys::{Keys, statement_of};
@@ -146,7 +147,15 @@ pub struct TracedMemory {
 impl World {
     /// Of a statement's facts, it explains the one that covers the time, or else the nearest before it.
     pub fn why_fact(&self, query: &WhyFact) -> Result<FactExplanation> {
-        let view = self.view_known_at(query.known_at.as_deref())?;
+        self.why_fact_for(Request::default(), query)
+    }
+
+    pub(crate) fn why_fact_for(
+        &self,
+        request: Request,
+        query: &WhyFact,
+    ) -> Result<FactExplanation> {
+        let view = self.session.view_known_at(request, query.known_at.as_deref())?;
         let (keys, at) = (Keys::new(&view)?, view.at(query.at.as_deref())?);
         let found = find(&keys, query, at)?;
 

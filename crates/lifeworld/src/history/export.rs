@@ -3,13 +3,13 @@
 use lifeworld_core::{Fact, Ontology, Table, Time};
 use lifeworld_kernel::beliefs::Portion;
 use lifeworld_kernel::keys::{Judge, Keys};
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::{View, collect};
 use lifeworld_storage::EntryFilter;
 use lifeworld_storage::snapshot::{LEDGER_TABLES, Part, RecordBatch, Tally};
 
 use super::{logs, tables};
-use crate::consolidate::{STEPS, Step};
-use crate::{Consolidate, Error, Result, World};
+use crate::{Error, Result, World};
 
 const ENTRIES_A_PART: usize = 8192;
 const OF_BELIEFS: [&str; 3] = ["facts", "conflicts", "fact_evidence"];
@@ -117,9 +117,9 @@ impl<'a> Export<'a> {
 /// The wanted tables of a consolidation, with nothing stored. Users' outputs are not among them.
 pub(super) fn derived_tables(view: &View, wants: &dyn Fn(&str) -> bool) -> Result<Vec<Table>> {
     let mut tables = Vec::new();
-    for (names, derive) in STEPS.iter().filter_map(Step::tables) {
+    for (names, derive) in view.session.topics.steps().filter_map(Step::tables) {
         if names.iter().any(|name| wants(name)) {
-            tables.extend(derive(view, &Consolidate::default())?);
+            tables.extend(derive(view)?);
         }
     }
     tables.retain(|table| wants(&table.name));
@@ -132,7 +132,7 @@ impl World {
     #[doc(hidden)]
     pub fn table(&self, name: &str) -> Result<Vec<RecordBatch>> {
         let (view, wants) = (self.view()?, &|table: &str| table == name);
-        let steps = STEPS.iter().filter_map(Step::tables).flat_map(|step| step.0);
+        let steps = self.session.topics.steps().filter_map(Step::tables).flat_map(|step| step.0);
         let mut known: Vec<_> = (OF_BELIEFS.iter().chain(&LEDGER_TABLES).chain(steps))
             .filter(|it| !crate::consolidate::INTERNAL.contains(it))
             .map(|&it| it.to_owned())
@@ -140,7 +140,7 @@ impl World {
         let derived = if known.iter().any(|it| it == name) {
             derived_tables(&view, wants)?
         } else {
-            crate::rules::output_tables(&view)?
+            crate::outputs::output_tables(&view)?
         };
         known.extend(derived.iter().map(|table| table.name.clone()));
         let mut parts = Export::new(&view, &self.session.name, wants).whole(&view, derived)?;

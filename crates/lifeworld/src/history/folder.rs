@@ -1,6 +1,5 @@
 //! Listing and pruning a folder of history.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use lifeworld_core::{Time, Zone};
@@ -8,6 +7,7 @@ use lifeworld_storage::snapshot::{LockedFolder, Manifest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Snapshot;
 use crate::{Error, Result};
 
 /// A folder that snapshots were written to. It needs no world.
@@ -16,34 +16,6 @@ pub struct History {
     pub(super) folder: PathBuf,
     /// Never empty.
     pub(super) numbers: Vec<u64>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Snapshot {
-    pub folder: PathBuf,
-    /// Each table is in `<folder>/<table>/snapshot=<number>/`.
-    pub number: u64,
-    pub snapshot_at: Time,
-    /// How many worlds have rows in it.
-    pub worlds: usize,
-    /// Only the tables that hold each row once are left.
-    pub pruned: bool,
-    /// The number of rows in each table.
-    pub tables: BTreeMap<String, usize>,
-}
-
-impl Snapshot {
-    pub(super) fn new(folder: &Path, manifest: &Manifest) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            number: manifest.snapshot,
-            snapshot_at: manifest.snapshot_at,
-            worlds: manifest.exported().count(),
-            pruned: manifest.pruned,
-            tables: manifest.tables.clone(),
-        }
-    }
 }
 
 /// A snapshot is pruned only if all that is set allows it. The newest never is.

@@ -82,7 +82,7 @@ impl Keepers {
         }
         // Only a move to another disk makes a new file of it.
         let crossed = file.zip(keeper.file).is_none_or(|(now, then)| now.device != then.device);
-        let backups = crate::upkeep::noted_backups(session)?;
+        let backups = crate::history::noted_backups(session)?;
         let is_backup = backups.iter().any(|it| Some(resolved(it)) == own);
         Ok(if crossed && !is_backup { Tenure::Keeper } else { Tenure::Unsure(then) })
     }

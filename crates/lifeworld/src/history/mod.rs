@@ -3,6 +3,7 @@
 //! Each snapshot holds the derived tables whole and the ledger's new rows. Since everything else
 //! follows from the ledger, a folder is enough to rebuild a world as it was at any snapshot.
 
+mod backup;
 mod carry;
 mod diff;
 mod diff_rows;
@@ -22,11 +23,13 @@ mod tables;
 mod tests;
 mod verify;
 
+pub use backup::Backup;
+pub(crate) use backup::{existing_backups, noted_backups, remove_partial_backups};
 pub(crate) use carry::Carrier;
 pub use diff::{FactDifference, FactState};
 pub use diff_rows::RowDifference;
 pub(crate) use export::Export;
-pub use folder::{History, Prune, Snapshot};
+pub use folder::{History, Prune};
 pub(crate) use given::Given;
 pub(crate) use keepers::resolved;
 pub(crate) use locate::{
@@ -37,3 +40,5 @@ pub(crate) use remove::remove_worlds;
 pub use restore::{Restore, Restored};
 pub(crate) use rewrite::{Rewrite, forks, rewrite};
 pub(crate) use verify::{faults, heal};
+
+use crate::Snapshot;

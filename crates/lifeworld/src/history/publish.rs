@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use lifeworld_core::Time;
+use lifeworld_kernel::Request;
 use lifeworld_kernel::view::View;
 use lifeworld_storage::Transaction;
 use lifeworld_storage::snapshot::{
@@ -61,6 +62,27 @@ impl Draft<'_> {
     }
 }
 
+impl World {
+    /// Brings the derived tables up to date, and may add a snapshot of them to a folder of history.
+    ///
+    /// Under another role than the owner nothing is stored, and the snapshot is masked.
+    pub fn consolidate(&self, request: &Consolidate) -> Result<Consolidated> {
+        let Some(folder) = &request.snapshots else {
+            return self.run_consolidation(request, None, |_| Ok(()));
+        };
+        let (reply, snapshot) =
+            Publication::publish(self, &request.rules, folder, |publication, draft| {
+                let name = publication.name_of(self)?;
+                publication.admit(self, &name)?;
+                let (reply, exported) =
+                    publication.add(self, &name, request, |part| draft.write(&part))?;
+                draft.note(&name, exported);
+                Ok(reply)
+            })?;
+        Ok(Consolidated { snapshot, ..reply })
+    }
+}
+
 impl Publication {
     /// Takes the hashes from `model`. `fill` writes the worlds' parts, and notes their exports.
     /// If it notes none, nothing is committed.
@@ -70,7 +92,8 @@ impl Publication {
         folder: &Path,
         fill: impl FnOnce(&Self, &mut Draft) -> Result<T>,
     ) -> Result<(T, Option<Snapshot>)> {
-        let [rules_hash, ontology_hash] = model.view()?.setup.hashes()?;
+        let [rules_hash, ontology_hash] =
+            model.session.view_for(Request::with_rules(rules))?.setup.hashes()?;
         let lock = LockedFolder::lock(folder)?;
         let mut writer = SnapshotWriter::begin(&lock, model.now(), rules_hash, ontology_hash)?;
         writer.manifest.given = Given::new(&model.session, rules).to_json();
@@ -190,7 +213,7 @@ impl Publication {
             own(ledger, &self.token, name)
         })?;
 
-        let view = world.view()?;
+        let view = session.view_for(Request::with_rules(&request.rules))?;
         let ledger = view.unmasked_ledger();
         let previous = self.carried_on(&view, name)?;
         let after_write = previous.as_ref().and_then(|it| it.last_write).unwrap_or(0);

@@ -151,7 +151,7 @@ fn as_it_was(
     world.set_now(Some(manifest.snapshot_at));
     let given = Given::of(manifest)?;
     world.attach_workspace(&given.workspace)?;
-    world.session.request_rules.replace(given.rules);
+    world.session.rules = given.rules;
     world.write(|writer| {
         let (ledger, mut claims) = (&writer.ledger, Vec::new());
         from.for_each_claim(ClaimFilter::All, |mut stored| {
@@ -192,7 +192,7 @@ fn rewrite_snapshot(
     let mut derived: Vec<Table> = derived_tables(&view, wants)?;
     if !manifest.pruned {
         // A user's rule that runs past a limit must not stand in the way of an erasure.
-        match crate::rules::output_tables(&view) {
+        match crate::outputs::output_tables(&view) {
             Err(error) if error.kind() == ErrorKind::Rules => {}
             outputs => derived.extend(outputs?),
         }

@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::proposals::ProposalsView;
 pub(crate) use self::proposals::ProposalsWriter;
 pub use self::update::{OpenHypothesis, UpdateHypothesis};
+use crate::Statement;
 use crate::{Error, Result, World};
 
 pub(crate) const TOPIC: Topic = Topic {
@@ -106,58 +107,6 @@ pub struct Hypothesis {
     pub proposed_by: Option<String>,
     /// The confident facts that such a proposal goes against. Confirming it then takes `override`.
     pub contradicts: Vec<Statement>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Statement {
-    pub subject: String,
-    pub predicate: String,
-    pub object: String,
-    #[serde(default)]
-    pub negated: bool,
-}
-
-setters!(Statement { negated: bool });
-
-impl Statement {
-    pub fn new(
-        subject: impl Into<String>,
-        predicate: impl Into<String>,
-        object: impl Into<String>,
-    ) -> Self {
-        Self {
-            subject: subject.into(),
-            predicate: predicate.into(),
-            object: object.into(),
-            negated: false,
-        }
-    }
-
-    /// From the four columns after an id.
-    fn in_row(row: Row) -> Self {
-        Self::new(row.text(1), row.text(2), row.text(3)).negated(row.flag(4))
-    }
-
-    pub(crate) fn read(&self) -> Result<lifeworld_kernel::keys::Statement> {
-        let (subject, object) =
-            (view::name("subject", &self.subject)?, view::name("object", &self.object)?);
-        Ok((subject, view::predicate(&self.predicate)?, object, self.negated))
-    }
-}
-
-impl std::fmt::Display for Statement {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            formatter,
-            "{} {}{} {}",
-            self.subject,
-            if self.negated { "not " } else { "" },
-            self.predicate,
-            self.object
-        )
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

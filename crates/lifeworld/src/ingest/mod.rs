@@ -7,7 +7,6 @@ mod preview;
 mod sorter;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
 
 use easy_ext::ext;
 pub use lifeworld_formats::MapFile;
@@ -20,48 +19,10 @@ use serde::{Deserialize, Serialize};
 use self::corrections::{Corrections, Tally};
 pub use self::preview::{Preview, PreviewRow};
 pub(crate) use self::sorter::Sorter;
-use crate::{Error, Result, World};
+use crate::{Error, Ingested, Input, Result, SkippedRow, World};
 
 /// A refusal lists this many bad rows, and counts the rest.
 pub(crate) const ROWS_SHOWN: usize = 20;
-
-/// A file to read. Its format and kind are told from its content.
-#[derive(Clone, Debug)]
-pub struct Input(Source);
-
-#[derive(Clone, Debug)]
-enum Source {
-    Path(PathBuf),
-    Open(lifeworld_formats::Input),
-}
-
-impl Input {
-    pub fn path(path: impl AsRef<Path>) -> Self {
-        Self(Source::Path(path.as_ref().to_owned()))
-    }
-
-    /// A file's content, with the name that messages should call it by.
-    pub fn bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self(Source::Open(lifeworld_formats::Input::from_bytes(&name.into(), bytes)))
-    }
-
-    /// Reads `reader` to its end, into a temporary file if it is large.
-    pub fn reader(name: &str, reader: impl std::io::Read) -> Result<Self> {
-        Ok(Self(Source::Open(lifeworld_formats::Input::from_reader(name, reader)?)))
-    }
-
-    pub(crate) fn file(&self) -> Option<&Path> {
-        if let Source::Path(path) = &self.0 { Some(path) } else { None }
-    }
-
-    pub(crate) fn open(self) -> Result<(String, lifeworld_formats::Input)> {
-        let input = match self.0 {
-            Source::Path(path) => lifeworld_formats::Input::open(path)?,
-            Source::Open(input) => input,
-        };
-        Ok((input.name().to_owned(), input))
-    }
-}
 
 /// How to read files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -74,33 +35,6 @@ pub struct Ingest {
 }
 
 setters!(Ingest { skip_invalid: bool, dialect: Dialect });
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Ingested {
-    /// Claims and other entries that were new.
-    pub added: usize,
-    /// Those that the ledger had already.
-    pub duplicates: usize,
-    /// Observations, activities and entities that replace what an earlier ingest said.
-    #[serde(default)]
-    pub revised: usize,
-    /// Claims and other entries that were taken back.
-    #[serde(default)]
-    pub retracted: usize,
-    pub skipped: Vec<SkippedRow>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct SkippedRow {
-    pub file: String,
-    /// From 1. In Parquet, the row's number.
-    pub line: u64,
-    /// The column, the value and the cause.
-    pub reason: String,
-}
 
 impl World {
     /// Adds files in one transaction. One bad row refuses them all, unless it is skipped.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{LanguageModel, ModelQuestion, schema};
 use crate::{Error, PlanQuery, PlanStep, Result, World};
+use lifeworld_kernel::Request;
 
 /// A domain's data is left out if its JSON is longer.
 const LARGEST_DOMAIN: usize = 16_384;
@@ -42,7 +43,10 @@ impl World {
             return Err(Error::input(format!("the step {:?} hands off no goal", step.action)));
         }
         // The step may tell of anything that its planner saw, so it is planned again as an agent.
-        let steps = self.session.as_agent(|| self.plan(&PlanQuery::default()))?.steps.into_iter();
+        let view = self.session.view_for(Request::AS_AGENT)?;
+        let steps = crate::planning::plan_without(&view, &PlanQuery::default(), |_, _| None)?
+            .steps
+            .into_iter();
         let mut same = steps.filter(|it| (&it.action, &it.goal) == (&step.action, &step.goal));
         let mut handoff = same.find_map(|it| it.handoff).ok_or_else(|| {
             Error::denied(format!("by what an agent may see, {:?} is not called for", step.action))

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{LanguageModel, ModelQuestion};
 use crate::{Act, Intent, Judge, JudgeQuestion, JudgeTopic, Result, SceneQuery, Verdict, World};
+use lifeworld_kernel::Request;
 
 const TURNS_RECALLED: usize = 10;
 
@@ -24,10 +25,9 @@ impl Judge for ModelJudge<'_> {
         };
         // The validators go on seeing all that the caller sees. Only what is sent is masked.
         let query = SceneQuery::default().turns(turns);
-        let scene = self
-            .world
-            .session
-            .as_agent(|| self.world.scene(&query))
+        let view = self.world.session.view_for(Request::AS_AGENT);
+        let scene = view
+            .and_then(|view| crate::scenes::look(&view, &query))
             .map_err(|it| it.to_string())?;
         let mut context = question.context.clone();
         if question.topic == JudgeTopic::Alias {

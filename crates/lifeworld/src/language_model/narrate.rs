@@ -1,6 +1,7 @@
 //! A model's account of a future or of a belief, checked against the facts.
 
 use lifeworld_core::{Status, Time};
+use lifeworld_kernel::Request;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -88,47 +89,46 @@ impl World {
         }
         .map_err(Error::input)?;
 
-        self.session.as_agent(|| {
-            let (instructions, (mut context, about)) = match &request.explain {
-                Some(fact) => (EXPLANATION, self.account_of(fact)?),
-                None => (FUTURE, (self.prospects(request)?, None)),
-            };
-            if let Some(question) = &request.question {
-                context["question"] = question.as_str().into();
-            }
-            let (name, flag) = (schema::text(100), json!({"type": "boolean"}));
-            let statement = schema::object(
-                json!({"subject": name, "predicate": name, "object": name, "negated": flag}),
-                &["subject", "predicate", "object"],
-            );
-            let schema = schema::object(
-                json!({"narrative": schema::text(1500), "statements": schema::list(statement, 6)}),
-                &["narrative", "statements"],
-            );
-            let question = ModelQuestion { topic: "narration", instructions, context, schema };
-            let Answer { narrative, statements } = question.put(&**model)?;
+        let (instructions, (mut context, about)) = match &request.explain {
+            Some(fact) => (EXPLANATION, self.account_of(fact)?),
+            None => (FUTURE, (self.prospects(request)?, None)),
+        };
+        if let Some(question) = &request.question {
+            context["question"] = question.as_str().into();
+        }
+        let (name, flag) = (schema::text(100), json!({"type": "boolean"}));
+        let statement = schema::object(
+            json!({"subject": name, "predicate": name, "object": name, "negated": flag}),
+            &["subject", "predicate", "object"],
+        );
+        let schema = schema::object(
+            json!({"narrative": schema::text(1500), "statements": schema::list(statement, 6)}),
+            &["narrative", "statements"],
+        );
+        let question = ModelQuestion { topic: "narration", instructions, context, schema };
+        let Answer { narrative, statements } = question.put(&**model)?;
 
-            let mut trial =
-                (!request.suppose.is_empty()).then(|| self.session.begin_write()).transpose()?;
-            let view = match &mut trial {
-                Some(writer) => writer.suppose(&request.suppose)?,
-                None => self.view()?,
-            };
-            let found = view.contradictions(&statements, about.unwrap_or(view.now))?.into_iter();
-            Ok(Narration {
-                text: narrative,
-                model: model.name().to_owned(),
-                contradictions: found
-                    .map(|(stated, believed)| Contradiction { stated, believed })
-                    .collect(),
-                context: question.context,
-            })
+        let mut trial = (!request.suppose.is_empty())
+            .then(|| self.session.begin_write_for(Request::AS_AGENT))
+            .transpose()?;
+        let view = match &mut trial {
+            Some(writer) => writer.suppose(&request.suppose)?,
+            None => self.session.view_for(Request::AS_AGENT)?,
+        };
+        let found = view.contradictions(&statements, about.unwrap_or(view.now))?.into_iter();
+        Ok(Narration {
+            text: narrative,
+            model: model.name().to_owned(),
+            contradictions: found
+                .map(|(stated, believed)| Contradiction { stated, believed })
+                .collect(),
+            context: question.context,
         })
     }
 
     /// With the time that it is about, unless that is now.
     fn account_of(&self, query: &WhyFact) -> Result<(Value, Option<Time>)> {
-        let why = self.why_fact(query)?;
+        let why = self.why_fact_for(Request::AS_AGENT, query)?;
         let about = match why.fact.status {
             Status::Past => why.fact.valid_to.map(|end| end.plus(-1)),
             Status::Upcoming => why.fact.valid_from,
@@ -140,7 +140,11 @@ impl World {
     fn prospects(&self, request: &Narrate) -> Result<Value> {
         let mut changes = Vec::new();
         if !request.suppose.is_empty() {
-            let simulation = self.simulate(&Simulate::default().claims(request.suppose.clone()))?;
+            let (trial, supposed) = (
+                self.session.begin_write_for(Request::AS_AGENT)?,
+                Simulate::default().claims(request.suppose.clone()),
+            );
+            let simulation = self.simulate_in(trial, [], &crate::Ingest::default(), &supposed)?;
             changes = self.consequences(&simulation)?;
         }
         let mut topic = Vec::from_iter(request.question.clone());

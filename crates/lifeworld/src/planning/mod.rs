@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use easy_ext::ext;
 use lifeworld_core::Table;
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::topic::Topic;
 use lifeworld_kernel::view::View;
 use lifeworld_planner::{Assessment, Planner};
@@ -23,12 +24,12 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::attached::{SharedWorkspace, planner, stateless_files, workspace};
 pub use self::plan::{PlanQuery, plan_pddl};
 pub(crate) use self::plan::{plan_without, proposals};
-use crate::consolidate::Step;
 use crate::{Error, ErrorKind, Result, World};
 
 pub(crate) const TOPIC: Topic = Topic {
     feeds: &[attached::WORKSPACE, attached::HIDDEN_PREDICATES],
     rules: Some(attached::with_workspace_rules),
+    steps: &[TABLES],
     ..Topic::EMPTY
 };
 
@@ -83,10 +84,8 @@ fn warnings(assessment: &Assessment) -> Vec<String> {
     assessment.warnings().iter().map(ToString::to_string).collect()
 }
 
-pub(crate) const TABLES: Step = Step::Tables {
-    names: &["violated_goals", "applicable_actions"],
-    derive: |view, _| tables(view),
-};
+const TABLES: Step =
+    Step::Tables { names: &["violated_goals", "applicable_actions"], derive: tables };
 
 fn tables(view: &View) -> Result<Vec<Table>> {
     match planner(view.session) {

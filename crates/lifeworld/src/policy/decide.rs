@@ -59,8 +59,7 @@ impl Proposal {
 
     /// Its rows of `proposal_detail`, spelt as conditions are.
     fn details(&self, view: &View) -> Result<Vec<(&'static str, Name)>> {
-        let asking = view.session.viewing_role();
-        let asking = asking.as_deref().unwrap_or("owner");
+        let asking = view.mask.role().map_or("owner", Name::as_str);
         let role = view::name("role", self.role.as_deref().unwrap_or(asking))?;
         if role != asking {
             view.session.require_owner("ask policy about another role")?;
@@ -200,7 +199,6 @@ impl View<'_> {
             return Ok(decisions);
         }
         // Rules that the role brings must never see what is hidden.
-        let _without_them = self.session.apply_rules(&[]);
         let whole = self.session.view()?.unmasked().decide_as_seen(proposals, says)?;
         for (seen, Decision { effect, .. }) in decisions.iter_mut().zip(whole) {
             if effect > seen.effect {
@@ -222,7 +220,7 @@ impl View<'_> {
             let is_named =
                 |it: &Proposal| it.contact.is_some() || (names_entities && !it.entities.is_empty());
             if proposals.iter().any(is_named) {
-                self.session.view()?.unmasked().load_aliases(run)?;
+                self.session.view_for(self.request.clone())?.unmasked().load_aliases(run)?;
             }
             proposals.iter().zip(0_i64..).try_for_each(|(proposal, id)| {
                 let rows = says.iter().map(|Reason { rule, effect, message }| {

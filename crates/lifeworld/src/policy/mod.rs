@@ -12,6 +12,7 @@ use lifeworld_core::policy::{Consent, Lesson, LessonMode, PolicyRule, ValueProfi
 use lifeworld_core::{Cell, EntryKind};
 use lifeworld_kernel::feeds::Feed;
 use lifeworld_kernel::policy::{current, current_values};
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::topic::{Kind, Topic};
 use lifeworld_kernel::view::View;
 use lifeworld_rules::{Results, Run};
@@ -20,7 +21,6 @@ pub use self::consent::{ConsentRecord, SetConsent};
 pub(crate) use self::decide::DecideView;
 pub(crate) use self::decide::DecideWriter;
 pub use self::decide::{Decision, Proposal, Reason};
-pub(crate) use self::lessons::apply_lessons;
 pub use self::lessons::{LessonRecord, LessonStatus};
 pub use self::log::PolicyChange;
 pub use self::rules::{Policy, PolicySet};
@@ -38,6 +38,7 @@ pub(crate) const TOPIC: Topic = Topic {
         Kind::private(decide::Use::KIND),
     ],
     feeds: &[Feed { relations: &["consent", "withheld"], fill: consent::feed }],
+    steps: &[Step::Record(lessons::apply_lessons)],
     ..Topic::EMPTY
 };
 

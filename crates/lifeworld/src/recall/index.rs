@@ -4,6 +4,7 @@
 //! it would be held up, and then the next search does.
 
 use lifeworld_core::{Digest, Ontology};
+use lifeworld_kernel::Request;
 use lifeworld_kernel::Session;
 use lifeworld_kernel::setup::Setup;
 use lifeworld_kernel::view::View;
@@ -39,7 +40,7 @@ pub(super) fn follow_write(session: &Session, ledger: &Transaction) -> Result<()
         ledger.prune_text_index()?;
     }
     if (1..=MOST_ROWS_A_WRITE).contains(&rows_behind(ledger, &state)?) {
-        let ontology = &Setup::load(session, ledger)?.ontology;
+        let ontology = &Setup::without_rules(session, ledger)?.ontology;
         if state.version == version(ontology) {
             add(ledger, ontology, Some(state.last_entry))?;
         }
@@ -49,8 +50,8 @@ pub(super) fn follow_write(session: &Session, ledger: &Transaction) -> Result<()
 
 /// A view whose index is current. Where the world cannot be written at once, as when it is
 /// read-only or a load is under way, the view gets an index of its own in memory.
-pub(crate) fn searchable(session: &Session) -> Result<View<'_>> {
-    let view = session.view()?;
+pub(crate) fn searchable(session: &Session, request: Request) -> Result<View<'_>> {
+    let view = session.view_for(request.clone())?;
     if is_current(&view)? {
         return Ok(view);
     }
@@ -61,7 +62,7 @@ pub(crate) fn searchable(session: &Session) -> Result<View<'_>> {
         Err(error) if error.kind() == ErrorKind::Storage => {}
         outcome => outcome?,
     }
-    let view = session.view()?;
+    let view = session.view_for(request)?;
     if !is_current(&view)? {
         let (ledger, ontology) = (view.unmasked_ledger(), &view.setup.ontology);
         ledger.create_text_index(&version(ontology), true)?;
@@ -72,7 +73,7 @@ pub(crate) fn searchable(session: &Session) -> Result<View<'_>> {
 
 fn catch_up(session: &Session) -> Result<()> {
     let Some(ledger) = session.store.write_if_free()? else { return Ok(()) };
-    let ontology = &Setup::load(session, &ledger)?.ontology;
+    let ontology = &Setup::without_rules(session, &ledger)?.ontology;
     let usable = ledger.text_state()?.filter(|it| it.version == version(ontology));
     match &usable {
         None => ledger.create_text_index(&version(ontology), false)?,

@@ -49,7 +49,8 @@ pub fn store_vectors(session: &Session) -> Result<()> {
         let view = session.view()?;
         let Some(name) = text_model(&view).map(|it| it.name().to_owned()) else { return Ok(()) };
         drop(view);
-        let (view, mut missing) = (super::index::searchable(session)?, Vec::new());
+        let (view, mut missing) =
+            (super::index::searchable(session, lifeworld_kernel::Request::default())?, Vec::new());
         view.unmasked_ledger().for_each_text_vector(&name, |id, vector| {
             missing.extend(vector.is_none().then_some(id));
         })?;

@@ -21,6 +21,7 @@ use std::ops::Range;
 
 use easy_ext::ext;
 use lifeworld_core::{EntryKind, Name, RecordedClaim, RelativeDate, Status, Time};
+use lifeworld_kernel::Request;
 use lifeworld_kernel::topic::{Kind, Topic};
 use lifeworld_kernel::view::{self, View};
 use lifeworld_storage::Shelf;
@@ -140,7 +141,7 @@ impl World {
         if request.query.trim().is_empty() && request.from.is_none() && request.to.is_none() {
             return Err(Error::input("the query is empty; give some words, or a range of time"));
         }
-        let view = self.searchable_view()?;
+        let view = self.searchable_view(Request::default())?;
         let user = request.user_id.as_deref().map(|it| view::name("user_id", it)).transpose()?;
         let merges = view.merges()?;
         let user = user.map(|it| view.name_meant(&merges, &it)).transpose()?;
@@ -160,9 +161,9 @@ impl World {
     }
 
     /// A view that [`RecallView`] can be used on.
-    pub(crate) fn searchable_view(&self) -> Result<View<'_>> {
+    pub(crate) fn searchable_view(&self, request: Request) -> Result<View<'_>> {
         meaning::store_vectors(&self.session)?;
-        index::searchable(&self.session)
+        index::searchable(&self.session, request)
     }
 }
 

@@ -5,6 +5,7 @@ use lifeworld_core::Zone;
 use lifeworld_datalog::diagnostic::{Code, Diagnostic, Diagnostics};
 use lifeworld_datalog::lint::{Vocabulary, lint};
 use lifeworld_datalog::program::Program;
+use lifeworld_kernel::Request;
 use lifeworld_kernel::installed::installed;
 use lifeworld_kernel::view::View;
 use lifeworld_rules::{Pack, RuleFile};
@@ -77,8 +78,7 @@ impl World {
 
     /// The problems, in the order of their places. Errors among them are not a failure of this call.
     pub fn check_rules(&self, request: &CheckRules) -> Result<Vec<RuleProblem>> {
-        let _rules = self.session.apply_rules(&request.rules);
-        let view = self.view()?;
+        let view = self.session.view_for(Request::with_rules(&request.rules))?;
         let setup = &view.setup;
         let mut checked =
             Pack::compiler(&RuleFile::stock(), &setup.installed, &setup.zone)?.check();

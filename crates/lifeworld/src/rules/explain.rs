@@ -8,6 +8,7 @@ use lifeworld_datalog::demand::demand;
 use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::explain::{self, Detail, Explainer};
 use lifeworld_datalog::program::{Program, RelationId};
+use lifeworld_kernel::Request;
 use lifeworld_kernel::feeds::fed;
 use lifeworld_kernel::focus::Focus;
 use lifeworld_kernel::view::View;
@@ -93,8 +94,9 @@ impl fmt::Display for Explanation {
 
 impl World {
     pub fn explain(&self, request: &Explain) -> Result<Explanation> {
-        let _rules = self.session.apply_rules(&request.rules);
-        let view = self.view_known_at(request.known_at.as_deref())?;
+        let view = self
+            .session
+            .view_known_at(Request::with_rules(&request.rules), request.known_at.as_deref())?;
         // Compiling the rules does not count against the time.
         view.setup.pack()?;
         let view = view.within(self.time_allowed(request.timeout_seconds)?);

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RuleSource;
-use super::outputs::storable_outputs;
+use crate::outputs::storable_outputs;
 use crate::{Error, Result, World};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

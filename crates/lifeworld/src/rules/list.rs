@@ -1,6 +1,7 @@
 //! The relations that rules and questions can use.
 
 use lifeworld_datalog::program::Column;
+use lifeworld_kernel::Request;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +54,7 @@ impl RelationColumn {
 impl World {
     /// File by file, from `holds` and its kin to the users' own. A stock relation that a user's hides is left out.
     pub fn relations(&self, request: &ListRelations) -> Result<Vec<RelationInfo>> {
-        let _rules = self.session.apply_rules(&request.rules);
-        let view = self.view()?;
+        let view = self.session.view_for(Request::with_rules(&request.rules))?;
         let program = view.setup.pack()?.program();
         let wanted = request.containing.as_deref().unwrap_or_default().to_lowercase();
         let mut listed = Vec::new();

@@ -5,7 +5,6 @@ mod diff;
 mod explain;
 mod install;
 mod list;
-mod outputs;
 mod query;
 
 pub use lifeworld_kernel::RuleSource;
@@ -15,5 +14,4 @@ pub use diff::{DiffRules, RuleDifference, RuleEffect, RuleExample, RulesDiff};
 pub use explain::{Explain, Explanation, ExplanationLine};
 pub use install::InstalledRules;
 pub use list::{ListRelations, RelationColumn, RelationInfo};
-pub(crate) use outputs::{output_tables, store_outputs};
 pub use query::{Answers, Query, RuleCost};

@@ -13,6 +13,7 @@ use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::{Column, Program, RelationId, Term};
 use lifeworld_datalog::unit::Unit;
+use lifeworld_kernel::Request;
 use lifeworld_kernel::feeds::fed;
 use lifeworld_kernel::focus::Focus;
 use lifeworld_kernel::view::View;
@@ -107,8 +108,9 @@ impl World {
 
     /// `with_reasons`, no rows come with why not.
     pub(crate) fn answer(&self, request: &Query, with_reasons: bool) -> Result<Answers> {
-        let _rules = self.session.apply_rules(&request.rules);
-        let view = self.view_known_at(request.known_at.as_deref())?;
+        let view = self
+            .session
+            .view_known_at(Request::with_rules(&request.rules), request.known_at.as_deref())?;
         let at = view.at(request.at.as_deref())?;
         let allowed = self.time_allowed(request.timeout_seconds)?;
         let (program, question) =

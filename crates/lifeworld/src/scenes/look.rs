@@ -1,7 +1,7 @@
 //! Looking at a scene.
 
 use lifeworld_architect::Scene;
-use lifeworld_kernel::view::name;
+use lifeworld_kernel::view::{View, name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,14 +26,15 @@ setters!(SceneQuery { ; some viewer: String, at: String, turns: usize });
 impl World {
     /// The scene at its own clock, whatever the real date.
     pub fn scene(&self, query: &SceneQuery) -> Result<Scene> {
-        let view = self.view()?;
-        let stage = view.stage(view.setup.time("at", query.at.as_deref())?)?;
-        let (story, turns) = (view.story()?, query.turns.unwrap_or(usize::MAX));
-        match query.viewer.as_deref().map(|id| name("viewer", id)).transpose()? {
-            Some(id) => {
-                view.with_rulebook(|rules| Scene::seen_by(&id, &rules, &stage, &story, turns))
-            }
-            None => Ok(Scene::objective(&stage, &story, turns)),
-        }
+        look(&self.view()?, query)
+    }
+}
+
+pub(crate) fn look(view: &View, query: &SceneQuery) -> Result<Scene> {
+    let stage = view.stage(view.setup.time("at", query.at.as_deref())?)?;
+    let (story, turns) = (view.story()?, query.turns.unwrap_or(usize::MAX));
+    match query.viewer.as_deref().map(|id| name("viewer", id)).transpose()? {
+        Some(id) => view.with_rulebook(|rules| Scene::seen_by(&id, &rules, &stage, &story, turns)),
+        None => Ok(Scene::objective(&stage, &story, turns)),
     }
 }

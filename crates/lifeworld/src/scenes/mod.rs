@@ -18,6 +18,7 @@ use lifeworld_kernel::view::View;
 use lifeworld_rules::Pack;
 use lifeworld_storage::Selection;
 
+pub(crate) use self::look::look;
 use self::validators::ValidatorsView;
 use crate::{Error, ErrorKind, Result};
 pub use act::Act;

@@ -1,5 +1,6 @@
 //! Worlds and claims for this crate's tests.
 
+mod layers;
 mod privacy;
 pub mod told;
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use lifeworld_core::{Time, Zone};
+use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,32 +31,34 @@ pub struct Insights {
 impl World {
     /// Current values, alerts and the past year's drift, as text for a prompt.
     pub fn insights(&self) -> Result<Insights> {
-        let view = self.view()?;
-        let (mut states, mut drifts) = (view.states()?, view.drifts()?);
-        drifts.retain(|drift| drift.at > view.now.plus(-365 * Time::DAY));
-        states.sort_by_key(|state| Reverse((state.alert, state.updated_at)));
-        drifts.sort_by_key(|drift| Reverse(drift.at));
-        let left_out =
-            states.len().saturating_sub(MOST_STATES) + drifts.len().saturating_sub(MOST_DRIFTS);
-        states.truncate(MOST_STATES);
-        drifts.truncate(MOST_DRIFTS);
-
-        let zone = &view.setup.zone;
-        let since =
-            |drift: &Drift| format!("Since {}: {}", zone.describe(drift.at), drift.description);
-        let mut lines: Vec<_> = states.iter().map(|state| describe(state, zone)).collect();
-        lines.extend(drifts.iter().map(since));
-        lines.extend((left_out > 0).then(|| format!("And {left_out} more.")));
-        lines.extend(lines.is_empty().then(|| "Nothing has been observed.".to_owned()));
-        // A value cannot start a line of its own, where it might pass for an instruction.
-        let one_line = |line: &String| -> String {
-            let flat =
-                line.chars().map(|it| if it.is_control() || it.is_whitespace() { ' ' } else { it });
-            "\n- ".chars().chain(flat.take(LONGEST_LINE)).collect()
-        };
-        let text = format!("[TEMPORAL INSIGHTS]{}", lines.iter().map(one_line).collect::<String>());
-        Ok(Insights { text, states, drifts })
+        insights(&self.view()?)
     }
+}
+
+pub(crate) fn insights(view: &View) -> Result<Insights> {
+    let (mut states, mut drifts) = (view.states()?, view.drifts()?);
+    drifts.retain(|drift| drift.at > view.now.plus(-365 * Time::DAY));
+    states.sort_by_key(|state| Reverse((state.alert, state.updated_at)));
+    drifts.sort_by_key(|drift| Reverse(drift.at));
+    let left_out =
+        states.len().saturating_sub(MOST_STATES) + drifts.len().saturating_sub(MOST_DRIFTS);
+    states.truncate(MOST_STATES);
+    drifts.truncate(MOST_DRIFTS);
+
+    let zone = &view.setup.zone;
+    let since = |drift: &Drift| format!("Since {}: {}", zone.describe(drift.at), drift.description);
+    let mut lines: Vec<_> = states.iter().map(|state| describe(state, zone)).collect();
+    lines.extend(drifts.iter().map(since));
+    lines.extend((left_out > 0).then(|| format!("And {left_out} more.")));
+    lines.extend(lines.is_empty().then(|| "Nothing has been observed.".to_owned()));
+    // A value cannot start a line of its own, where it might pass for an instruction.
+    let one_line = |line: &String| -> String {
+        let flat =
+            line.chars().map(|it| if it.is_control() || it.is_whitespace() { ' ' } else { it });
+        "\n- ".chars().chain(flat.take(LONGEST_LINE)).collect()
+    };
+    let text = format!("[TEMPORAL INSIGHTS]{}", lines.iter().map(one_line).collect::<String>());
+    Ok(Insights { text, states, drifts })
 }
 
 fn describe(state: &EntityState, zone: &Zone) -> String {

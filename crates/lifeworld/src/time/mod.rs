@@ -24,6 +24,7 @@ mod states;
 mod text_model;
 
 use lifeworld_core::{Activity as Logged, EntryKind, Observation};
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::topic::Topic;
 
 pub(crate) use self::activities::reconcile_calendars;
@@ -31,11 +32,12 @@ pub use self::activities::{ActivitiesQuery, Activity, ActivityKind};
 pub use self::drift::{Drift, DriftEvidence};
 pub(crate) use self::feeds::{ACTIVITIES, FEELINGS_REACH, MEASUREMENTS, OBSERVATIONS};
 pub use self::insights::Insights;
+pub(crate) use self::insights::insights;
 #[cfg(feature = "embeddings")]
 pub use self::minilm::MiniLm;
 pub(crate) use self::observe::ObserveWriter;
 pub use self::observe::{Observe, Observed};
-pub(crate) use self::profile_steps::{DAY_INDEX, ENTITY_INDEX, ROUTINE_INDEX};
+use self::profile_steps::{DAY_INDEX, ENTITY_INDEX, ROUTINE_INDEX};
 pub(crate) use self::routines::RoutinesView;
 pub use self::routines::{Routine, RoutinePhase, RoutinesQuery};
 pub use self::series::{SeriesChange, SeriesChanges, series_changes};
@@ -43,34 +45,31 @@ pub use self::similar::{Similar, SimilarKind, SimilarQuery, SuggestQuery, Sugges
 pub use self::states::EntityState;
 pub use self::text_model::TextModel;
 pub(crate) use self::text_model::text_model;
-use crate::consolidate::Step;
 
 pub(crate) const TOPIC: Topic = Topic {
     feeds: &[ACTIVITIES, OBSERVATIONS, MEASUREMENTS],
     indexes: &[readings::SERIES, readings::LASTING],
+    steps: &[MEASURE, LOG, TIMELINE, ROUTINES, DAY_INDEX, ENTITY_INDEX, ROUTINE_INDEX],
     ..Topic::EMPTY
 };
 
 /// Comes before any step whose rules read routines or drift.
-pub(crate) const MEASURE: Step = Step::Kept {
+const MEASURE: Step = Step::Kept {
     names: measure::TABLES,
-    derive: |view, _| measure::tables(view),
+    derive: measure::tables,
     inputs: |view| view.digest_of_entries(&[Logged::KIND, Observation::KIND]).map(Some),
 };
 
-pub(crate) const LOG: Step = Step::Kept {
+const LOG: Step = Step::Kept {
     names: &["activities"],
-    derive: |view, _| Ok(vec![activities::table(&activities::ActivitiesView::activities(view)?)]),
+    derive: |view| Ok(vec![activities::table(&activities::ActivitiesView::activities(view)?)]),
     inputs: |view| view.digest_of_entries(&[Logged::KIND]).map(Some),
 };
 
-pub(crate) const TIMELINE: Step = Step::Kept {
-    names: states::TABLES,
-    derive: |view, _| states::tables(view),
-    inputs: states::inputs,
-};
+pub(crate) const TIMELINE: Step =
+    Step::Kept { names: states::TABLES, derive: states::tables, inputs: states::inputs };
 
-pub(crate) const ROUTINES: Step = Step::Tables {
+const ROUTINES: Step = Step::Tables {
     names: &["wm_routines", "wm_routine_groups", "wm_drift"],
-    derive: |view, _| Ok([routines::tables(view)?, vec![drift::table(view)?]].concat()),
+    derive: |view| Ok([routines::tables(view)?, vec![drift::table(view)?]].concat()),
 };

@@ -2,6 +2,7 @@
 
 use lifeworld_core::ColumnType::Text;
 use lifeworld_core::{Activity, Digest, EntryKind, Event, Observation, Table};
+use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::View;
 use serde_json::json;
 
@@ -9,11 +10,10 @@ use super::profiles::ProfilesView;
 use super::profiles::{DAYS, ENTITIES, Index, OF_EVENTS, ROUTINES};
 use super::routines::RoutinesView;
 use crate::Result;
-use crate::consolidate::Step;
 
 pub(crate) const DAY_INDEX: Step = Step::Kept {
     names: &[DAYS],
-    derive: |view, _| Ok(vec![table(DAYS, "day", &view.day_index(None)?)]),
+    derive: |view| Ok(vec![table(DAYS, "day", &view.day_index(None)?)]),
     inputs: |view| {
         let is_known = view.follows_from(OF_EVENTS, &crate::events::FEED)?;
         is_known
@@ -24,12 +24,12 @@ pub(crate) const DAY_INDEX: Step = Step::Kept {
 
 pub(crate) const ENTITY_INDEX: Step = Step::Tables {
     names: &[ENTITIES],
-    derive: |view, _| Ok(vec![table(ENTITIES, "entity_id", &view.entity_index(false)?)]),
+    derive: |view| Ok(vec![table(ENTITIES, "entity_id", &view.entity_index(false)?)]),
 };
 
 pub(crate) const ROUTINE_INDEX: Step = Step::Kept {
     names: &[ROUTINES],
-    derive: |view, _| Ok(vec![table(ROUTINES, "routine_id", &view.routine_index()?)]),
+    derive: |view| Ok(vec![table(ROUTINES, "routine_id", &view.routine_index()?)]),
     inputs: |view| {
         let routines = json!(view.routines()?).to_string();
         Ok(Some(inputs(view, &[Activity::KIND, Observation::KIND])?.text(&routines)))

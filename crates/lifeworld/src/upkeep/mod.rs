@@ -1,10 +1,7 @@
-//! Keeping a world sound: checking it, repairing what is derived, and backing it up.
+//! Keeping a world sound: checking it, and repairing what is derived.
 
-mod backup;
 mod discard;
 mod doctor;
 mod probes;
 
-pub use backup::Backup;
-pub(crate) use backup::{existing_backups, noted_backups, remove_partial_backups};
 pub use doctor::{Checkup, Finding};

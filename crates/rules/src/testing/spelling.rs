@@ -6,6 +6,7 @@ use std::path::Path;
 use lifeworld_core::{Name, SAME_AS};
 use lifeworld_datalog::binding::constants;
 use lifeworld_datalog::dependency::visit_atoms;
+use lifeworld_datalog::diagnostic::closest_within;
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::{Program, RelationId};
 
@@ -73,11 +74,7 @@ impl Predicates {
 
 /// The one of `known` that is at most `edits` away from `name`, unless `name` is known itself.
 fn near<'a>(name: &str, known: &[&'a str], edits: usize) -> Option<&'a str> {
-    let alike =
-        known.iter().filter(|other| name.len() < 100 && other.len().abs_diff(name.len()) <= edits);
-    let (distance, nearest) =
-        alike.map(|&other| (strsim::osa_distance(name, other), other)).min()?;
-    (1..=edits).contains(&distance).then_some(nearest)
+    closest_within(name, known.iter().copied(), edits).filter(|_| !known.contains(&name))
 }
 
 /// Each predicate that the user's rules name, with its place.

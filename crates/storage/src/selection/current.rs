@@ -39,7 +39,8 @@ impl Transaction<'_> {
             );
             let mut select = self.connection.prepare_cached(&sql).map_err(Error::from)?;
             let mut reader = Reader::default();
-            let facts = select.query_map((&key.0, &key.1, at.micros()), |row| read_fact(reader.restart(), row));
+            let facts = select
+                .query_map((&key.0, &key.1, at.micros()), |row| read_fact(reader.restart(), row));
             let mut goes_on = true;
             for fact in facts.map_err(Error::from)? {
                 goes_on = visit(fact.map_err(Error::from)?)?;
@@ -56,9 +57,15 @@ impl Transaction<'_> {
     }
 
     /// With whether its facts are placed by their ends.
-    fn next_fact_key(&self, scope: Scope, after: &(String, String)) -> Result<Option<(String, String, bool)>> {
+    fn next_fact_key(
+        &self,
+        scope: Scope,
+        after: &(String, String),
+    ) -> Result<Option<(String, String, bool)>> {
         let (source, last) = match scope {
-            Scope { subject: Some(_), .. } => ("facts WHERE subject = ?1 AND predicate > ?2 ORDER BY 2", &*after.1),
+            Scope { subject: Some(_), .. } => {
+                ("facts WHERE subject = ?1 AND predicate > ?2 ORDER BY 2", &*after.1)
+            }
             Scope { predicate: Some(predicate), .. } => (
                 "fact_keys AS keys CROSS JOIN facts USING (subject, predicate)
                  WHERE keys.subject > ?1 AND keys.predicate = ?2 ORDER BY keys.subject",
@@ -113,9 +120,9 @@ impl Transaction<'_> {
         let mut add = self.connection.prepare_cached(
             "INSERT INTO fact_turns VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET change = change + ?3",
         )?;
-        let mut tidy = self
-            .connection
-            .prepare_cached("DELETE FROM fact_turns WHERE at = ? AND predicate = ? AND change = 0")?;
+        let mut tidy = self.connection.prepare_cached(
+            "DELETE FROM fact_turns WHERE at = ? AND predicate = ? AND change = 0",
+        )?;
         for ((at, predicate), change) in turns.into_iter().filter(|it| it.1 != 0) {
             add.execute((at, predicate, change))?;
             tidy.execute((at, predicate))?;

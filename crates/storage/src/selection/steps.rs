@@ -12,7 +12,9 @@ thread_local! {
 
 /// Call it after reading the rows of `statement`.
 pub(crate) fn note(statement: &Statement) {
-    STEPS.set(STEPS.get() + u64::from(statement.reset_status(StatementStatus::VmStep).unsigned_abs()));
+    STEPS.set(
+        STEPS.get() + u64::from(statement.reset_status(StatementStatus::VmStep).unsigned_abs()),
+    );
 }
 
 impl Store {

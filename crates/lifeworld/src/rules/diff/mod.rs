@@ -10,13 +10,14 @@ mod tests;
 use std::path::PathBuf;
 
 use lifeworld_core::{Ontology, Time};
+use lifeworld_kernel::Request;
 use lifeworld_kernel::view::View;
 use lifeworld_storage::snapshot::Manifest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RuleSource;
-use super::outputs::storable_outputs;
+use crate::outputs::storable_outputs;
 use crate::{Error, History, Restore, Result, Snapshot, World};
 use report::Tally;
 pub use report::{RuleDifference, RuleEffect, RuleExample, RulesDiff};
@@ -90,8 +91,7 @@ impl World {
 
     /// Reads the ontology against the settings that the new rules declare, as `init` would.
     fn proposed(&self, request: &DiffRules, diff: &mut RulesDiff) -> Result<Option<Ontology>> {
-        let _rules = self.session.apply_rules(&request.rules);
-        let view = self.view()?;
+        let view = self.session.view_for(Request::with_rules(&request.rules))?;
         let program = view.setup.pack()?.program();
         storable_outputs(program)?;
         let Some(path) = &request.ontology else { return Ok(None) };
@@ -158,15 +158,14 @@ impl Trial<'_> {
         // What is stored was worked out under the present ontology, so neither side may read it.
         let known_at = known_at.map(|time| time.to_string());
         let known_at = known_at.as_deref().or(self.ontology.as_ref().map(|_| END_OF_TIME));
-        let view = || -> Result<View<'_>> {
-            let mut view = self.world.view_known_at(known_at)?;
+        let view = |request| -> Result<View<'_>> {
+            let mut view = self.world.session.view_known_at(request, known_at)?;
             view.now = now;
             Ok(view)
         };
-        let before = view()?;
-        let _rules = self.world.session.apply_rules(&self.request.rules);
-        let _ontology = self.world.session.apply_ontology(self.ontology.clone());
-        let after = view()?;
+        let (rules, ontology) = (self.request.rules.clone(), self.ontology.clone());
+        let (before, after) =
+            (view(Request::default())?, view(Request { rules, ontology, as_agent: false })?);
         beliefs::compare(self.world, [&before, &after], tally)?;
         relations::compare(self.request, [&before, &after], tally)
     }

@@ -17,7 +17,7 @@ use lifeworld_rules::{Results, WorldWording};
 use super::DiffRules;
 
 use super::report::{RuleEffect, Tally};
-use crate::rules::outputs::storable_outputs;
+use crate::outputs::storable_outputs;
 use crate::{Error, Result};
 
 const DRIFTS: [&str; 2] = ["drift", "serious_drift"];

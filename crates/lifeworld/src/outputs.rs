@@ -9,13 +9,13 @@ use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 use lifeworld_rules::Results;
 
-use crate::{Consolidated, Error, Result};
+use crate::{Error, Result};
 
 /// Keeps users' tables apart from the stock ones, present and future.
 const PREFIX: &str = "rule_";
 
 /// Derives them, and for the owner stores them in place of those of the last consolidation.
-pub(crate) fn store_outputs(writer: &mut Writer, reply: &mut Consolidated) -> Result<Vec<Table>> {
+pub(crate) fn store_outputs(writer: &mut Writer, changed: &mut Vec<String>) -> Result<Vec<Table>> {
     let tables = output_tables(&writer.view()?)?;
     if writer.recorded.role.is_some() {
         return Ok(tables);
@@ -28,14 +28,14 @@ pub(crate) fn store_outputs(writer: &mut Writer, reply: &mut Consolidated) -> Re
     }
     for table in &tables {
         if writer.ledger.replace_table(table)? {
-            reply.changed_tables.push(table.name.clone());
+            changed.push(table.name.clone());
         }
     }
     Ok(tables)
 }
 
 /// The users' outputs, provided that each can be a table of its own.
-pub(super) fn storable_outputs(program: &Program) -> Result<Vec<usize>> {
+pub(crate) fn storable_outputs(program: &Program) -> Result<Vec<usize>> {
     let is_output =
         |&id: &usize| program.relations[id].outputs.iter().any(|it| !program.in_library(it.span));
     let wanted: Vec<usize> = (0..program.relations.len()).filter(is_output).collect();
