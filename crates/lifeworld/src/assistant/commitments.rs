@@ -247,12 +247,24 @@ impl Writer<'_> {
         }
         for claim in &mut claims {
             let is_single = matches!(claim.predicate.as_str(), "status" | "due_on");
-            for old in view.claims_about(&merges, &claim.subject, Some(&claim.predicate))? {
-                let old = old.claim;
-                if is_single || old.object == claim.object {
+            // It is news to whoever spoke before, and not one more opinion.
+            claim.start_assumed = false;
+            for stored in view.claims_about(&merges, &claim.subject, Some(&claim.predicate))? {
+                let old = &stored.claim;
+                let is_same = old.object == claim.object;
+                let is_rival = if is_same {
+                    old.negated != claim.negated
+                } else {
+                    is_single && !old.negated && !claim.negated
+                };
+                // Nothing can end a claim at its own start, and this one never held.
+                if is_rival && old.valid_from == claim.valid_from && !old.confirmed {
+                    self.retract(&stored, Some("restated at once"))?;
+                }
+                if is_single || is_same {
                     claim.observed_at = claim.observed_at.max(old.observed_at.plus(1));
                     // They give away what the earlier ones say, so they are as guarded.
-                    flags.extend(old.flags.into_iter().filter(|flag| *flag != FOLLOWS_EVENT));
+                    flags.extend(old.flags.iter().filter(|flag| **flag != FOLLOWS_EVENT).cloned());
                 }
             }
         }
