@@ -31,6 +31,8 @@ pub struct Model<'a> {
 
 const UNNAMED: &str = "import";
 const DEFAULT_TRUST: f64 = 0.8;
+const VOTE_MARGIN: f64 = 2.25;
+const CONFIRMED_VOTES: f64 = 2.25;
 /// In ten-thousandths.
 const DOUBT_MARGIN: i64 = 3000;
 const HIGH_IMPACT_DOUBT: i64 = 2000;
@@ -316,7 +318,7 @@ impl<'a> Model<'a> {
             let days = (word.observed.micros() as f64 / Time::DAY as f64).max(-5e6);
             let halvings = if group.high || group.fixed { 0.0 } else { days / group.half_life };
             2.5 * (credit.ln() + halvings * 2_f64.ln())
-                + if word.confirmed { 3_f64.ln() } else { 0.0 }
+                + if word.confirmed { CONFIRMED_VOTES.ln() } else { 0.0 }
         }));
         let most = each.iter().copied().fold(f64::MIN, f64::max);
         most + each.iter().map(|it| (it - most).exp()).sum::<f64>().ln()
@@ -356,7 +358,8 @@ impl<'a> Model<'a> {
         let is_outvoted = |side: &Side| {
             polls(side).iter().any(|(group, rivals)| {
                 let is_safe = group.fixed && side.is_confirmed();
-                !is_safe && rivals.iter().any(|rival| ratio(rival, side, group) >= 2.99997)
+                !is_safe
+                    && rivals.iter().any(|rival| ratio(rival, side, group) >= VOTE_MARGIN * 0.99999)
             })
         };
         let is_beaten = |side: &Side| {
