@@ -25,6 +25,14 @@ fn fmt_checks_rewrites_and_leaves_all_alone_on_an_error() {
     assert_eq!(sandbox.run_with_input("rules fmt -", UNTIDY).stdout, TIDY);
 }
 
+#[test]
+fn the_stock_rules_are_formatted() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&project("rules"), "rules");
+    let outcome = sandbox.run("rules fmt --check rules");
+    assert_eq!(outcome.status, 0, "run `lifeworld rules fmt rules`:\n{}", outcome.stdout);
+}
+
 /// Opens `text` and sends each request at its line and character. Gives the diagnostics and the answers.
 fn edit(sandbox: &Sandbox, text: &str, requests: &[(&str, u32, u32)]) -> (Value, Vec<Value>) {
     let document =
