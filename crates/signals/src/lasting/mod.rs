@@ -11,7 +11,7 @@ use std::ops::Range;
 use self::window::{Split, Window};
 use crate::routine::days::Day;
 use crate::series::fit::Fits;
-use crate::stats::{median, rounded};
+use crate::stats::{mean, median, rounded};
 
 /// The days that the old way and the new must each have lasted. A fortnight's holiday is neither.
 const SHORTEST_BEFORE: Day = 14;
@@ -47,7 +47,7 @@ pub struct LastingChange {
 pub struct Side {
     pub days: Range<Day>,
     pub count: usize,
-    /// The median of its readings, or their slope.
+    /// The level of its readings, or their slope.
     pub value: f64,
 }
 
@@ -121,7 +121,7 @@ fn describe(sides: [&[Reading]; 2], split: &Split) -> [Side; 2] {
             own = if index == 0 { &own[own.len() - count..] } else { &own[..count] };
         }
         let value = match (split.is_trend, is_sloped) {
-            (false, _) => median(own.iter().map(|it| it.value)),
+            (false, _) => level(own),
             (true, false) => 0.0,
             (true, true) => {
                 let rows = Vec::from_iter(own.iter().map(|it| (it.day - own[0].day) as usize));
@@ -132,6 +132,13 @@ fn describe(sides: [&[Reading]; 2], split: &Split) -> [Side; 2] {
         Side { days: own[0].day..own[own.len() - 1].day + 1, count: own.len(), value }
     };
     [side(0), side(1)]
+}
+
+/// The median. For ratings and small counts that would be too coarse, so theirs is the mean.
+fn level(readings: &[Reading]) -> f64 {
+    let values = || readings.iter().map(|it| it.value);
+    let is_coarse = values().all(|it| it.fract() == 0.0 && it.abs() <= 10.0);
+    if is_coarse { rounded(mean(values()), 1) } else { median(values()) }
 }
 
 #[cfg(test)]
