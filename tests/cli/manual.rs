@@ -33,6 +33,7 @@ pages! {
     scenes: "scenes.md",
     simulation: "simulation.md",
     testing_rules: "testing-rules.md",
+    trackers: "trackers.md",
     tutorial: "tutorial.md",
 }
 
