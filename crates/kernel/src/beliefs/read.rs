@@ -1,6 +1,6 @@
 //! A view's beliefs: the stored ones where it may read them, and otherwise derived on the spot.
 
-use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, RecordedClaim};
+use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, RecordedClaim, Time};
 use lifeworld_rules::Merges;
 use lifeworld_storage::{ClaimFilter, Scope, Transaction};
 
@@ -96,6 +96,17 @@ impl View<'_> {
 
     /// Every standing of one statement, affirmed or denied, by its start.
     pub fn facts_of(&self, subject: &Name, predicate: &Name, object: &Name) -> Result<Vec<Fact>> {
+        self.facts_of_since(subject, predicate, object, None)
+    }
+
+    /// The same, but it may leave out what came before a stretch of belief that ended by `since`.
+    pub fn facts_of_since(
+        &self,
+        subject: &Name,
+        predicate: &Name,
+        object: &Name,
+        since: Option<Time>,
+    ) -> Result<Vec<Fact>> {
         let keys = Keys::new(self)?;
         let (subject, meant) =
             (&self.name_meant(&keys.merges, subject)?, keys.ontology.meant(predicate));
@@ -103,7 +114,10 @@ impl View<'_> {
         let statement = [subject, meant, object].map(Name::as_str);
         let mut facts = collect(|keep| match self.shared_beliefs()? {
             Some(ledger) => {
-                let stored = |_: Scope, keep: Keep| ledger.for_each_fact_stating(statement, keep);
+                let stored = |_: Scope, keep: Keep| match since {
+                    Some(at) => ledger.for_each_late_fact_stating(statement, at, keep),
+                    None => ledger.for_each_fact_stating(statement, keep),
+                };
                 self.amended(Some(subject), Some(predicate), stored, keep)
             }
             None => self.for_each_fact(Some(subject), Some(predicate), keep),

@@ -96,7 +96,8 @@ impl World {
             if !is_set || view.activity_state()?.activity != *activity {
                 writer.add(&Doing { activity, goal, room, since, until })?;
             }
-            view.activity_state()
+            // To the earlier view the indexes are now out of date, and it would label every entry.
+            writer.view()?.activity_state()
         })
     }
 }

@@ -242,7 +242,8 @@ impl View<'_> {
                 || [&statement.0, &statement.2].iter().any(|it| audience.is_user(it));
             // A denial is worth its room only when it comes up.
             if is_users && !statement.3 && seen.insert(statement.clone()) {
-                for fact in spans(self, &statement)?.iter().filter(|it| it.valid_to > self.now) {
+                let spans = spans(self, &statement, Some(self.now))?;
+                for fact in spans.iter().filter(|it| it.valid_to > self.now) {
                     hits.push(Hit::of_fact(self, fact, &[&stored])?);
                 }
             }

@@ -188,12 +188,14 @@ pub(crate) fn statement(view: &View, merges: &Merges, claim: &Claim) -> Statemen
 
 /// The times at which a statement is believed, each whole, or failing those its other standings.
 /// A span has the confidence and the contest of its part that is nearest to now.
+/// With `since`, the spans of an affirmed statement that ended by then may be left out.
 pub(crate) fn spans(
     view: &View,
     (subject, predicate, object, negated): &Statement,
+    since: Option<Time>,
 ) -> Result<Vec<Fact>> {
     let (mut own, opposite): (Vec<_>, Vec<_>) = view
-        .facts_of(subject, predicate, object)?
+        .facts_of_since(subject, predicate, object, since.filter(|_| !negated))?
         .into_iter()
         .partition(|it| it.negated == *negated);
     let is_believed = |it: &Fact| it.standing == Standing::Believed;
@@ -317,7 +319,7 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
                 // A commitment's due date and status come after the commitment itself.
                 let worth =
                     score.total * if commitments.contains(&statement.0) { 0.5 } else { 1.0 };
-                let spans = spans(view, &statement)?.into_iter().rev();
+                let spans = spans(view, &statement, None)?.into_iter().rev();
                 let spans = spans.filter(|it| overlaps(during, it.valid_from, it.valid_to));
                 let mut spans =
                     Vec::from_iter(spans.map(|it| (weigh(ranking, question, &it, worth), it)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld::{ConsentValue, SetConsent};
+use lifeworld::{ConsentValue, Recall, SetConsent};
 
 use super::samples::{calls, life};
 use super::{call, ingest, world};
@@ -42,6 +42,8 @@ fn costs(
     let (mut world, mut costs) = (world(), BTreeMap::new());
     ingest(&world, &life(days));
     world.consolidate(&Default::default()).unwrap();
+    // A world's first search builds its index, once.
+    world.recall(&Recall::new("Ada")).unwrap();
     world.set_consent(&SetConsent::new("agent", "confirm", ConsentValue::Granted)).unwrap();
     for (round, role) in ["agent", "owner"].into_iter().enumerate() {
         world.set_role(role).unwrap();
