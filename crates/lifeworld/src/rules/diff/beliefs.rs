@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use lifeworld_core::{Beliefs, Fact, Name, Standing, Time, Zone};
+use lifeworld_kernel::Request;
 use lifeworld_kernel::view::View;
 
 use super::report::{RuleEffect, Tally};
@@ -29,14 +30,19 @@ struct Shift {
     confidences: [Option<f64>; 2],
 }
 
-/// The world must have the change in force, as the second view has.
-pub(super) fn compare(world: &World, views: [&View; 2], tally: &mut Tally) -> Result<()> {
+/// The second view has `change` in force.
+pub(super) fn compare(
+    world: &World,
+    change: &Request,
+    views: [&View; 2],
+    tally: &mut Tally,
+) -> Result<()> {
     if views[0].setup.belief_digest()? == views[1].setup.belief_digest()? {
         return Ok(());
     }
     let (before, after) = (views[0].beliefs(None, None)?, views[1].beliefs(None, None)?);
     let describe = |_, shift: Shift| {
-        Ok((shift.text(&views[1].setup.zone), reason(world, views[1], &after, &shift)?))
+        Ok((shift.text(&views[1].setup.zone), reason(world, change, views[1], &after, &shift)?))
     };
     tally.add(("facts", "facts"), shifts([&before, &after].map(believed)), describe)?;
     tally.add(("conflicts", "conflicts"), shifts([&before, &after].map(contested)), describe)
@@ -120,7 +126,13 @@ impl Shift {
 }
 
 /// What `why` would say of the statement in that stretch, once the change is made.
-fn reason(world: &World, view: &View, after: &Beliefs, shift: &Shift) -> Result<String> {
+fn reason(
+    world: &World,
+    change: &Request,
+    view: &View,
+    after: &Beliefs,
+    shift: &Shift,
+) -> Result<String> {
     let at = view.now.clamp(shift.from, shift.to.plus(-1).max(shift.from));
     let facts =
         after.facts.iter().filter(|fact| fact.subject == shift.key.0 && key(fact) == shift.key);
@@ -133,5 +145,5 @@ fn reason(world: &World, view: &View, after: &Beliefs, shift: &Shift) -> Result<
     };
     (question.at, question.known_at) =
         (Some(at.to_string()), view.known_at.map(|it| it.to_string()));
-    Ok(format!("With the change: {}", world.why_fact(&question)?.summary))
+    Ok(format!("With the change: {}", world.why_fact_for(change.clone(), &question)?.summary))
 }

@@ -164,9 +164,9 @@ impl Trial<'_> {
             Ok(view)
         };
         let (rules, ontology) = (self.request.rules.clone(), self.ontology.clone());
-        let (before, after) =
-            (view(Request::default())?, view(Request { rules, ontology, as_agent: false })?);
-        beliefs::compare(self.world, [&before, &after], tally)?;
+        let change = Request { rules, ontology, as_agent: false };
+        let (before, after) = (view(Request::default())?, view(change.clone())?);
+        beliefs::compare(self.world, &change, [&before, &after], tally)?;
         relations::compare(self.request, [&before, &after], tally)
     }
 }

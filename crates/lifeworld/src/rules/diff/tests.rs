@@ -44,7 +44,7 @@ fn a_diff_foresees_what_the_change_then_does_and_writes_nothing() {
             "- away(\"Ana\")"
         ]
     );
-    assert!(diff.differences[0].examples[0].reason.contains("Leeds"), "{diff:?}");
+    assert!(diff.differences[0].examples[0].reason.contains("is doubted"), "{diff:?}");
     assert!(
         diff.differences[1].examples[0].reason.contains("stops at home != \"Leeds\""),
         "{diff:?}"
