@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lifeworld_core::Zone;
+use lifeworld_core::{Name, Ontology, Zone};
 use lifeworld_kernel::setup::ZoneSetting;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,12 @@ impl World {
                 let (ontology, problems) =
                     lifeworld_formats::read_ontology(&path.to_string_lossy(), &text, &settings)?;
                 warnings.extend(problems.iter().map(ToString::to_string));
+                let per_predicate =
+                    settings.iter().filter(|it| it.per.as_deref() == Some("predicate"));
+                let chosen = per_predicate.filter_map(|it| ontology.settings.get(&it.name));
+                let named = Vec::from_iter(chosen.flat_map(|it| it.overrides.keys().cloned()));
                 warnings.extend(writer.replace_ontology(ontology)?);
+                warnings.extend(unheeded_settings(&writer.view()?.setup.ontology, &named));
             }
             let setup = writer.view()?.setup;
             Ok(Initialised {
@@ -57,4 +62,16 @@ impl World {
             })
         })
     }
+}
+
+/// Rules look a setting up under the declared predicate, so one for an alias or a slip does nothing.
+fn unheeded_settings(ontology: &Ontology, predicates: &[Name]) -> Vec<String> {
+    let warning = |written: &Name| {
+        let declared = || ontology.predicates.keys().map(Name::as_str);
+        let meant = ontology.alias_of(written).map(Name::as_str);
+        let meant = meant.or_else(|| lifeworld_formats::nearest(written, declared()))?;
+        (**written != *meant)
+            .then(|| format!("a setting for {written:?} does not apply to {meant:?}"))
+    };
+    predicates.iter().filter_map(warning).collect()
 }

@@ -117,13 +117,20 @@ impl<T: Revisable> History<T> {
     fn revise(self, said: Vec<(Place, T)>, writer: &mut Writer, tally: &mut Tally) -> Result<()> {
         let (place, exported_at) = (&said[0].0, said[0].1.edition().exported_at);
         let seen = Vec::from_iter(self.of_export(exported_at).map(content));
-        let mut rows = Vec::from_iter(said.iter().map(|(_, row)| content(row)));
+        let rows = Vec::from_iter(said.iter().map(|(_, row)| content(row)));
         if rows.iter().all(|row| seen.contains(row)) {
             tally.duplicates += said.len();
             return Ok(());
         }
         // A row that was corrected does not come back by arriving again beside a new one.
-        rows.retain(|row| !seen.contains(row) || self.standing.contains(row));
+        // Nor does one stay beside its correction because its own file was read again.
+        let news = said.iter().zip(&rows).filter(|(_, row)| !seen.contains(row));
+        let files_with_news = Vec::from_iter(news.map(|((place, _), _)| &place.0));
+        let is_kept = |((place, _), row): &(&(Place, T), _)| {
+            !seen.contains(row)
+                || self.standing.contains(row) && files_with_news.contains(&&place.0)
+        };
+        let rows = Vec::from_iter(said.iter().zip(rows).filter(is_kept).map(|it| it.1));
         let (edition, mut fresh) = (self.next(exported_at), 0);
         for row in &rows {
             let is_new = writer.add(&row.clone().with_edition(edition))?;

@@ -82,6 +82,11 @@ fn pieces(text: &str, mut is_separator: impl FnMut(char) -> bool) -> Vec<&str> {
 fn token(piece: &str) -> Result<Token, String> {
     if piece.is_empty() {
         Err("a value is missing beside a comma".to_owned())
+    } else if piece.split_once(": ").is_some_and(|it| !it.0.contains('"') && it.1.starts_with('"'))
+    {
+        Err(format!(
+            "`{piece}` names a column, but a scenario gives columns by position, with `_` for any"
+        ))
     } else if piece.contains('"') {
         let text = serde_json::from_str(piece)
             .map_err(|_| format!("`{piece}` is not one text in matching quotes"))?;
