@@ -139,6 +139,7 @@ pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: T
         .into_par_iter()
         .map(|(_, activities)| {
             let logbook = Logbook::new(activities.values(), zone, latest);
+            let of_their_apps = logbooks_of_apps(&activities, zone);
             let tracks = activities.into_values().filter_map(|all| Track::new(all, zone));
             let tracks: Vec<_> = tracks.collect();
             let company = |track: &Track| match track.has_a_source_to_itself(&tracks) {
@@ -146,9 +147,10 @@ pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: T
                 true => Company::InOtherSources,
                 false => Company::InItsSource,
             };
-            let habits = tracks
-                .par_iter()
-                .filter_map(|track| habit::study(track, &logbook, zone, company(track)));
+            let habits = tracks.par_iter().filter_map(|track| {
+                let own = track.only_source().and_then(|source| of_their_apps.get(source));
+                habit::study(track, own.unwrap_or(&logbook), zone, company(track))
+            });
             Mined { habits: habits.collect(), pairings: together::pairings(&tracks) }
         })
         .collect();
@@ -158,6 +160,31 @@ pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: T
         mined.pairings.extend(person.pairings);
     }
     mined
+}
+
+/// For each source that logs several habits. When they all fall silent, it is the app that was given
+/// up, whatever other sources go on logging.
+fn logbooks_of_apps<'a>(
+    activities: &BTreeMap<&Name, Vec<&'a Activity>>,
+    zone: &Zone,
+) -> BTreeMap<&'a Name, Logbook> {
+    let mut by_source = BTreeMap::<&Name, BTreeMap<&Name, Vec<&Activity>>>::new();
+    for &done in activities.values().flatten() {
+        if let Some(source) = &done.source {
+            by_source.entry(source).or_default().entry(&done.activity).or_default().push(done);
+        }
+    }
+    let is_alone = by_source.len() == 1;
+    by_source.retain(|_, own| {
+        !is_alone && own.values().filter(|all| all.len() >= FEWEST_DAYS).count() > 1
+    });
+    let last = |own: &BTreeMap<_, Vec<&Activity>>| {
+        own.values().flatten().fold(Time::BEGINNING, |last, it| last.max(it.start))
+    };
+    by_source
+        .into_iter()
+        .map(|(source, own)| (source, Logbook::new(own.values(), zone, last(&own))))
+        .collect()
 }
 
 #[cfg(test)]

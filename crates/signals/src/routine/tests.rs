@@ -294,3 +294,20 @@ proptest! {
         prop_assert!(mined.habits.iter().all(|it| (0.0..=1.0).contains(&it.schedule.stability)));
     }
 }
+
+#[test]
+fn giving_up_an_app_stops_none_of_its_habits() {
+    let until_the_turn = |hour| move |day| vec![(if day < TURN { 0.9 } else { 0.0 }, hour, 30.0)];
+    let log = Log::new(1).with("reading", 10.0, until_the_turn(21.0));
+    let mut log = log.with("walk", 10.0, until_the_turn(7.0)).with_meals().entries;
+    let stops = |log: &[Activity]| {
+        let habits = mine(log, &zone(), start_of(FIRST + DAYS, &zone())).habits;
+        habits.iter().flat_map(|it| &it.changes).filter(|it| it.aspect == Aspect::Stopped).count()
+    };
+    assert_eq!(stops(&log), 2);
+    for done in &mut log {
+        done.source =
+            Some(Name::trusted(if done.activity == "lunch" { "kitchen" } else { "diary" }));
+    }
+    assert_eq!(stops(&log), 0);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Activity, Time, Zone};
+use lifeworld_core::{Activity, Name, Time, Zone};
 
 use super::days::{DAY_MINUTES, Day, local};
 use super::{FEWEST_DAYS, slots};
@@ -83,6 +83,12 @@ impl<'a> Track<'a> {
         let others = all.iter().filter(|it| it.entries[0].activity != self.entries[0].activity);
         !own.contains(&None)
             && !others.flat_map(|it| &it.entries).any(|it| own.contains(&it.source))
+    }
+
+    /// The named source that all of it comes from, if there is one.
+    pub fn only_source(&self) -> Option<&'a Name> {
+        let first = self.entries[0].source.as_ref();
+        first.filter(|_| self.entries.iter().all(|it| it.source.as_ref() == first))
     }
 
     pub fn occurrences_in(&self, days: std::ops::Range<Day>) -> usize {
