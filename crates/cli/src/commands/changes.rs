@@ -54,7 +54,10 @@ impl Args {
 pub fn table(screen: &mut Screen, changes: &[Change]) {
     let row = |it: &Change| {
         let cause = [
-            Some(format!("{} from {}", it.cause.as_str(), it.source)),
+            Some(match it.cause.as_str() {
+                cause if cause == it.source => cause.to_owned(),
+                cause => format!("{cause} from {}", it.source),
+            }),
             it.event.clone(),
             it.reason.clone(),
         ];
