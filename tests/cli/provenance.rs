@@ -38,12 +38,15 @@ fn why_says_what_a_fact_beat_and_by_which_rule() {
     assert!(summary("ada lives_in Leeds --at 2012").contains("It was replaced by \"Bath\""));
     sandbox.ok("assert ada lives_in York --from 2021 --confidence 0.1");
     assert!(
-        summary("ada lives_in York").contains(
-            "only 10% sure, on the word of import. It lost to \"Leeds\" by the doubt rule"
-        )
+        summary("ada lives_in York")
+            .contains("10% sure, on the word of import. It lost to \"Leeds\" by the doubt rule")
     );
     sandbox.ok("retract ada lives_in York --reason typo");
     assert!(summary("ada lives_in York").contains("was retracted"));
+
+    assert!(summary("ada lives_in Bath").contains("on the word of agent"));
+    let ahead = "--as agent assert ada lives_in Ely --from 2021 --observed-at 2099";
+    assert!(sandbox.refused(ahead).contains("observed_at is in the future"));
 
     let unknown = sandbox.run("why ada lives_in Hull");
     assert_eq!(unknown.status, 1);

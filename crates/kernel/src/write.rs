@@ -140,7 +140,15 @@ impl<'w> Writer<'w> {
 
     /// Why the role may not write this claim, if it may not.
     pub fn check(&self, claim: &Claim) -> Result<()> {
-        if claim.confirmed { self.session.require_owner("write a confirmed claim") } else { Ok(()) }
+        if claim.confirmed {
+            self.session.require_owner("write a confirmed claim")?;
+        }
+        // It would be the freshest word until then. A day allows for clocks and zones that differ.
+        let tomorrow = self.recorded.at.plus(lifeworld_core::Time::DAY);
+        if claim.observed_at > tomorrow.max(claim.valid_from) {
+            self.session.require_owner("write a claim whose observed_at is in the future")?;
+        }
+        Ok(())
     }
 
     /// Returns how many of them were new. To a role, all that are hidden from it are.

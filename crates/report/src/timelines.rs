@@ -128,7 +128,7 @@ fn vote(Vote { statement, source, confirmed, trust, weight, .. }: &Vote) -> Mark
     html! {
         b { @if *confirmed { "the user" } @else { bdi { (name(source)) } } } " says "
         @if statement.negated { "not " } (spaced(&statement.predicate)) " " bdi { (name(&statement.object)) }
-        ": " (percent(*weight)) " of the weight, with a trust of " (percent(*trust))
+        @if !*confirmed { ": " (percent(*weight)) " of the weight, with a trust of " (percent(*trust)) }
     }
 }
 

@@ -137,5 +137,8 @@ fn describe(screen: &Screen, claim: &TracedClaim) -> String {
             .into_iter()
             .filter_map(|(label, time)| Some(format!("{label} {}", screen.time(time?)))),
     );
+    parts.extend(
+        claim.role.as_ref().filter(|it| **it != claim.source).map(|it| format!("written by {it}")),
+    );
     format!("  claim {} from {}: {}", claim.id, claim.source, parts.join(", "))
 }

@@ -232,6 +232,18 @@ impl Keys<'_> {
             }
         }
         claims.extend(self.claims_with_ids(key, &(&ids - &known))?);
+        // Whether a late import stands alone may depend on claims that have ended.
+        let is_late_import = |it: &RecordedClaim| {
+            let told_late = it.claim.valid_from..it.claim.observed_at;
+            let is_news = |other: &RecordedClaim| {
+                other.witness() != it.witness() && told_late.contains(&other.claim.valid_from)
+            };
+            !told_late.is_empty() && claims.iter().any(is_news)
+        };
+        let has_several = claims.iter().any(|it| it.witness() != claims[0].witness());
+        if stretch.axis == Axis::Time && has_several && claims.iter().any(is_late_import) {
+            return Ok(None);
+        }
         let confirmed = match stretch.overrulable_from(self, &claims, write) {
             Some(since) => self.confirmed_since(key, since)?,
             None => Vec::new(),

@@ -114,6 +114,9 @@ pub struct TracedClaim {
     pub recorded_at: Time,
     pub confidence: f64,
     pub source: String,
+    /// The role that wrote it, unless the owner did. The claim then counts as that role's word.
+    #[serde(default)]
+    pub role: Option<String>,
     pub confirmed: bool,
     pub event: Option<String>,
     pub flags: Vec<String>,
@@ -316,6 +319,7 @@ fn traced_claim(RecordedClaim { id, claim, recorded, retraction }: &RecordedClai
         recorded_at: recorded.at,
         confidence: claim.confidence,
         source: claim.source.to_string(),
+        role: recorded.role.as_ref().map(Name::to_string),
         confirmed: claim.confirmed,
         event: claim.event.as_ref().map(Name::to_string),
         flags: claim.flags.iter().map(Name::to_string).collect(),

@@ -26,12 +26,13 @@ pub(super) fn summary(explanation: &FactExplanation, zone: &Zone) -> String {
         Status::Past => format!("held{span}, {sure}"),
         Status::Upcoming => format!("is expected{span}, {sure}"),
         Status::Superseded => format!("is not believed: it was claimed{span}, {sure}"),
-        Status::Hypothesis => format!("is doubted: it was claimed{span}, only {sure}"),
+        Status::Hypothesis => format!("is doubted: it was claimed{span}, {sure}"),
         Status::Retracted => format!("was retracted: it had been claimed{span}"),
         _ => format!("is believed{span}, {sure}"),
     };
 
-    let sources = BTreeSet::from_iter(claims.iter().map(|claim| claim.source.clone()));
+    let sources =
+        BTreeSet::from_iter(claims.iter().map(|it| it.role.as_ref().unwrap_or(&it.source).clone()));
     let mut text =
         format!("\"{statement}\" {standing}, on the word of {}", list(Vec::from_iter(sources)));
     if claims.iter().any(|claim| claim.confirmed) {
@@ -77,7 +78,7 @@ fn meeting(rivals: &[&Rival], own: &Statement) -> String {
     let reason = match rule.as_str() {
         "ending" => "what starts later ends what came before",
         "settling" => "the user's word overrules earlier claims",
-        "doubt" => "a much less sure statement gives way",
+        "doubt" => "a much less sure or less trusted statement gives way",
         "recency" => "a source's latest word stands, or the surer of two as recent",
         "vote" => "a side that clearly outweighs the other wins",
         "news" => "in a close call, a stated start is news to those who spoke before it",

@@ -216,7 +216,11 @@ impl<'a> Model<'a> {
                 let is_credible = theirs.confirmed || !is_untouchable && sure >= needed;
                 let is_news = theirs.confirmed || is_dated && !group.high;
                 let is_revision = is_own && (theirs.confirmed || group.lets_revise(&said.witness));
-                let ends_it = if theirs.valid_from >= own.observed_at {
+                let is_likely =
+                    is_dated && said.witness != UNNAMED && points(theirs.confidence) >= 5000;
+                let ends_it = if is_likely && is_revision {
+                    true
+                } else if theirs.valid_from >= own.observed_at {
                     is_credible && (is_news || is_revision)
                 } else {
                     let spoke_later = theirs.confirmed || theirs.observed_at >= own.observed_at;
