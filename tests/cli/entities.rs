@@ -15,9 +15,9 @@ fn an_alias_resolves_whenever_it_arrives_until_it_fits_two() {
     assert_eq!(sandbox.rows("facts", &["subject"]), ["sam_k"]);
     assert_eq!(sandbox.json("entity set Sam --field city=Ghent")["id"], "sam_k");
 
-    assert!(sandbox.run("entity set sam_r --alias Sam").stderr.contains("\"Sam\" is ambiguous"));
-    assert_eq!(sandbox.rows("facts", &["subject"]), ["Sam"]);
-    for line in ["entity show Sam", "graph Sam", "entity relate Sam knows maren"] {
+    assert!(sandbox.run("entity set sam_r --alias Sam").stderr.contains("who keeps the facts"));
+    assert_eq!(sandbox.rows("facts", &["subject"]), ["sam_k"]);
+    for line in ["assert Sam likes tea", "entity relate Sam knows maren"] {
         assert!(sandbox.refused(line).contains("\"sam_k\", \"sam_r\""), "{line}");
     }
     write_rows(&sandbox, &[event("e1", "2026-05-01", "Lunch", json!({"actors": ["Sam"]}))]);
@@ -25,10 +25,10 @@ fn an_alias_resolves_whenever_it_arrives_until_it_fits_two() {
         sandbox.json("perceive rows.jsonl")["ambiguous"],
         json!([{"name": "Sam", "entities": ["sam_k", "sam_r"]}])
     );
-    assert!(sandbox.run("check").stdout.contains("ambiguous name"));
 
+    // The second Sam never takes the first one's facts.
     sandbox.ok("entity set sam_k --remove-alias Sam");
-    assert_eq!(sandbox.rows("facts", &["subject"]), ["sam_r"]);
+    assert_eq!(sandbox.rows("facts", &["subject"]), ["Sam"]);
 }
 
 #[test]

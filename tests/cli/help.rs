@@ -31,6 +31,8 @@ fn every_command_has_an_example_that_it_accepts() {
     let sandbox = Sandbox::new();
     let (mut unseen, mut mistakes) = (vec![String::new()], Vec::new());
     let mut pages = 0;
+    // A map is read with the arguments.
+    sandbox.write("export.yaml", "rows: [{kind: claims, subject: a, predicate: b, object: '{C}'}]");
     while let Some(command) = unseen.pop() {
         let help = sandbox.ok(&format!("{command} --help"));
         pages += 1;

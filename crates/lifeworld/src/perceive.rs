@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::beliefs::ConflictsView;
 use crate::entities::LookupView;
+use crate::entities::NamesakesView;
 use crate::hypotheses::HypothesesView;
 use crate::ingest::IngestWriter;
 use crate::{AmbiguousName, Change, HypothesisChange, hypotheses};
@@ -26,7 +27,7 @@ pub struct Perceived {
     pub events: Vec<String>,
     pub entities_created: Vec<String>,
     pub entities_updated: Vec<String>,
-    /// Names in the events that fit several entities, and were joined to none.
+    /// Names in the events that fit several entities.
     pub ambiguous: Vec<AmbiguousName>,
     /// How beliefs changed.
     pub changes: Vec<Change>,
@@ -66,6 +67,14 @@ impl World {
                 (view.known_by(write - 1, &named)?, view.known_by(write, &mentioned)?);
             reply.ambiguous =
                 mentioned.iter().filter_map(|name| catalogue.ambiguity(name)).collect();
+            for name in &mentioned {
+                let others = view.namesakes(name)?;
+                if !others.is_empty() {
+                    let all = BTreeSet::from_iter(others.into_iter().chain([keys.name(name)]));
+                    let entities = all.iter().map(ToString::to_string).collect();
+                    reply.ambiguous.push(AmbiguousName { name: name.to_string(), entities });
+                }
+            }
             for id in BTreeSet::from_iter(named.iter().map(|name| keys.name(name))) {
                 match (known.get(&id), catalogue.get(&id)) {
                     (None, Some(_)) => reply.entities_created.push(id.to_string()),

@@ -62,7 +62,8 @@ fn reply(world: &mut World, role: &str, (operation, request): &Call) -> Result<V
 fn secrets() -> Vec<Call> {
     let flagged = |words| ("assert", with(claim(words), "flags", json!(["private"])));
     let hidden = |operation, request| (operation, with(request, "sensitive", json!(true)));
-    let (words, upset) = ("BTC is at $67,000. I feel overwhelmed", json!({"valence": -1}));
+    // Not distress, which holds a role's messages back even when it is hidden.
+    let (words, feeling) = ("BTC is at $67,000. I feel happy", json!({"valence": 1}));
     vec![
         ("assert", claim("Ada allergic_to tea")),
         flagged("Ada lives_in Oslo"),
@@ -76,7 +77,7 @@ fn secrets() -> Vec<Call> {
         hidden("register_task", json!({"id": "refill"})),
         hidden(
             "on_user_turn",
-            json!({"user_id": "Ada", "message": words, "emotion_state": upset, "remember": true}),
+            json!({"user_id": "Ada", "message": words, "emotion_state": feeling, "remember": true}),
         ),
         ("propose_claims", json!({"text": "Ada allergic_to figs"})),
     ]

@@ -73,9 +73,12 @@ fn samples(texts: &[&str]) -> Vec<Vec<u8>> {
     texts.iter().map(|text| text.as_bytes().to_vec()).collect()
 }
 
-/// A message can neither flood a terminal nor steer it.
+/// A message can neither flood a terminal nor steer it. A map to start from takes several lines.
 #[track_caller]
 fn assert_brief(message: impl ToString) {
     let message = message.to_string();
-    assert!(message.len() < 2000 && !message.contains(char::is_control), "{message:?}");
+    assert!(
+        message.len() < 2000 && !message.replace('\n', "").contains(char::is_control),
+        "{message:?}"
+    );
 }

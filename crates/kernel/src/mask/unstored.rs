@@ -198,6 +198,10 @@ impl Keys<'_> {
                 Result::<()>::Ok(())
             })?;
         }
+        // What is hidden in one spouse's key has gone into the other's too.
+        for key in keys.clone() {
+            keys.append(&mut self.borrowers(&key)?);
+        }
         keys.retain(|key| part.0.as_ref().is_none_or(|it| *it == key.0) && is_asked(&key.1));
         Ok(keys)
     }
