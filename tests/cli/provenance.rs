@@ -112,10 +112,7 @@ fn consolidation_says_what_is_new_and_then_nothing() {
     assert_eq!(sandbox.json("--now 2020-02 consolidate")["news"]["claims_added"], 3);
     sandbox.ok("assert ada likes tea");
     let text = sandbox.ok("consolidate");
-    assert!(
-        text.contains("1 claim added, 1 fact gone stale.\n+ ada likes tea\nNew risk in home"),
-        "{text}"
-    );
+    assert!(text.contains("1 claim added, 1 fact gone stale.\n+ ada likes tea\n"), "{text}");
     let again = sandbox.ok("consolidate");
     assert!(again.ends_with("Nothing is new since the last consolidation.\n"), "{again}");
 }

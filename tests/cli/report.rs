@@ -95,6 +95,7 @@ fn a_role_gets_the_page_of_a_world_without_the_secrets() {
     with.ok("assert Maren diagnosed_with asthma");
     without.write("walks.jsonl", fs::read(with.path("walks.jsonl")).unwrap());
     without.ok("ingest walks.jsonl");
+    without.ok("consolidate");
 
     let masked = with.ok("report --out - --as agent");
     assert!(with.ok("report --out -").contains("asthma"));
