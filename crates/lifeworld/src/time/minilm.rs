@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use lifeworld_signals::encoder::{self, Encoder};
 
 use super::TextModel;
-use super::text_model::TextModelView;
 
 /// sentence-transformers/all-MiniLM-L6-v2, from a folder. It is loaded when it is first needed.
 pub struct MiniLm {
