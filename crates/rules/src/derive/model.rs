@@ -194,8 +194,9 @@ impl<'a> Model<'a> {
             self.live.iter().filter(|it| it.witness == UNNAMED && it.statement == said.statement);
         let surest_unnamed = unnamed.map(|it| it.claim.confidence).fold(0.0, f64::max);
         let confidence = if said.witness == UNNAMED { surest_unnamed } else { own.confidence };
-        let needed =
-            points(self.discounted(confidence, &said.witness, own.confirmed)) - DOUBT_MARGIN;
+        let own_sure = points(self.discounted(confidence, &said.witness, own.confirmed));
+        let floor = if said.witness == UNNAMED { i64::MIN } else { own_sure.min(5000) };
+        let needed = floor.max(own_sure - DOUBT_MARGIN);
         let is_untouchable = own.confirmed && own.observed_at == Time::BEGINNING;
         let is_alone = !self.live.iter().any(|it| {
             let Claim { valid_from, valid_to, observed_at, .. } = it.claim;
