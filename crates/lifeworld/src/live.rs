@@ -101,7 +101,10 @@ impl World {
         self.write(|writer| {
             let view = writer.view()?;
             let claim = |subject: &str, predicate: &str, object: &str| {
-                NewClaim::new(subject, predicate, object).source(format!("action:{action}"))
+                // An effect is a change that starts now, and not one more opinion.
+                NewClaim::new(subject, predicate, object)
+                    .source(format!("action:{action}"))
+                    .valid_from(view.now.to_string())
             };
             let mut claims: Vec<Claim> = Vec::new();
             for &(subject, predicate, object) in &removed {

@@ -157,6 +157,7 @@ impl<'w> Writer<'w> {
         let now = self.recorded.at;
         let mut options = Options::new(self.view()?.setup.zone.clone(), now);
         options.dialect = reading.dialect.clone();
+        let role = self.recorded.role.clone();
         let mut loader = Loader::new(self, reading.skip_invalid);
         for input in inputs {
             let (file, input) = input.open()?;
@@ -166,6 +167,9 @@ impl<'w> Writer<'w> {
                     if claim.observed_at == Time::BEGINNING && claim.valid_to == Time::FOREVER {
                         (claim.observed_at, claim.valid_from) = (now, now);
                         claim.start_assumed = true;
+                        if let Some(role) = role.as_ref().filter(|_| claim.source == "import") {
+                            claim.source = role.clone();
+                        }
                     }
                 }
                 loader.load(&file, batch)
