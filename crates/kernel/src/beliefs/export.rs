@@ -45,6 +45,7 @@ impl Portion {
 
     /// Takes its `claims`, which came as readings, back to how they were written.
     fn into_written(mut self, aliased: &Aliased) -> Self {
+        self.claims.retain(|it| !it.claim.is_lent());
         self.readings.extend(self.claims.extract_if(.., |it| it.id.is_mirrored()));
         for stored in self.claims.iter_mut().filter(|_| !aliased.is_empty()) {
             if let Some(written) = aliased.get(&stored.id) {
