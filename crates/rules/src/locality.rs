@@ -42,9 +42,15 @@ struct Analysis<'p> {
 pub(crate) fn is_key_local(program: &Program, is_stock: impl Fn(usize) -> bool) -> bool {
     let check = || {
         let [claim, merged] = ["claim", "merged"].map(|name| program.library_relation(name));
-        merges_by_links_alone(program, claim?, merged?, is_stock).then_some(())?;
+        merges_by_links_alone(program, claim?, merged?, &is_stock).then_some(())?;
         // The world brings the other side of a relation along with a key, so that is not beyond it.
-        let given = [merged, program.library_relation("_other_side")];
+        // It also files each claim in the key that the stock rules behind `_said` read it in.
+        let said = program.library_relation("_said").filter(|&said| {
+            let needed = program.given(&Vec::from_iter(merged)).needs(&[said]);
+            let mut behind = program.rules.iter().filter(|it| needed[it.head.relation]);
+            behind.all(|it| is_stock(it.span.file) || Some(it.head.relation) == merged)
+        });
+        let given = [merged, said, program.library_relation("_other_side")];
         Analysis::check(
             &program.given(&Vec::from_iter(given.into_iter().flatten())),
             claim?,
@@ -101,7 +107,7 @@ impl<'p> Analysis<'p> {
             let is_input = program.is_library(id) && !derived[id];
             let known = match relation.columns.first() {
                 _ if id == claim && derived[id] => return None,
-                _ if id == claim => 3,
+                _ if id == claim || is_input && relation.name == "_said" => 3,
                 Some(first) if is_input && first.name == "claim" => 1,
                 Some(first) if first.name == "claim" && relation.name == "retracted" => {
                     return None;
@@ -307,7 +313,10 @@ mod tests {
 
     #[test]
     fn an_edited_copy_of_a_stock_belief_file_is_local() {
-        for (name, text) in STOCK_FILES.iter().filter(|it| it.0 == "stock/beliefs/merging.dl") {
+        for (name, text) in STOCK_FILES
+            .iter()
+            .filter(|it| it.0.ends_with("/judging.dl") || it.0.ends_with("/ending.dl"))
+        {
             assert!(is_local(&format!("// replaces {name}\n{text}")), "{name}");
         }
         assert!(is_local(r#"vetoed("lives_in")."#));
