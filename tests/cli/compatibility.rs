@@ -121,7 +121,7 @@ fn assert_opens(folder: &Path) {
 #[test]
 fn every_released_format_opens_whole() {
     for folder in RELEASED.map(fixture) {
-        assert!(folder.is_dir(), "{folder:?} is missing; docs/testing.md says how to make it");
+        assert!(folder.is_dir(), "{folder:?} is missing; docs/architecture.md says how to make it");
         assert_opens(&folder);
     }
 }

@@ -1,4 +1,4 @@
-//! The examples in docs/, run as a reader would run them.
+//! The examples in the README and docs/, run as a reader would run them.
 //!
 //! A fence such as "```datalog file=a.dl" writes that file, and one with `append=a.dl` adds to it.
 //! In a "```console" fence, each `$ lifeworld …` line is run, and the lines after it must be its
@@ -18,23 +18,24 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "../README.md",
     agency: "agency.md",
-    burnout: "burnout.md",
     claims: "claims.md",
     entities: "entities.md",
-    explanations: "explanations.md",
     formats: "formats.md",
+    guide_batch: "guide-batch.md",
+    guide_memory: "guide-memory.md",
+    guide_rules: "guide-rules.md",
     language: "language.md",
     memory: "memory.md",
-    operators: "operators.md",
+    ontology: "ontology.md",
     policy: "policy.md",
     privacy: "privacy.md",
     rules: "rules.md",
     scenes: "scenes.md",
     simulation: "simulation.md",
     testing_rules: "testing-rules.md",
-    trackers: "trackers.md",
-    tutorial: "tutorial.md",
+    time: "time.md",
 }
 
 #[path = "../../crates/lifeworld/examples/assistant.rs"]

@@ -1,4 +1,4 @@
-"""Holds docs/tables.md against a real snapshot."""
+"""Holds docs/history.md against a real snapshot."""
 
 import re
 from pathlib import Path
@@ -34,7 +34,7 @@ def test_a_snapshot_has_the_documented_tables_columns_and_order(tmp_path: Path) 
         lifeworld(tmp_path, f"--now 2026-02-01 {line}")
     files = {file.parts[-3]: file for file in tmp_path.glob("history/*/snapshot=1/*.parquet")}
 
-    documented = ROW.findall((ROOT / "docs/tables.md").read_text())
+    documented = ROW.findall((ROOT / "docs/history.md").read_text())
     assert sorted(files) == sorted(name for name, _, _ in documented)
     for name, order, columns in documented:
         table = pq.ParquetFile(files[name]).read()

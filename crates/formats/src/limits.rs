@@ -1,4 +1,4 @@
-//! What a file may not exceed. Each is far above real use, and is stated in `docs/limits.md`.
+//! What a file may not exceed. Each is far above real use, and is stated in `docs/formats.md`.
 
 /// One line, CSV record or JSON object.
 pub const RECORD_BYTES: usize = 64 << 20;

@@ -3,7 +3,7 @@
 //! `.compute output = operator(input, ..., role: column, ...)` is pure and stratified like an
 //! aggregate. Each operator has a definition in `naive`, a kernel that property tests hold against
 //! it, and witnesses for proofs in `explain`. The kernels cost O((input + output) log input).
-//! docs/operators.md is the user's reference.
+//! docs/language.md is the user's reference.
 
 mod connect;
 mod cover;
