@@ -2,7 +2,8 @@
 
 Spark never parses the input. Its first tasks hand whole files to `derive --split`, which deals
 their rows into shares by world. Each later task derives one share, and Spark writes what comes
-back: the tables of a single process, and `outcomes`.
+back: the tables of a single process, and `outcomes`. With `--timezone-key`, a pass before those
+lists each world's zone, since the file that names it may go to another task than the world's rows.
 """
 
 import argparse
@@ -39,6 +40,8 @@ PIECES = pa.schema(
     [("share", pa.int32()), ("part", pa.int32()), ("offset", pa.int64()), ("bytes", pa.binary())]
 )
 PIECE_BYTES = 1 << 20
+ZONES = "zones.lifeworld-zones"
+ZONE_LINES = pa.schema([("line", pa.string())])
 # These go to `derive` as they are.
 PASSED_ON = [
     "--world-key",
@@ -63,6 +66,8 @@ class Derive:
     options: Sequence[str]
     files: Sequence[tuple[str, Path]]
     """Options that name a file, which Spark copies to the executors as it does the binary."""
+    reading: Sequence[str]
+    """Options for the passes that read the input, and not the shares."""
 
     def ship(self, spark: SparkSession) -> None:
         """Send the binary and the files to the executors."""
@@ -95,11 +100,14 @@ def derive(files: DataFrame, command: Derive, tasks: int) -> dict[str, DataFrame
     # A task carries one schema, so every table travels as a struct column of its own that is null
     # in the others' rows.
     tables = table_schemas(command)
-    pieces = (
-        files.repartitionByRange(tasks, "input", sql.split("path", "/"))
-        .mapInArrow(partial(split, command, tasks), from_arrow_schema(PIECES))
-        .persist(StorageLevel.DISK_ONLY)
-    )
+    files = files.repartitionByRange(tasks, "input", sql.split("path", "/"))
+    zones = ""
+    if command.reading:
+        lines = files.mapInArrow(partial(list_zones, command), from_arrow_schema(ZONE_LINES))
+        zones = "".join(sorted(row.line for row in lines.distinct().collect()))
+    pieces = files.mapInArrow(
+        partial(split, command, tasks, zones), from_arrow_schema(PIECES)
+    ).persist(StorageLevel.DISK_ONLY)
     # Rows that name no world are one world only if no row of any share names one.
     has_key = any(option.startswith("--world-key=") for option in command.options)
     if not has_key and not pieces.where(pieces["share"] < tasks).isEmpty():
@@ -126,23 +134,39 @@ def read_files(spark: SparkSession, inputs: Sequence[str]) -> DataFrame:
     return reduce(DataFrame.union, each).where("not path rlike '/_(common_)?metadata$'")
 
 
+def unpack(batches: Iterable[pa.RecordBatch], folder: Path) -> bool:
+    """Write one task's files to `folder/in`, and return whether there are any."""
+    for file in (row for batch in batches for row in batch.to_pylist()):
+        # The path is kept, since a folder in it may name the world. None of it may be hidden.
+        steps = PurePosixPath(file["path"]).parts[1:]
+        steps = tuple(f"%{step}" if step.startswith((".", "_")) else step for step in steps)
+        copy = folder.joinpath("in", f"{file['input']:04}", *steps)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(file["content"])
+    return (folder / "in").exists()
+
+
+def list_zones(command: Derive, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Give a line for each world whose zone one task's files name."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        if unpack(batches, folder):
+            command.run(folder, "--list-zones", *command.reading)
+            with (folder / "out" / ZONES).open(encoding="utf-8") as lines:
+                yield pa.RecordBatch.from_pydict({"line": list(lines)}, ZONE_LINES)
+
+
 def split(
-    command: Derive, shares: int, batches: Iterable[pa.RecordBatch]
+    command: Derive, shares: int, zones: str, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     """Deal the rows of one task's files into shares."""
     task = TaskContext.get()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for file in (row for batch in batches for row in batch.to_pylist()):
-            # The path is kept, since a folder in it may name the world. None of it may be hidden.
-            steps = PurePosixPath(file["path"]).parts[1:]
-            steps = tuple(f"%{step}" if step.startswith((".", "_")) else step for step in steps)
-            copy = folder.joinpath("in", f"{file['input']:04}", *steps)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(file["content"])
-        if not (folder / "in").exists():
+        if not unpack(batches, folder):
             return
-        command.run(folder, f"--split={shares}")
+        (folder / "in" / ZONES).write_text(zones, encoding="utf-8")
+        command.run(folder, f"--split={shares}", *command.reading)
         for share in (folder / "out").iterdir():
             label = {"share": int(share.stem), "part": task.partitionId() if task else 0}
             with share.open("rb") as opened:
@@ -219,6 +243,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--map", help="a file that maps columns, or the name of a shipped one")
     for name in PASSED_ON:
         option(name, dest=name, metavar="VALUE", help="as for derive")
+    option("--timezone-key", metavar="COLUMN", help="as for derive")
     option("--skip-invalid", action="store_true", help="load the good rows of a bad world")
     # Read once, since each task's own clock would give its worlds another present.
     option("--now", default=datetime.now(UTC).isoformat(), help="the time of the run")
@@ -252,7 +277,8 @@ def command_for(arguments: argparse.Namespace) -> Derive:
     files = [(option, path.resolve(strict=True)) for option, path in files]
     options = [f"{name}={value}" for name, value in given.items() if value is not None]
     options += ["--skip-invalid"] if arguments.skip_invalid else []
-    return Derive(Path(binary).resolve(), options, files)
+    reading = [f"--timezone-key={arguments.timezone_key}"] if arguments.timezone_key else []
+    return Derive(Path(binary).resolve(), options, files, reading)
 
 
 def main(arguments: argparse.Namespace) -> int:

@@ -15,9 +15,50 @@ fn two_people_keep_their_own_commitments() {
     assert_eq!(open(), ["pay rent (Ada) 2026-07-01T00:00:00Z", brams]);
     assert!(sandbox.refused("agency close 'pay rent'").contains("\"pay rent (Ada)\" or"));
     sandbox.ok("agency close 'pay rent (Ada)'");
-    assert_eq!(open(), [brams]);
+    assert_eq!(open(), [brams.replace(" (Bram)", "")]);
     sandbox.ok("agency close 'pay rent'");
     assert_eq!(open(), [""; 0]);
+}
+
+#[test]
+fn a_role_neither_changes_nor_learns_of_a_hidden_commitment_in_the_same_words() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("agency commit Ada 'pay rent' --due 2026-07-01 --sensitive");
+    sandbox.ok("agency commit Cy 'pay rent' --due 2026-07-05");
+    assert_eq!(
+        sandbox.rows("--as agent facts --predicate committed_to", &["object"]),
+        ["pay rent"]
+    );
+    sandbox.ok("--as agent agency commit Cy 'pay rent' --due 2026-07-09");
+    sandbox.ok("--as agent agency close 'pay rent'");
+    let open = sandbox.rows("agency loops", &["id", "owner", "due"]);
+    assert_eq!(open, ["pay rent Ada 2026-07-01T00:00:00Z"]);
+    sandbox.ok("agency close 'pay rent'");
+    assert_eq!(sandbox.json("agency loops"), json!([]));
+}
+
+#[test]
+fn what_is_due_this_week_or_month_is_not_overdue_in_the_middle_of_it() {
+    let sandbox = Sandbox::new();
+    for span in ["week", "month"] {
+        sandbox.ok(&format!("agency commit Ada {span}ly --due 'this {span}'"));
+    }
+    let urgency = |day| sandbox.rows(&format!("agency loops --now {day}"), &["id", "urgency"]);
+    assert_eq!(urgency("2026-06-03"), ["monthly due_soon", "weekly open"]);
+    assert_eq!(urgency("2026-06-08"), ["monthly due_soon", "weekly overdue"]);
+}
+
+#[test]
+fn further_columns_of_entities_are_fields_and_hide_nothing_else() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.csv", "entity_id,type,Hair colour,salary\nAda,Person,red,\nBo,Person,,41250\n");
+    let reply = sandbox.json("ingest a.csv");
+    assert_eq!([&reply["added"], &reply["warnings"]], [&json!(2), &json!([])]);
+    assert_eq!(sandbox.json("ingest a.csv")["duplicates"], 2);
+    let told = |role| sandbox.rows(&format!("--as {role} entities"), &["id", "fields"]);
+    assert_eq!(told("owner"), [r#"Ada {"hair_colour":"red"}"#, r#"Bo {"salary":"41250"}"#]);
+    assert_eq!(told("agent"), [r#"Ada {"hair_colour":"red"}"#, "Bo {}"]);
 }
 
 #[test]
@@ -33,7 +74,7 @@ fn two_people_keep_their_own_habits() {
     assert_eq!(sandbox.json("ingest 8.json 7.json 2.json")["added"], 0);
     assert_eq!(
         sandbox.rows("facts --predicate has_schedule_pattern", &["subject", "object"]),
-        ["morning_run Mon at 08:00", "morning_run_bram Sun at 08:00"]
+        ["morning_run_ada Mon at 08:00", "morning_run_bram Sun at 08:00"]
     );
 }
 
@@ -54,7 +95,8 @@ fn hidden_distress_holds_a_role_back_and_is_not_told() {
     let sandbox = Sandbox::new();
     sandbox.ok("agency turn Ada 'I feel overwhelmed'");
     let held = sandbox.run("--as agent agency message Ada 'Your budget?'");
-    assert!(held.status == 1 && held.stdout.contains("not a good time"), "{held:?}");
+    let told = "block\n  hidden says block: this is not a good time\n";
+    assert_eq!((held.status, held.stdout.as_str()), (1, told));
 }
 
 #[test]
@@ -81,6 +123,7 @@ fn a_change_of_zone_makes_no_row_new() {
         claim("Ghent", "2023-08"),
         json!({"person": "Ada", "activity": "run", "start": "2026-05-30T07:00"}),
         json!({"percept_id": "e", "timestamp": "2012-03-01", "summary_text": "A move",
+            "actors": ["Ada"], "time_window": {"rrule": "FREQ=YEARLY;COUNT=2"},
             "claims": [claim("Bath", "2012")]}),
     ];
     sandbox.write("rows.jsonl", rows.map(|row| format!("{row}\n")).concat());

@@ -94,7 +94,8 @@ fn a_calendar_is_intent_and_a_new_export_updates_it() {
             "BEGIN:VCALENDAR\n{}END:VCALENDAR\n",
             events.iter().map(event).collect::<String>()
         );
-        world.ingest([Input::bytes("home.ics", text)], &Ingest::default()).unwrap().added
+        let reply = world.ingest([Input::bytes("home.ics", text)], &Ingest::default()).unwrap();
+        (reply.added, reply.cancelled)
     };
     let gym = ("gym", "DTSTART:20290101T070000\nRRULE:FREQ=WEEKLY");
     let listed = || {
@@ -104,10 +105,10 @@ fn a_calendar_is_intent_and_a_new_export_updates_it() {
             .map(|it| format!("{} {}", it.activity, &it.start.to_string()[5..10]))
             .collect::<Vec<_>>()
     };
-    assert_eq!(import(&[gym, ("vet", "DTSTART:20300102"), ("tea", "DTSTART:20300103")]), 3);
+    assert_eq!(import(&[gym, ("vet", "DTSTART:20300102"), ("tea", "DTSTART:20300103")]), (3, 0));
     assert_eq!(listed(), ["gym 12-31", "vet 01-02", "tea 01-03"]);
-    assert_eq!(import(&[gym, ("vet", "DTSTART:20300104")]), 2);
-    assert_eq!(import(&[gym, ("vet", "DTSTART:20300104")]), 0);
+    assert_eq!(import(&[gym, ("vet", "DTSTART:20300104")]), (1, 1));
+    assert_eq!(import(&[gym, ("vet", "DTSTART:20300104")]), (0, 0));
     assert_eq!(listed(), ["gym 12-31", "vet 01-04"]);
     assert_eq!(world.routines(&RoutinesQuery::default()).unwrap(), []);
 }

@@ -137,15 +137,15 @@ fn a_recurring_event_becomes_a_habit_with_its_evidence() {
     assert_eq!(
         sandbox.rows("facts", &["subject", "predicate", "object"]),
         [
-            "maren has_habit morning_run",
-            "morning_run affects_life_area health",
-            "morning_run has_schedule_pattern Mon, Wed, Sat at 07:00, 35 min",
-            "morning_run located_in canal",
+            "maren has_habit morning_run_maren",
+            "morning_run_maren affects_life_area health",
+            "morning_run_maren has_schedule_pattern Mon, Wed, Sat at 07:00, 35 min",
+            "morning_run_maren located_in canal",
         ]
     );
     assert_eq!(
         sandbox.rows("entities", &["id", "type"]),
-        ["canal Place", "maren Person", "morning_run Habit"]
+        ["canal Place", "maren Person", "morning_run_maren Habit"]
     );
     assert_eq!(
         sandbox.json("areas health")[0]["habits"][0]["schedule"],

@@ -16,7 +16,7 @@ from command import BINARY, ROOT, lifeworld
 
 OPTIONS = (
     "claims activities --world-key user --now 2026-03-01T00:00Z --timezone Europe/Oslo "
-    "--rules residents.dl --ontology ontology.yaml"
+    "--timezone-key tz --rules residents.dl --ontology ontology.yaml"
 )
 # The last three are spellings of one name.
 USERS = [f"user{number}" for number in range(30)] + ["Zo\u00eb", "Zoe\u0308", " Zo\u00eb "]
@@ -53,7 +53,10 @@ def write_inputs(folder: Path) -> None:
     denial = {"user": ["user1"], "subject": ["me"], "predicate": ["likes"], "object": ["jam"]}
     nanoseconds = pa.array([START], pa.timestamp("ns", "UTC"))
     pq.write_table(pa.table({**denial, "negated": [True], "valid_from": nanoseconds}), later / "a")
-    (later / "b.csv").write_text("User,subject,predicate,object\nuser2,me,likes,tea\n")
+    # This zone holds for that world's rows in every other file too.
+    (later / "b.csv").write_text(
+        "User,subject,predicate,object,tz\nuser2,me,likes,tea,Asia/Seoul\n"
+    )
     (later / "user=user3").mkdir()
     (later / "user=user3/c.jsonl").write_text('{"subject":"me","predicate":"owns","object":"cat"}')
     (later / "_SUCCESS").write_text("not input")

@@ -32,6 +32,10 @@ pub struct EntityUpdate {
     /// Orders the updates of one instant: how many of them its writer had seen.
     #[serde(default)]
     pub revision: usize,
+    /// A digest of the path of the file whose undated row revised the entity. It tells a file that
+    /// was edited back from an old one that is read again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<i64>,
     pub source: Name,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub event: Option<Name>,
@@ -53,6 +57,7 @@ impl EntityUpdate {
             removed: false,
             at: None,
             revision: 0,
+            file: None,
             source,
             event: None,
             sensitive: false,

@@ -58,6 +58,9 @@ pub struct Ingested {
     /// Claims and other entries that were taken back.
     #[serde(default)]
     pub retracted: usize,
+    /// Events of a calendar that were cancelled, in whole or in part.
+    #[serde(default)]
+    pub cancelled: usize,
     pub skipped: Vec<SkippedRow>,
     pub warnings: Vec<String>,
 }

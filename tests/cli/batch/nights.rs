@@ -259,3 +259,47 @@ fn a_diff_covers_routines_drift_and_outputs() {
         [r#"{"x":"jam"}"#]
     );
 }
+
+#[test]
+fn erased_rows_stay_out_however_their_export_is_dated() {
+    let dates = ["", "--observed-at 2026-02", "--observed-at 2026-03"];
+    for first in &dates[..2] {
+        let folder = Sandbox::new();
+        let claims = "subject,predicate,object,valid_from,valid_to,observed_at\nZed,knows,Quill,2020,,\n\
+                      Zed,saw,Quill,,,\nZed,rang,Quill,,2021,\nZed,paid,Quill,,,2026-02\nZed,likes,tea,,,\n";
+        let event = "BEGIN:VEVENT\nUID:1\nSUMMARY:Quill\nDTSTART:20260602T120000Z\nEND:VEVENT";
+        for (name, text) in [
+            ("claims.csv", claims),
+            ("entities.csv", "entity_id,type,hair\nQuill,Person,red\n"),
+            ("readings.csv", "entity,value,timestamp\nQuill,1.50,2026-01-01\n"),
+            ("home.ics", &format!("BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n")),
+        ] {
+            deliver(&folder, &format!("world=zed/{name}"), text);
+        }
+        folder.ok(&format!("batch inbox {FOLDERS} {first}"));
+        folder.ok("erase -w worlds/zed.db --entity Quill --yes");
+        for later in dates {
+            fs::remove_file(folder.path("worlds/.batch.json")).unwrap();
+            folder.ok(&format!("batch inbox {FOLDERS} {later}"));
+            assert!(!has_trace(&folder.path("worlds"), "quill"), "{first:?}, then {later:?}");
+        }
+    }
+}
+
+#[test]
+fn shares_carry_a_zone_that_another_machines_file_named() {
+    let folder = Sandbox::new();
+    let header = "world,tz,subject,predicate,object,valid_from";
+    folder.write("a.csv", format!("{header}\nkim,Asia/Seoul,me,likes,jam,2026-05-01\n"));
+    folder.write("b.csv", format!("{header}\nkim,,me,likes,tea,2026-05-01\n"));
+    folder.ok("derive a.csv --timezone-key tz --list-zones --out zones");
+    for name in ["a", "b"] {
+        folder.ok(&format!("derive {name}.csv zones --timezone-key tz --split 2 --out in/{name}"));
+    }
+    folder.ok("derive in --out shared");
+    folder.ok("derive a.csv b.csv --timezone-key tz --out single");
+    for table in ["facts", "entries"] {
+        let rows = |out| batches(&folder.path(&format!("{out}/{table}/part-0.parquet")));
+        assert_eq!(rows("shared"), rows("single"));
+    }
+}

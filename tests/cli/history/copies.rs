@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 use crate::sandbox::{Sandbox, project};
 
 const SNAPSHOT: &str = "consolidate --snapshots history";
@@ -199,4 +201,48 @@ fn an_erasure_leaves_earlier_snapshots_alone_in_either_format() {
     world.ok("erase --entity figs --yes");
     assert!(!objects(&world, "facts").contains(&"figs".into()));
     assert_eq!(world.json("facts -w history"), world.json("facts"));
+}
+
+#[test]
+fn goals_that_were_judged_on_a_state_survive_an_erasure_without_the_name() {
+    let world = Sandbox::new();
+    world.ok("assert Ada knows Quill");
+    let goal = "{id: alone, type: Threshold, selector: domains.house.data.guests.length, max: 0}";
+    world.write("plans/goals.yaml", format!("goals: [{goal}]"));
+    let guests = r#"[{"name": "Quill"}, {"name": "Bo"}]"#;
+    world.write(
+        "now.json",
+        format!(r#"{{"domains": {{"house": {{"data": {{"guests": {guests}}}}}}}}}"#),
+    );
+    world.ok(&format!("{SNAPSHOT} --workspace plans --state now.json"));
+    world.ok("erase --entity Quill --yes");
+    let violated = "history/violated_goals/snapshot=1/part-0.parquet";
+    assert_eq!(world.parquet(violated, &["goal", "actual"]), ["alone 1"]);
+    assert!(!fs::read_to_string(world.path("history/manifests/1.json")).unwrap().contains("Quill"));
+    assert_eq!(world.rows("query -w history violated(goal)", &["goal"]), ["alone"]);
+}
+
+#[test]
+fn a_table_of_rules_that_format_1_did_not_keep_loses_only_what_the_erasure_touched() {
+    let world = Sandbox::new();
+    for known in ["knows Quill", "knows Bo", "knows Cy", "visited Cy"] {
+        world.ok(&format!("assert Ada {known} --source '{known}'"));
+    }
+    let rule = "near(a, b) :- holds(a, \"knows\", b).";
+    world.write("near.dl", format!(".decl near(a: symbol, b: symbol)\n.output near\n{rule}\n"));
+    let files = [1, 2].map(|number| {
+        world.ok(&format!("{SNAPSHOT} --rules near.dl"));
+        format!("history/rule_near/snapshot={number}/part-0.parquet")
+    });
+    for file in ["history/manifests/1.json", "history/manifests/2.json"] {
+        let mut manifest: Value =
+            serde_json::from_slice(&fs::read(world.path(file)).unwrap()).unwrap();
+        (manifest["format_version"], manifest["given"]) = (1.into(), Value::Null);
+        world.write(file, manifest.to_string());
+    }
+    for (target, left) in [("--entity Quill", &["Bo", "Cy"][..]), ("--source 'knows Cy'", &["Bo"])]
+    {
+        world.ok(&format!("erase {target} --yes"));
+        files.iter().for_each(|file| assert_eq!(world.parquet(file, &["b"]), left, "{target}"));
+    }
 }

@@ -19,6 +19,9 @@ pub struct Args {
     /// Only deal the rows into this many files, by world, for other runs of derive to read
     #[arg(long, value_name = "SHARES", conflicts_with = "table")]
     split: Option<std::num::NonZeroU32>,
+    /// Only list the zones that --timezone-key gives, as an input for other runs of --split
+    #[arg(long, requires = "timezone_key", conflicts_with_all = ["table", "split"])]
+    list_zones: bool,
     #[command(flatten)]
     many: ManyWorlds,
 }
@@ -30,14 +33,17 @@ impl Args {
             return Err("--table goes with --out -; a folder gets every table".into());
         }
         let (batch, inputs) = self.many.request(context)?;
-        if let Some(count) = self.split {
+        if self.split.is_some() || self.list_zones {
             if is_stream {
-                return Err("--split writes several files, so --out must be a folder".into());
+                return Err("with --split or --list-zones, --out must be a folder".into());
             }
-            let report = batch.split(inputs, &self.out, count)?;
+            let (report, what) = match self.split {
+                Some(count) => (batch.split(inputs, &self.out, count)?, "shares"),
+                None => (batch.list_zones(inputs, &self.out)?, "zones"),
+            };
             context.warn(&report.warnings);
             return context.print(&report.worlds, |screen| {
-                screen.line(format_args!("The shares are in {}.", self.out.display()));
+                screen.line(format_args!("The {what} are in {}.", self.out.display()));
             });
         }
         if is_stream {

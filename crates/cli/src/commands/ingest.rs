@@ -119,7 +119,11 @@ impl Args {
             }
             let (duplicates, skipped) =
                 (count(reply.duplicates, "duplicate"), count(reply.skipped.len(), "row"));
-            let corrected = [(reply.revised, "revised"), (reply.retracted, "retracted")];
+            let corrected = [
+                (reply.revised, "revised"),
+                (reply.retracted, "retracted"),
+                (reply.cancelled, "cancelled"),
+            ];
             let corrected =
                 corrected.iter().filter(|it| it.0 > 0).map(|(rows, how)| format!("{rows} {how}, "));
             let (added, corrected) = (reply.added, String::from_iter(corrected));

@@ -8,7 +8,7 @@ use super::CalendarEntry;
 use super::entry::Event;
 use super::export::{Export, UNNAMED};
 use super::zones::Clocks;
-use crate::{Batch, Located, Problem};
+use crate::{Batch, Located};
 
 pub fn located<T: EntryKind>(value: &T, line: u64) -> Result<Located<Entry>, serde_json::Error> {
     Ok(Located { line, turn: 0, world: None, value: Entry::new(value)? })
@@ -19,7 +19,8 @@ pub fn has_export(batch: &Batch) -> bool {
 }
 
 /// Turns what was read into what to store. `stored` holds the latest entry under each key.
-pub fn reconcile(batch: &mut Batch, stored: &[CalendarEntry]) -> Result<(), serde_json::Error> {
+/// Returns how many events are cancelled, in whole or in part.
+pub fn reconcile(batch: &mut Batch, stored: &[CalendarEntry]) -> Result<usize, serde_json::Error> {
     let mut files: Vec<(Export, Vec<(u64, CalendarEntry)>)> = Vec::new();
     for read in std::mem::take(&mut batch.entries) {
         match files.last_mut() {
@@ -39,16 +40,11 @@ pub fn reconcile(batch: &mut Batch, stored: &[CalendarEntry]) -> Result<(), serd
 
     let mut calendars = Calendars::default();
     stored.iter().for_each(|entry| calendars.put(entry.clone(), None));
-    for (export, entries) in files {
-        let cancelled = calendars.import(&export, entries);
-        let what = if cancelled == 1 { "event was" } else { "events were" };
-        let message = format!("{cancelled} {what} cancelled, in whole or in part");
-        batch.warnings.extend((cancelled > 0).then(|| Problem::new(&export.file, message)));
-    }
+    let cancelled = files.into_iter().map(|(export, rows)| calendars.import(&export, rows)).sum();
     for (entry, line) in calendars.0.values().flat_map(BTreeMap::values) {
         batch.entries.extend(line.map(|line| located(entry, line)).transpose()?);
     }
-    Ok(())
+    Ok(cancelled)
 }
 
 /// By UID and then by calendar, each with the line that last spoke of it, if any has.

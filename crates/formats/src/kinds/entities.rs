@@ -7,7 +7,7 @@ use crate::layout::json;
 use crate::rows::{Column, Fault, Field, Reader, Row, RowKind, Schema};
 use crate::spelling::fold;
 use crate::values::cell::Cell;
-use crate::{Kind, limits};
+use crate::{Kind, limits, quoted};
 
 pub static ENTITIES: RowKind = RowKind { kind: Kind::Entities, schema: &ENTITY, read };
 
@@ -46,9 +46,20 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
     if reader.edition().retracted {
         return reader.entry(&removal(entity, reader));
     }
+    // An update of its own, since a column such as `salary` hides all of its update from roles.
+    let mut rest = EntityUpdate { kind: None, aliases: Vec::new(), ..entity.clone() };
+    for &field in row.others() {
+        match field.cell {
+            Cell::Unreadable(cause) => {
+                reader.warn(format!("column {} is ignored: {cause}", quoted(field.column)));
+            }
+            _ => add_field(&mut rest, field)?,
+        }
+    }
     add_fields(&mut entity, fields)?;
     common.into_iter().try_for_each(|field| add_field(&mut entity, field))?;
-    reader.entry(&entity)
+    reader.entry(&entity)?;
+    if rest.fields.is_empty() { Ok(()) } else { reader.entry(&rest) }
 }
 
 /// What a retracting row makes of `entity`. Its own date is that of what it takes back.

@@ -10,13 +10,18 @@ use crate::values::cell::Cell;
 use crate::values::numbers;
 
 /// One field for each column of a schema, in the schema's order.
-pub struct Row<'a>(pub(super) SmallVec<[Field<'a>; 16]>);
+pub struct Row<'a>(pub(super) SmallVec<[Field<'a>; 16]>, pub(super) Vec<Field<'a>>);
 
 impl<'a> Row<'a> {
     /// For `let [subject, predicate, object] = row.fields();`.
     pub fn fields<const N: usize>(&self) -> [Field<'a>; N] {
         debug_assert_eq!(N, self.0.len(), "one name for each column of the schema");
         std::array::from_fn(|slot| self.0.get(slot).copied().unwrap_or(Field::absent("")))
+    }
+
+    /// The columns that no schema has, if this one [keeps them](super::Schema::keeps_others).
+    pub fn others(&self) -> &[Field<'a>] {
+        &self.1
     }
 }
 

@@ -46,6 +46,11 @@ impl Column {
 }
 
 impl Schema {
+    /// Whether a column that it does not know is one more of its `fields`.
+    pub fn keeps_others(&self) -> bool {
+        self.columns.iter().any(|it| it.name() == "fields")
+    }
+
     /// The column that a folded name stands for, and which of its names that is.
     pub fn find(&self, folded: &str) -> Option<(usize, usize)> {
         let is_it = |name: &&str| {

@@ -1,5 +1,7 @@
 //! How the columns that a file has map to those that a schema wants.
 
+use lifeworld_core::Name;
+
 use super::misspelling::{WEIGHTY, misspelling};
 use super::{Context, Fault, Field, Row, Schema};
 use crate::mapping::{Mapping, shipped, starter, wide};
@@ -16,6 +18,8 @@ const MISSPELLING: &str = "a misspelling of it";
 pub struct Shape {
     columns: Vec<String>,
     used: Vec<bool>,
+    /// The unknown columns that are kept as fields.
+    others: Vec<usize>,
     pub(super) world: Option<usize>,
     /// The column that makes a row of any kind a retraction.
     pub(super) retracted: Option<usize>,
@@ -202,15 +206,28 @@ impl Shape {
             bindings.clear();
         }
         let known = bindings.iter().flat_map(|it| it.schema.columns).flat_map(|it| it.names);
+        let keepers = bindings.iter().filter(|it| it.schema.keeps_others()).count();
+        let is_field =
+            |name: &str| keepers > 0 && !name.starts_with('_') && Name::predicate(name).is_ok();
         let warn = |name: &String| {
-            let hint = did_you_mean(name, known.clone().copied().chain(keys[0]));
-            format!("unknown column {} is ignored{hint}", quoted(name))
+            let hint = did_you_mean(name, known.clone().copied().chain(keys[0])).to_string();
+            let fate = match (is_field(name), keepers == bindings.len()) {
+                (true, true) if hint.is_empty() => return None,
+                (true, true) => "kept as a field",
+                (true, false) => "ignored, except as a field of an entity",
+                (false, _) => "ignored",
+            };
+            Some(format!("unknown column {} is {fate}{hint}", quoted(name)))
         };
         let limit = if misfit.is_some() { 0 } else { limits::WARNINGS };
-        let warnings = unknown.take(limit).map(warn).collect();
+        let warnings = unknown.take(limit).filter_map(warn).collect();
+        let others =
+            Vec::from_iter((0..columns.len()).filter(|&it| !used[it] && is_field(&columns[it])));
+        others.iter().for_each(|&it| used[it] = true);
         Self {
             columns,
             used,
+            others,
             world,
             zone,
             retracted,
@@ -279,8 +296,11 @@ impl Shape {
             several => several.iter().rev().max_by_key(|binding| binding.fit(has)),
         };
         let binding = binding.ok_or_else(|| Fault::of_row(self.misfit().unwrap_or_default()))?;
-        let mut row =
-            Row(binding.schema.columns.iter().map(|it| Field::absent(it.name())).collect());
+        let others = self.others.iter().filter(|_| binding.schema.keeps_others());
+        let mut row = Row(
+            binding.schema.columns.iter().map(|it| Field::absent(it.name())).collect(),
+            others.map(|&column| self.field(column, cells)).collect(),
+        );
         let mut previous: Option<&Source> = None;
         for source in &binding.sources {
             let (field, taken) = (self.field(source.column, cells), row.0[source.slot]);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, Standing};
+use lifeworld_core::{Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, RelativeDate, Standing};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::{self, View};
@@ -102,10 +102,10 @@ impl World {
         self.write(|writer| {
             let view = writer.view()?;
             view.optional_time("due", &request.due)?;
-            let due = request.due.as_deref().map(|it| view.absolute(it));
+            let due = request.due.as_deref().map(|it| deadline(it, &view));
             let results = view.conclude(&["_closed", "_taken_on"])?;
             let taken = read(&results, "_taken_on", |row| (row.name(1), row.name(2)))?;
-            let what = own_words(&what, &view.user(&owner)?, &taken)?;
+            let what = own_words(&what, &view.user(&owner)?, request.sensitive, &taken)?;
             let mut claims = vec![NewClaim::new(&*owner, request.kind.predicate(), &*what)];
             if read(&results, "_closed", |row| row.name(0))?.contains(&what) {
                 claims.push(NewClaim::new(&*what, "status", "open"));
@@ -133,57 +133,85 @@ impl World {
         let id = view::name("id", &request.id)?;
         self.write(|writer| {
             let view = writer.view()?;
-            let open =
-                loops::listed(&view.conclude(&["open_commitment"])?, "open_commitment", None)?;
+            let results = view.conclude(&["open_commitment", "_still_open"])?;
+            let open = loops::listed(&results, "open_commitment", None)?;
             let meant = meant(&id, &open)?;
-            let what = Name::trusted(&*meant[0].description);
-            let mut claims = Vec::new();
-            for it in &meant {
-                let kind = match it.kind.as_str() {
+            let rows = read(&results, "_still_open", |row| {
+                let (who, words) = (row.text(2), row.text(3));
+                let is_it =
+                    |it: &&OpenLoop| it.owner.as_ref() == Some(&who) && it.description == words;
+                let is_meant = meant.iter().any(is_it);
+                (row.name(1), row.text(0), who, is_meant)
+            })?;
+            let (mut denials, mut shared) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+            for (what, kind, who, is_meant) in rows {
+                let kind = match kind.as_str() {
                     "follow_up" => CommitmentKind::FollowUp,
                     _ => CommitmentKind::Commitment,
                 };
-                let owner = it.owner.clone().unwrap_or_default();
-                claims.push(NewClaim::new(owner, kind.predicate(), &*what).negated(true));
+                if is_meant {
+                    let denial = NewClaim::new(who, kind.predicate(), &*what).negated(true);
+                    denials.entry(what).or_default().push(denial);
+                } else {
+                    shared.insert(what);
+                }
             }
-            // A file can give several people one task, which is not done until all have closed it.
-            if open.iter().any(|it| it.description == *what && !meant.contains(&it)) {
-                return writer.restate(&view, &claims, Vec::new());
+            let mut reply = Ingested::default();
+            for (what, mut claims) in denials {
+                // A file can give several people one task, which is not done until all have closed it.
+                if !shared.contains(&what) {
+                    claims.extend(ending(&view, &what, request.cancelled)?);
+                }
+                let written = writer.restate(&view, &claims, Vec::new())?;
+                reply.added += written.added;
+                reply.duplicates += written.duplicates;
             }
-            // Or they would come back with it, if it were taken on again.
-            for predicate in ["due_on", "promised_to"] {
-                view.for_each_fact(Some(&what), Some(&Name::trusted(predicate)), |fact| {
-                    if fact.standing == Standing::Believed && !fact.negated && fact.covers(view.now)
-                    {
-                        claims.push(NewClaim::new(&*what, predicate, &*fact.object).negated(true));
-                    }
-                    Ok(())
-                })?;
-            }
-            let status = if request.cancelled { "cancelled" } else { "done" };
-            claims.push(NewClaim::new(&*what, "status", status));
-            writer.restate(&view, &claims, Vec::new())
+            Ok(reply)
         })
     }
 }
 
+/// The status, and denials of the details, which would come back if it were taken on again.
+fn ending(view: &View, what: &Name, is_cancelled: bool) -> Result<Vec<NewClaim>> {
+    let mut claims = Vec::new();
+    for predicate in ["due_on", "promised_to"] {
+        view.for_each_fact(Some(what), Some(&Name::trusted(predicate)), |fact| {
+            if fact.standing == Standing::Believed && !fact.negated && fact.covers(view.now) {
+                claims.push(NewClaim::new(&**what, predicate, &*fact.object).negated(true));
+            }
+            Ok(())
+        })?;
+    }
+    claims.push(NewClaim::new(&**what, "status", if is_cancelled { "cancelled" } else { "done" }));
+    Ok(claims)
+}
+
 /// The description is the subject of the due date and the status, so whoever takes on the same words
-/// as another gets their name added to them. `taken` has each description with its owner.
-fn own_words(what: &Name, owner: &Name, taken: &[(Name, Name)]) -> Result<Name> {
+/// as another gets their name added to them. A hidden one always does, so that a role neither
+/// changes it by using the same words nor learns of it. `taken` has each description with its owner.
+fn own_words(what: &Name, owner: &Name, is_hidden: bool, taken: &[(Name, Name)]) -> Result<Name> {
     let own = view::name("description", &format!("{what} ({owner})"))?;
     let has = |words: &Name| taken.iter().any(|it| (&it.0, &it.1) == (words, owner));
-    let is_anothers = !has(what) && taken.iter().any(|it| it.0 == *what);
-    Ok(if has(&own) || is_anothers { own } else { what.clone() })
+    let is_apart = !has(what) && (is_hidden || taken.iter().any(|it| it.0 == *what));
+    Ok(if has(&own) || is_apart { own } else { what.clone() })
+}
+
+/// `text` in ISO form, if it is relative. What is due in some week is due on its last day.
+fn deadline(text: &str, view: &View) -> String {
+    let zone = &view.setup.zone;
+    match RelativeDate::parse(text, zone, view.now) {
+        Some(date) if date.iso.len() == "2026-06-01".len() => {
+            zone.wall(date.period.end.plus(-1)).date().to_string()
+        }
+        _ => view.absolute(text),
+    }
 }
 
 /// At least one, and all of one owner.
 fn meant<'o>(id: &str, open: &'o [OpenLoop]) -> Result<Vec<&'o OpenLoop>> {
-    let signed =
-        |words: &str, it: &OpenLoop| format!("{words} ({})", it.owner.as_deref().unwrap_or(""));
     let fits = |it: &&OpenLoop| {
         it.description == id
-            || it.description == signed(id, it)
-            || signed(&it.description, it) == id
+            || format!("{} ({})", it.description, it.owner.as_deref().unwrap_or("")) == id
     };
     let meant = Vec::from_iter(open.iter().filter(fits));
     match meant.first() {

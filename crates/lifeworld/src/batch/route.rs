@@ -38,7 +38,7 @@ pub(super) struct Routed<'b> {
     /// What a new world starts with.
     settings: Vec<Entry>,
     /// The zones that a column gives new worlds.
-    zones: BTreeMap<Name, Zone>,
+    pub zones: BTreeMap<Name, Zone>,
     workspace: SharedWorkspace,
     batch: &'b Batch,
     pub now: Time,
@@ -72,14 +72,10 @@ impl<'b> Routed<'b> {
             now,
         };
 
-        let key = batch.key();
-        let mut options = Options::new(view.setup.zone.clone(), now);
-        options.dialect = batch.dialect.clone();
-        options.world_key = Some(key.to_owned());
-        options.zone_key.clone_from(&batch.timezone_key);
+        let (key, mut options) = (batch.key(), batch.reading(&view));
         let mut inputs = expand(inputs)?;
         for (world, zone) in
-            super::zones::of_column(&mut inputs, &options, zones.as_ref(), warnings)
+            super::zones::of_column(&mut inputs, &options, zones.as_ref(), warnings)?
         {
             match zone {
                 Ok(zone) => drop(routed.zones.insert(world, zone)),
@@ -91,6 +87,10 @@ impl<'b> Routed<'b> {
             named.get(world).cloned().or_else(|| zones.as_ref()?(world))
         });
         for input in inputs {
+            if input.file().is_some_and(super::zones::is_list) {
+                routed.files.push(String::new());
+                continue;
+            }
             if let Some(path) = input.file().filter(|path| super::shares::is_share(path)) {
                 routed.add_share(path)?;
                 routed.has_shares = true;

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use lifeworld_core::{Digest, Name};
+use lifeworld_core::{Digest, Name, Zone};
 
 use super::route::{NO_WORLD, Routed};
 use super::{Batch, BatchReport, spill};
@@ -17,8 +17,8 @@ use crate::{Error, Input, Result};
 const EXTENSION: &str = "lifeworld-share";
 const HEADER: &str = concat!("lifeworld share ", env!("CARGO_PKG_VERSION"), "\n");
 
-/// The world, the file that its rows came from, and why that could not be read, if it could not.
-type Label = (String, String, Option<String>);
+/// The world, the file that its rows came from, why that could not be read, and the world's own zone.
+type Label = (String, String, Option<String>, Option<String>);
 
 impl Batch {
     /// Reads `inputs` as [`derive`](Self::derive) does, and writes each world's rows to one of
@@ -31,9 +31,6 @@ impl Batch {
         count: NonZeroU32,
     ) -> Result<BatchReport> {
         let (out, mut report) = (out.as_ref(), BatchReport::default());
-        if self.timezone_key.is_some() {
-            return Err(Error::input("a share cannot carry a zone for each world; use --timezone"));
-        }
         let model = self.model(&mut report)?;
         let routed =
             Routed::read(self, inputs.into_iter().collect(), &model, None, &mut report.warnings)?;
@@ -64,10 +61,11 @@ impl Routed<'_> {
         out.write_all(HEADER.as_bytes()).map_err(failed)?;
         for world in worlds {
             let unreadable = self.unreadable.get(world).map(ToString::to_string);
+            let zone = self.zones.get(world).map(Zone::name);
             self.spill.replay(world, |file, rows| {
                 let mut record = Vec::new();
                 let file = self.files.get(file).map_or("", String::as_str);
-                Encoder(&mut record).json(&(world, file, &unreadable));
+                Encoder(&mut record).json(&(world, file, &unreadable, zone));
                 spill::encode(Encoder(&mut record), 0, &rows);
                 out.write_all(&(record.len() as u64).to_le_bytes()).map_err(failed)?;
                 out.write_all(&record).map_err(failed)
@@ -95,13 +93,16 @@ impl Routed<'_> {
                 .read_to_end(&mut record)
                 .map_err(failed)?;
             let mut decoder = Decoder::new(&record);
-            let (world, file, unreadable): Label = decoder.json().ok_or_else(damaged)?;
+            let (world, file, unreadable, zone): Label = decoder.json().ok_or_else(damaged)?;
             let (_, rows) = spill::decode(&mut decoder).ok_or_else(damaged)?;
             if self.files.last() != Some(&file) {
                 self.files.push(file);
             }
             let world = Name::trusted(world);
             self.spill.add(&world, self.files.len() - 1, &rows)?;
+            if let Some(zone) = zone {
+                self.zones.insert(world.clone(), Zone::named(&zone).map_err(|_| damaged())?);
+            }
             self.unreadable.extend(unreadable.map(|cause| (world, Error::input(cause))));
         }
         Ok(())

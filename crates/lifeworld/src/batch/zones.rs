@@ -1,16 +1,18 @@
 //! The zone in which each world's rows are read.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use lifeworld_core::{Name, Zone};
 use lifeworld_formats::{Options, WorldZones};
 use lifeworld_kernel::setup::Setup;
+use lifeworld_kernel::view::View;
 use lifeworld_storage::Store;
 
-use super::Batch;
-use super::route::{NO_WORLD, world_in_path};
+use super::route::{NO_WORLD, expand, world_in_path};
+use super::{Batch, BatchReport};
 use crate::{Error, Input, Result};
 
 /// The zone of each world that has been written to. One that cannot be opened fails in its turn.
@@ -39,13 +41,24 @@ pub(super) fn of_column(
     options: &Options,
     existing: Option<&WorldZones>,
     warnings: &mut Vec<String>,
-) -> BTreeMap<Name, Result<Zone>> {
+) -> Result<BTreeMap<Name, Result<Zone>>> {
     let (mut zones, mut kept) = (BTreeMap::<Name, Result<Zone>>::new(), BTreeMap::new());
     let Some((key, column)) = options.world_key.as_ref().zip(options.zone_key.as_ref()) else {
-        return zones;
+        return Ok(zones);
     };
     let mut is_named = false;
     for input in inputs.iter_mut() {
+        if let Some(path) = input.file().filter(|path| is_list(path)) {
+            for (world, zone) in read_list(path)? {
+                is_named = true;
+                let world = Name::trusted(world);
+                let zone = zone.and_then(|it| Zone::named(&it).map_err(|cause| cause.to_string()));
+                let fault = |cause: String| Error::input(format!("{column}: {cause}"));
+                let zone = agreed(zones.remove(&world), zone.map_err(Error::input), fault);
+                zones.insert(world, zone);
+            }
+            continue;
+        }
         // A pipe can be read only once.
         if let Some(path) = input.file().filter(|path| !path.is_file())
             && let Ok(pipe) = std::fs::File::open(path)
@@ -68,15 +81,7 @@ pub(super) fn of_column(
                     kept.extend((zone.ok() != Some(own.clone())).then_some((world, own)));
                     continue;
                 }
-                let zone = match (zones.remove(&world), zone) {
-                    (Some(Ok(first)), Ok(other)) if first != other => Err(fault(format!(
-                        "an earlier row gave this world the zone {}, and this one gives it {}",
-                        first.name(),
-                        other.name()
-                    ))),
-                    (Some(Err(error)), _) => Err(error),
-                    (_, zone) => zone,
-                };
+                let zone = agreed(zones.remove(&world), zone, fault);
                 zones.insert(world, zone);
             }
             Result::<()>::Ok(())
@@ -93,5 +98,70 @@ pub(super) fn of_column(
             zone.name()
         )
     }));
-    zones
+    Ok(zones)
+}
+
+fn agreed(
+    first: Option<Result<Zone>>,
+    next: Result<Zone>,
+    fault: impl Fn(String) -> Error,
+) -> Result<Zone> {
+    match (first, next) {
+        (Some(Ok(first)), Ok(other)) if first != other => Err(fault(format!(
+            "one row gives this world the zone {}, and another gives it {}",
+            first.name(),
+            other.name()
+        ))),
+        (Some(Err(error)), _) => Err(error),
+        (_, zone) => zone,
+    }
+}
+
+const LIST: &str = "zones.lifeworld-zones";
+
+/// One line of a list: a world, and its zone or why it fails.
+type Listed = (String, std::result::Result<String, String>);
+
+pub(super) fn is_list(path: &Path) -> bool {
+    path.extension() == Path::new(LIST).extension()
+}
+
+fn read_list(path: &Path) -> Result<Vec<Listed>> {
+    let failed = |cause: &dyn Display| Error::input(format!("{}: {cause}", path.display()));
+    let text = std::fs::read_to_string(path).map_err(|cause| failed(&cause))?;
+    text.lines().map(|line| serde_json::from_str(line).map_err(|cause| failed(&cause))).collect()
+}
+
+impl Batch {
+    /// `model` is a view of the [model](Self::model).
+    pub(super) fn reading(&self, model: &View) -> Options {
+        let mut options = Options::new(model.setup.zone.clone(), model.now);
+        options.dialect = self.dialect.clone();
+        options.world_key = Some(self.key().to_owned());
+        options.zone_key.clone_from(&self.timezone_key);
+        options
+    }
+
+    /// Writes what the column `timezone_key` says of each world to `<out>/zones.lifeworld-zones`, one
+    /// line a world. As an input of [`split`](Self::split), such a list gives the zones that only
+    /// other machines' files name.
+    pub fn list_zones(
+        &self,
+        inputs: impl IntoIterator<Item = Input>,
+        out: impl AsRef<Path>,
+    ) -> Result<BatchReport> {
+        let mut report = BatchReport::default();
+        let options = self.reading(&self.model(&mut report)?.view()?);
+        let (mut inputs, mut text) = (expand(inputs.into_iter().collect())?, String::new());
+        for (world, zone) in of_column(&mut inputs, &options, None, &mut Vec::new())? {
+            let zone = zone.map(|it| it.name().to_owned()).map_err(|it| it.to_string());
+            text += &serde_json::json!((world, zone)).to_string();
+            text.push('\n');
+        }
+        lifeworld_storage::private::folder(out.as_ref())?;
+        let path = out.as_ref().join(LIST);
+        std::fs::write(&path, text)
+            .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
+        Ok(report)
+    }
 }

@@ -35,10 +35,7 @@ fn check(world: &World, request: &Consolidate) {
         world.session.view_for(lifeworld_kernel::Request::with_rules(&request.rules)).unwrap();
     for (_, derive) in world.session.topics.steps().filter_map(|step| step.tables()) {
         for table in derive(&view).unwrap() {
-            // This one notes when the others were made.
-            if table.name != "measured_until" {
-                assert_eq!(stored(world, &table.name), table);
-            }
+            assert_eq!(stored(world, &table.name), table);
         }
     }
 }

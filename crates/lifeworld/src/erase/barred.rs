@@ -3,12 +3,13 @@
 //! Only keyed digests are kept. Whoever can read the world has the key too, and so can confirm a
 //! guess at a whole row, but can neither read one back nor match it with another world's.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lifeworld_core::{
     Claim, EntityUpdate, Entry, EntryKind, Envelope, Event, Identity, RecordedClaim, RecordedEntry,
     Time, Zone,
 };
+use lifeworld_formats::calendar::CalendarEntry;
 use lifeworld_kernel::setup::ZoneSetting;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
@@ -25,6 +26,8 @@ pub(crate) struct ErasedRows {
     key: [u8; 16],
     /// Empty once the owner has lifted them.
     digests: Vec<u64>,
+    /// A claim may have two digests.
+    rows: usize,
 }
 
 impl EntryKind for ErasedRows {
@@ -41,11 +44,15 @@ fn digest(key: &[u8; 16], row: i64) -> u64 {
 }
 
 /// The same for an entry as it was read and as it was stored. Storing may give it a place in an
-/// order, or rename its habit.
+/// order or in a calendar, or rename its habit.
 pub(crate) fn entry_hash(entry: &Entry) -> i64 {
     let added: &[&str] = match entry.kind.as_str() {
-        EntityUpdate::KIND => &["at", "revision"],
-        Event::KIND => &["habit"],
+        Event::KIND => return Entry::hash_of(&entry.kind, &entry.envelope.key),
+        CalendarEntry::KIND => {
+            let uid = entry.read::<CalendarEntry>().map(|it| it.uid).unwrap_or_default();
+            return Entry::hash_of(&entry.kind, &uid);
+        }
+        EntityUpdate::KIND => &["at", "revision", "file"],
         _ if entry.body.contains("\"edition\"") => &["edition"],
         _ => return entry.hash(),
     };
@@ -54,11 +61,10 @@ pub(crate) fn entry_hash(entry: &Entry) -> i64 {
     Entry::hash_of(&entry.kind, &Value::Object(fields).to_string())
 }
 
-/// The id that a claim has without the date that its file's export gave it.
-fn undated(claim: &Claim) -> i64 {
-    let is_implied = claim.valid_from == claim.observed_at;
-    let valid_from = if is_implied { Time::BEGINNING } else { claim.valid_from };
-    Claim { valid_from, observed_at: Time::BEGINNING, ..claim.clone() }.id().0
+/// The claim as it is read where neither its row nor its export says when it was observed.
+fn undated(claim: &Claim) -> Claim {
+    let start = if claim.start_assumed { Time::BEGINNING } else { claim.valid_from };
+    Claim { valid_from: start, observed_at: start, start_assumed: false, ..claim.clone() }
 }
 
 /// Bars those of the rows of the erasure `number` that came through a batch.
@@ -69,26 +75,30 @@ pub(super) fn bar<'a>(
     entries: impl Iterator<Item = &'a RecordedEntry>,
 ) -> Result<()> {
     let ledger = &writer.ledger;
-    let (key, since, mut digests) = (ledger.random_key()?, ledger.batch_rows_since()?, Vec::new());
-    let claims =
-        claims.flat_map(|it| [(it.id.0, it.recorded.write), (undated(&it.claim), i64::MAX)]);
-    for (row, write) in claims.chain(entries.map(|it| (entry_hash(&it.entry), it.recorded.write))) {
-        if ledger.forget_batch_row(row)? || write <= since {
-            digests.push(digest(&key, row));
+    let (key, since) = (ledger.random_key()?, ledger.batch_rows_since()?);
+    // The ledger does not say whether a claim's row or its export dated it.
+    let claims = claims.map(|it| ([it.id.0, undated(&it.claim).id().0], it.recorded.write));
+    let entries = entries.map(|it| ([entry_hash(&it.entry); 2], it.recorded.write));
+    // In order, since any other would tell which were claims.
+    let (mut digests, mut rows) = (BTreeSet::new(), 0);
+    for (hashes, write) in claims.chain(entries) {
+        let noted = [ledger.forget_batch_row(hashes[0])?, ledger.forget_batch_row(hashes[1])?];
+        let own = hashes.map(|hash| digest(&key, hash));
+        if noted.contains(&true) || write <= since || digests.contains(&own[1]) {
+            rows += usize::from(!digests.contains(&own[1]));
+            digests.extend(own);
         }
     }
-    if !digests.is_empty() {
-        // Their order would tell which were claims.
-        digests.sort_unstable();
-        writer.add(&ErasedRows { erasure: number, key, digests })?;
+    if rows > 0 {
+        writer.add(&ErasedRows { erasure: number, key, digests: Vec::from_iter(digests), rows })?;
     }
     Ok(())
 }
 
 /// What a world keeps out.
 pub(crate) struct Barred {
-    /// The keys and digests in force, by the number of their erasure.
-    erasures: BTreeMap<usize, ([u8; 16], HashSet<u64>)>,
+    /// The keys and digests in force, and how many rows they stand for, by the number of their erasure.
+    erasures: BTreeMap<usize, ([u8; 16], HashSet<u64>, usize)>,
     zone: Zone,
     /// In these, the same row was read as other instants.
     former_zones: Vec<Zone>,
@@ -98,9 +108,9 @@ impl Barred {
     pub fn of(view: &View) -> Result<Self> {
         let entries = view.entries::<ErasedRows>(None)?.into_iter().map(|it| it.entry);
         let mut erasures = BTreeMap::from_iter(
-            entries.map(|it| (it.erasure, (it.key, HashSet::from_iter(it.digests)))),
+            entries.map(|it| (it.erasure, (it.key, HashSet::from_iter(it.digests), it.rows))),
         );
-        erasures.retain(|_, (_, digests)| !digests.is_empty());
+        erasures.retain(|_, (_, digests, _)| !digests.is_empty());
 
         let (zone, settings) = (view.setup.zone.clone(), view.entries::<ZoneSetting>(None)?);
         let began_in_utc = settings.first().is_some_and(|it| it.recorded.write > 1);
@@ -111,7 +121,7 @@ impl Barred {
     }
 
     fn has(&self, row: i64) -> bool {
-        self.erasures.values().any(|(key, digests)| digests.contains(&digest(key, row)))
+        self.erasures.values().any(|(key, digests, _)| digests.contains(&digest(key, row)))
     }
 
     fn as_read_in(&self, zone: &Zone, time: Time) -> Time {
@@ -120,7 +130,7 @@ impl Barred {
 
     /// The same for a claim in every export of its file. This one was made at `exported_at`.
     pub fn claim_hash(claim: &Claim, exported_at: Option<Time>) -> i64 {
-        if Some(claim.observed_at) == exported_at { undated(claim) } else { claim.id().0 }
+        if Some(claim.observed_at) == exported_at { undated(claim).id().0 } else { claim.id().0 }
     }
 
     /// `hash` is its [`Self::claim_hash`].
@@ -129,7 +139,8 @@ impl Barred {
             let [valid_from, valid_to, observed_at] =
                 [claim.valid_from, claim.valid_to, claim.observed_at]
                     .map(|time| self.as_read_in(zone, time));
-            self.has(Claim { valid_from, valid_to, observed_at, ..claim.clone() }.id().0)
+            let then = Claim { valid_from, valid_to, observed_at, ..claim.clone() };
+            self.has(if hash == claim.id().0 { then.id().0 } else { undated(&then).id().0 })
         };
         self.has(hash) || self.former_zones.iter().any(in_former)
     }
@@ -162,11 +173,11 @@ impl Barred {
                 "erasure {number} keeps no rows out of this world; these do: {known}"
             )));
         }
-        for (erasure, (_, digests)) in
+        for (erasure, (.., count)) in
             all.into_iter().filter(|it| only.is_none_or(|only| only == it.0))
         {
-            rows += digests.len();
-            writer.add(&ErasedRows { erasure, key: [0; 16], digests: Vec::new() })?;
+            rows += count;
+            writer.add(&ErasedRows { erasure, key: [0; 16], digests: Vec::new(), rows: 0 })?;
         }
         Ok(rows)
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use lifeworld_core::Name;
 use lifeworld_kernel::write::Writer;
 use lifeworld_storage::Transaction;
 use lifeworld_storage::snapshot::LockedFolder;
@@ -9,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Erase;
+use super::mentions::Mentions;
 use crate::history::{self, Found, Rewrite};
 use crate::{Error, ErrorKind, Result, World};
 
@@ -177,7 +179,12 @@ impl World {
         let erase = target.map(|(request, names)| {
             move |fork: &World| super::forks::erase_in(fork, request, names)
         });
-        let which = Rewrite::Erased(erase.as_ref().map(|it| it as _));
+        let names = target.iter().flat_map(|it| it.1).map(|name| Name::trusted(name.as_str()));
+        let names = Mentions::new(&Vec::from_iter(names));
+        let mentions = |text: &str| names.in_text(text);
+        let which = Rewrite::Erased(
+            erase.as_ref().map(|erase| history::Target { erase, mentions: &mentions }),
+        );
         match history::find(&self.session, noted)? {
             Found::Kept(folder, names) => {
                 names.iter().try_for_each(|name| history::rewrite(self, &folder, name, &which))

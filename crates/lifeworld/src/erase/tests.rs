@@ -9,8 +9,7 @@ use crate::testing::told::everything_told;
 use crate::testing::{any_claim, ingest, world};
 use crate::{Erase, ErrorKind, NewClaim, World};
 
-/// Claims, activities and events with claims and a habit, all over the same few names. Habits have
-/// names of their own, since one that was renamed to keep it from another's keeps its new name.
+/// Claims, activities and events with claims and a habit, all over the same few names.
 fn any_row() -> impl Strategy<Value = Value> {
     let (name, source) = (|| select(&["a", "b", "c"][..]), || select(&["s", "t"][..]));
     let activity = (name(), source()).prop_map(|(person, source)| {
@@ -19,7 +18,7 @@ fn any_row() -> impl Strategy<Value = Value> {
     let event = (0..3, name(), source()).prop_map(|(number, actor, source)| {
         json!({
             "percept_id": format!("{actor}{source}{number}"), "timestamp": "2025-03-01T08:00:00Z", "source_component": source,
-            "percept_type": "StateChangeEvent", "summary_text": format!("Swim {actor}"), "actors": [actor], "topic_tags": ["health"],
+            "percept_type": "StateChangeEvent", "summary_text": "Swim", "actors": [actor], "topic_tags": ["health"],
             "time_window": {"start": "2025-03-03T07:00:00Z", "rrule": "FREQ=WEEKLY"},
             "claims": [{"subject": actor, "predicate": "lives_in", "object": format!("town{number}")}],
         })

@@ -1,60 +1,59 @@
 //! Keeping apart the habits of different people that have the same name.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use lifeworld_core::{Entry, EntryKind, Event, Name, Standing};
+use lifeworld_core::{Entry, EntryKind, Event, FOLLOWS_EVENT, Name, spelling};
 use lifeworld_formats::Batch;
-use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
+use lifeworld_storage::ClaimFilter;
 
 use super::EventsView;
 use crate::{Error, Result};
 
-/// A habit's id is made from the event's summary. Where others have that habit already, the first
-/// actor's name is added to it.
+/// Adds the first actor's name to each habit id that was made from an event's summary. Nobody
+/// else's events have a part in it, so it does not tell of one that is hidden or was erased.
 pub(crate) fn separate_habits(writer: &mut Writer, batch: &mut Batch) -> Result<()> {
     let mut events = Vec::new();
     for read in batch.entries.iter_mut().filter(|read| read.value.kind == Event::KIND) {
         let event: Event = read.value.read().map_err(Error::input)?;
         let is_made_up = event.habit.as_ref().is_some_and(|it| !event.entities.contains(&it.id));
-        if is_made_up && !event.actors.is_empty() {
-            events.push((event, &mut read.value));
+        if let Some(holder) = holder(&event).filter(|_| is_made_up) {
+            events.push((event, holder, &mut read.value));
         }
     }
     if events.is_empty() {
         return Ok(());
     }
-    events.sort_by_key(|(event, _)| (event.timestamp, event.percept_id.clone()));
-
     let view = writer.view()?;
-    let (merges, mut holders) = (view.merges()?, BTreeMap::<Name, BTreeSet<Name>>::new());
-    view.for_each_fact(None, Some(&Name::trusted("has_habit")), |fact| {
-        if !fact.negated && fact.standing != Standing::Retracted {
-            holders.entry(fact.object).or_default().insert(fact.subject);
-        }
-        Ok(())
-    })?;
-    for (mut event, entry) in events {
-        let actors = BTreeSet::from_iter(event.actors.iter().map(|it| canonical(&merges, it)));
+    for (mut event, holder, entry) in events {
         let stored = view.event(&event.percept_id)?.and_then(|stored| stored.habit);
-        let (Some(habit), Some(first)) = (&mut event.habit, actors.first()) else { continue };
-        let is_theirs = |id: &Name| {
-            let holders = holders.get(canonical(&merges, id));
-            holders.map(|all| all.iter().any(|holder| actors.contains(holder)))
-        };
-        let own = format!("{}_{}", habit.id, first.to_lowercase().replace(' ', "_"));
-        let own = Name::new(&own).map_err(Error::input)?;
-        match stored {
-            // A replay must be the same event again.
-            Some(stored) => habit.id = stored.id,
-            None if is_theirs(&own) == Some(true) || is_theirs(&habit.id) == Some(false) => {
-                habit.id = own;
-            }
-            None => {}
+        let Some(habit) = &mut event.habit else { continue };
+        if let Some(stored) = stored {
+            habit.id = stored.id;
+        } else if !has_plain_id(&view, &event.actors[0], &holder, &habit.id)? {
+            habit.id = Name::new(&format!("{}_{holder}", habit.id)).map_err(Error::input)?;
         }
-        let id = canonical(&merges, &habit.id).clone();
-        holders.entry(id).or_default().extend(actors.into_iter().cloned());
         *entry = Entry::new(&event).map_err(Error::input)?;
     }
     Ok(())
+}
+
+/// As it is written in an id. None for the user, and where the event names nobody.
+fn holder(event: &Event) -> Option<String> {
+    let first = event.actors.first().filter(|it| !spelling::is_first_person(it))?;
+    Some(Vec::from_iter(first.split_whitespace()).join("_").to_lowercase())
+}
+
+/// Whether an event of theirs has the habit under this very id, as those from world file 3 do.
+fn has_plain_id(view: &View, actor: &Name, name: &str, habit: &Name) -> Result<bool> {
+    let key = ClaimFilter::Key { subject: actor, predicate: &Name::trusted("has_habit") };
+    for claim in view.claims(key)?.into_iter().map(|it| it.claim) {
+        if claim.object == *habit
+            && claim.flags.iter().any(|flag| *flag == FOLLOWS_EVENT)
+            && let Some(id) = &claim.event
+            && view.event(id)?.as_ref().and_then(holder).as_deref() == Some(name)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

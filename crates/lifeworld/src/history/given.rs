@@ -10,7 +10,7 @@ use lifeworld_storage::snapshot::Manifest;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, Result, RuleSource};
+use crate::{Error, ErrorKind, Result, RuleSource, World, planning};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,11 +18,37 @@ pub(crate) struct Given {
     pub rules: Vec<RuleSource>,
     /// The goals and actions.
     pub workspace: Vec<WorkspaceFile>,
+    /// The world state. It is JSON text, since a state may be nested as deep as a manifest can be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
 }
 
 impl Given {
     pub fn new(session: &Session, rules: &[RuleSource]) -> Self {
-        Self { rules: rules.to_vec(), workspace: crate::planning::stateless_files(session) }
+        let workspace = planning::workspace(session).map_or_else(Vec::new, |it| it.files.clone());
+        let state = Some(planning::state(session)).filter(|it| !it.is_null());
+        Self { rules: rules.to_vec(), workspace, state: state.map(Value::to_string) }
+    }
+
+    pub fn attach_to(&self, world: &mut World) -> Result<()> {
+        world.attach_workspace(&self.workspace)?;
+        self.parsed_state()?.map_or(Ok(()), |state| world.set_state(state))
+    }
+
+    /// Takes out of the state each key, value and item of a list that mentions what is erased.
+    /// False if there is none.
+    pub fn erase_in_state(&mut self, mentions: &dyn Fn(&str) -> bool) -> Result<bool> {
+        let Some(mut state) = self.parsed_state()?.filter(|it| has(it, mentions)) else {
+            return Ok(false);
+        };
+        remove(&mut state, mentions);
+        self.state = Some(state.to_string());
+        Ok(true)
+    }
+
+    fn parsed_state(&self) -> Result<Option<Value>> {
+        let state = self.state.as_deref().map(serde_json::from_str).transpose();
+        state.map_err(|it| Error::new(ErrorKind::Storage, format!("a state is damaged: {it}")))
     }
 
     pub fn of(manifest: &Manifest) -> Result<Self> {
@@ -46,5 +72,25 @@ impl Given {
             writer.add(&Installation { name: name_of_one, files })?;
         }
         Ok(())
+    }
+}
+
+fn has(value: &Value, mentions: &dyn Fn(&str) -> bool) -> bool {
+    match value {
+        Value::String(text) => mentions(text),
+        Value::Array(items) => items.iter().any(|it| has(it, mentions)),
+        Value::Object(map) => map.iter().any(|(key, it)| mentions(key) || has(it, mentions)),
+        _ => false,
+    }
+}
+
+fn remove(value: &mut Value, mentions: &dyn Fn(&str) -> bool) {
+    match value {
+        Value::Array(items) => items.retain(|it| !has(it, mentions)),
+        Value::Object(map) => {
+            map.retain(|key, it| !mentions(key) && !it.as_str().is_some_and(mentions));
+            map.values_mut().for_each(|it| remove(it, mentions));
+        }
+        _ => {}
     }
 }

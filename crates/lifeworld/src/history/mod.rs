@@ -21,6 +21,7 @@ mod rewrite;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod underived;
 mod verify;
 
 pub use backup::Backup;
@@ -38,7 +39,7 @@ pub(crate) use locate::{
 pub(crate) use publish::{Exported, Publication};
 pub(crate) use remove::remove_worlds;
 pub use restore::{Restore, Restored};
-pub(crate) use rewrite::{Rewrite, forks, rewrite};
+pub(crate) use rewrite::{Rewrite, Target, forks, rewrite};
 pub(crate) use verify::{faults, heal};
 
 use crate::Snapshot;

@@ -19,6 +19,10 @@ pub(crate) fn remove_worlds(folder: &Path, names: &BTreeSet<String>) -> Result<u
         let has_rows = manifest.exported().any(|(name, _)| names.contains(name));
         let has_names = manifest.worlds.extract_if(.., |name, _| names.contains(name)).count() > 0;
         if has_rows {
+            // A world state is that of the one world that it was given with.
+            if manifest.exported().next().is_none() {
+                manifest.given = serde_json::Value::Null;
+            }
             let mut writer = SnapshotWriter::replacing(&lock, manifest.clone())?;
             for table in manifest.tables.keys() {
                 read_table(folder, table, number, Worlds::All, |part| {

@@ -52,7 +52,7 @@ impl History {
             given.install_rules(writer)?;
             Ok((restored, given))
         })?;
-        world.attach_workspace(&given.workspace)?;
+        given.attach_to(&mut world)?;
         world.set_now(Some(restored.snapshot_at));
         world.session.name = restored.world;
         world.session.store.freeze();

@@ -10,7 +10,7 @@ use std::path::Path;
 use lifeworld_core::{Recorded, Table};
 use lifeworld_kernel::Session;
 use lifeworld_storage::snapshot::{
-    LockedFolder, Manifest, Part, SnapshotWriter, Tally, WorldRecord, Worlds, read_table,
+    Listing, LockedFolder, Manifest, Part, SnapshotWriter, Tally, WorldRecord, Worlds, read_table,
 };
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
@@ -18,18 +18,26 @@ use super::export::derived_tables;
 use super::locate::is_own;
 use super::publish::masked_write_key;
 use super::restore::{finish_filling, put_claims};
+use super::underived::{self, Taken};
 use super::verify::ExportedLedgers;
 use super::{Export, Given, History, Restore, logs};
 use crate::{Error, ErrorKind, Result, World};
 
 const CLAIMS_AT_ONCE: usize = 8192;
 
-type EraseInFork<'a> = &'a dyn Fn(&World) -> Result<()>;
+/// What an erasure is of.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    /// Erases the same in one of the [`forks`].
+    pub erase: &'a dyn Fn(&World) -> Result<()>,
+    /// Whether a text has a name of the erased entity in it.
+    pub mentions: &'a dyn Fn(&str) -> bool,
+}
 
 /// Which snapshots to write again. Those that follow one go with it.
 pub(crate) enum Rewrite<'a> {
-    /// The stale ones. The function erases the same in one of the [`forks`], if that is still known.
-    Erased(Option<EraseInFork<'a>>),
+    /// The stale ones. The target is no longer known when an erasure is resumed.
+    Erased(Option<Target<'a>>),
     Damaged(BTreeSet<u64>),
 }
 
@@ -38,11 +46,15 @@ pub(crate) fn rewrite(world: &World, folder: &Path, name: &str, which: &Rewrite)
     let lock = LockedFolder::lock(folder)?;
     lock.tidy()?;
     add_tallies(&lock, name)?;
-    let (forks, is_unsearched) = match which {
-        Rewrite::Erased(erase) => {
+    let mentions: &dyn Fn(&str) -> bool = match which {
+        Rewrite::Erased(Some(target)) => target.mentions,
+        _ => &|_| false,
+    };
+    let (forks, mut is_unsearched) = match which {
+        Rewrite::Erased(target) => {
             let mut forks = forks(&world.session, folder, name)?;
-            let is_unsearched = erase.is_none() && !std::mem::take(&mut forks).is_empty();
-            erase.iter().try_for_each(|erase| forks.values().try_for_each(erase))?;
+            let is_unsearched = target.is_none() && !std::mem::take(&mut forks).is_empty();
+            target.iter().try_for_each(|it| forks.values().try_for_each(it.erase))?;
             (forks, is_unsearched)
         }
         Rewrite::Damaged(_) => (BTreeMap::new(), false),
@@ -51,6 +63,7 @@ pub(crate) fn rewrite(world: &World, folder: &Path, name: &str, which: &Rewrite)
 
     // The world's last export so far, and whether it was written again.
     let mut previous: Option<(WorldRecord, bool)> = None;
+    let mut taken = None;
     for number in Manifest::numbers(folder)? {
         let mut manifest = Manifest::read(folder, number)?;
         let Some(record) = manifest.worlds.get(name).cloned() else { continue };
@@ -71,16 +84,33 @@ pub(crate) fn rewrite(world: &World, folder: &Path, name: &str, which: &Rewrite)
             previous = Some((record, false));
             continue;
         };
+        let mut given = Given::of(&manifest)?;
+        is_unsearched |= given.state.is_some() && matches!(which, Rewrite::Erased(None));
+        let was_in_state = given.erase_in_state(mentions)?;
+        if was_in_state {
+            manifest.given = given.to_json();
+        }
         let then = || as_it_was(source, is_own, &manifest, &record);
-        let is_stale = before.as_ref().is_some_and(|it| it.1)
+        let follows_stale = before.as_ref().is_some_and(|it| it.1);
+        let is_stale = follows_stale
+            || was_in_state
             || match (which, record.last_write) {
                 (Rewrite::Damaged(numbers), _) => numbers.contains(&number),
                 (_, Some(write)) if is_own => record.ledger != Some(tallies.up_to(write)),
                 _ => record.ledger != Some(ledger_tally(&then()?)?),
             };
         previous = Some(if is_stale {
-            let before = before.map(|it| it.0);
-            (rewrite_snapshot(&then()?, &lock, manifest.clone(), name, before.as_ref())?, true)
+            if !follows_stale {
+                taken = taken_from(source, is_own, folder, name, &record)?;
+            }
+            // One that cannot be read goes, as in any other snapshot that is repaired.
+            let spared = underived::tables(&manifest).filter_map(|table| {
+                taken.as_ref()?.spared((folder, number), table, name, mentions).ok()?
+            });
+            let (spared, before) = (Vec::from_iter(spared), before.map(|it| it.0));
+            let record =
+                rewrite_snapshot(&then()?, &lock, manifest.clone(), name, before.as_ref(), spared)?;
+            (record, true)
         } else {
             (record, false)
         });
@@ -88,11 +118,46 @@ pub(crate) fn rewrite(world: &World, folder: &Path, name: &str, which: &Rewrite)
     lock.write_views()?;
     if is_unsearched {
         return Err(Error::not_found(
-            "some snapshots there hold writes that this file never had, since a backup was put \
-             back; run the erasure again with its target, so that they can be searched",
+            "some snapshots there hold a world state, or writes that this file never had since a \
+             backup was put back; run the erasure again with its target, so that they can be searched",
         ));
     }
     Ok(())
+}
+
+/// What has gone from the ledger of the [`underived`] tables from `first` on. None if there are
+/// none, or if the folder no longer has that ledger whole, as after a crash in the middle of this.
+fn taken_from(
+    source: &World,
+    is_own: bool,
+    folder: &Path,
+    name: &str,
+    first: &WorldRecord,
+) -> Result<Option<Taken>> {
+    let (history, mut last) = (History::open(folder)?, None);
+    for &number in history.numbers.iter().filter(|&&number| number >= first.snapshot) {
+        if Listing::read(folder, number)?.format_version > 1 {
+            break;
+        }
+        let manifest = Manifest::read(folder, number)?;
+        let is_of_it =
+            |it: &WorldRecord| it.snapshot == number && it.ledger_from == first.ledger_from;
+        if manifest.worlds.get(name).is_some_and(is_of_it)
+            && underived::tables(&manifest).count() > 0
+        {
+            last = Some(manifest);
+        }
+    }
+    let Some(manifest) = last else { return Ok(None) };
+    let record = &manifest.worlds[name];
+    if ExportedLedgers::read(folder, Worlds::Only(name)).tally(name, record) != record.ledger {
+        return Ok(None);
+    }
+    let (old, request) = (World::in_memory()?, Restore::default().snapshot(record.snapshot));
+    old.write(|writer| history.load(&request.world(name), &writer.ledger))?;
+    let new = as_it_was(source, is_own, &manifest, record)?;
+    let taken = Taken::between(&old.view()?, &new.view()?)?;
+    Ok(Some(taken))
 }
 
 /// Gives the records of format 1 their tallies, before any of the files that they come from changes.
@@ -150,7 +215,7 @@ fn as_it_was(
     let mut world = World::in_memory()?;
     world.set_now(Some(manifest.snapshot_at));
     let given = Given::of(manifest)?;
-    world.attach_workspace(&given.workspace)?;
+    given.attach_to(&mut world)?;
     world.session.rules = given.rules;
     world.write(|writer| {
         let (ledger, mut claims) = (&writer.ledger, Vec::new());
@@ -179,13 +244,14 @@ fn ledger_tally(world: &World) -> Result<Tally> {
     Export::new(&view, "", wants).run(&view, &[], |_| Ok(()))
 }
 
-/// Returns the world's new record. Its rows go from any table that can no longer be derived.
+/// Returns the world's new record. Of a table that can no longer be derived, it keeps the `spared` rows.
 fn rewrite_snapshot(
     world: &World,
     lock: &LockedFolder,
     manifest: Manifest,
     name: &str,
     previous: Option<&WorldRecord>,
+    mut spared: Vec<Table>,
 ) -> Result<WorldRecord> {
     let (view, mut record) = (world.view()?, manifest.worlds[name].clone());
     let wants = &|table: &str| manifest.tables.contains_key(table);
@@ -197,6 +263,8 @@ fn rewrite_snapshot(
             outputs => derived.extend(outputs?),
         }
     }
+    spared.retain(|table| derived.iter().all(|it| it.name != table.name));
+    derived.append(&mut spared);
     if let Some(old) = record.logs {
         let previous = previous.filter(|_| old.from < record.snapshot);
         record.logs = Some(logs::keep_changes(world, &mut derived, record.snapshot, previous)?);

@@ -65,7 +65,7 @@ impl Corrections {
             Retracting::KIND => self.claims.push((place, entry.read().map_err(Error::input)?)),
             EntityUpdate::KIND => {
                 let update: EntityUpdate = entry.read().map_err(Error::input)?;
-                if update.at.is_some() && !update.removed {
+                if update.event.is_some() {
                     return Ok(false);
                 }
                 self.entities.entry(update.id.clone()).or_default().push((place, update));
@@ -83,10 +83,8 @@ impl Corrections {
             return Ok(());
         }
         let view = writer.view()?;
-        for (place, update) in std::mem::take(&mut self.entities).into_values().flatten() {
-            store_entity(writer, &view, &place, update, tally)?;
-        }
-        Ok(())
+        let mut entities = std::mem::take(&mut self.entities).into_values();
+        entities.try_for_each(|rows| super::entities::store(writer, &view, &rows, tally))
     }
 
     /// Comes after them, so that a row can retract another of the same ingest.
@@ -111,44 +109,6 @@ impl Corrections {
             .extend(tally.outdated.warning("a later export has already replaced this row"));
         Ok(())
     }
-}
-
-/// A row with no date that says something new of a known entity is dated by its write.
-fn store_entity(
-    writer: &mut Writer,
-    view: &View,
-    place: &Place,
-    mut update: EntityUpdate,
-    tally: &mut Tally,
-) -> Result<()> {
-    let stored = view.entries::<EntityUpdate>(Some(&update.id))?;
-    let is_same = |it: &EntityUpdate| {
-        let at = update.at.and(it.at);
-        EntityUpdate { at, revision: 0, ..it.clone() } == update
-    };
-    if stored.iter().any(|it| is_same(&it.entry)) {
-        tally.duplicates += 1;
-        return Ok(());
-    }
-    let role = &writer.recorded.role;
-    let is_foreign = role.is_some() && stored.iter().any(|it| it.recorded.role != *role);
-    if update.removed && (stored.is_empty() || is_foreign) {
-        tally.unmatched.note(place, 1);
-        return Ok(());
-    }
-    let is_known = stored.iter().any(|it| it.recorded.write < writer.recorded.write);
-    if is_known || update.removed {
-        let latest = stored.iter().filter_map(|it| it.entry.at).max();
-        update.at = update.at.or(latest.max(Some(writer.recorded.at)));
-        update.revision = stored.iter().filter(|it| it.entry.at == update.at).count();
-    }
-    *match (writer.add(&update)?, update.removed, is_known) {
-        (false, ..) => &mut tally.duplicates,
-        (_, true, _) => &mut tally.retracted,
-        (_, _, true) => &mut tally.revised,
-        _ => &mut tally.added,
-    } += 1;
-    Ok(())
 }
 
 fn retract_claims(

@@ -2,6 +2,7 @@
 
 mod corrections;
 mod editions;
+mod entities;
 mod former_zones;
 mod preview;
 mod sorter;
@@ -92,10 +93,10 @@ impl<'a, 'w> Loader<'a, 'w> {
         }
     }
 
-    pub fn load(&mut self, file: &str, batch: Batch) -> Result<()> {
-        let mut batch = crate::time::reconcile_calendars(self.writer, batch)?;
-        former_zones::recognise(self.writer, &mut batch)?;
+    pub fn load(&mut self, file: &str, mut batch: Batch) -> Result<()> {
+        let cancelled = crate::time::reconcile_calendars(self.writer, &mut batch)?;
         crate::events::separate_habits(self.writer, &mut batch)?;
+        former_zones::recognise(self.writer, &mut batch)?;
         let Batch { claims, entries, bad_rows, warnings, .. } = batch;
         self.reply.warnings.extend(warnings.iter().map(ToString::to_string));
 
@@ -119,6 +120,9 @@ impl<'a, 'w> Loader<'a, 'w> {
                 Appended::KeyTaken => drop(refused.insert(entry.row(), key_taken(&entry.value))),
             }
         }
+        // Each cancellation was stored as a new entry.
+        self.reply.added = self.reply.added.saturating_sub(cancelled);
+        self.reply.cancelled += cancelled;
         if !self.is_refused() {
             let good = claims.into_iter().filter(|it| !refused.contains_key(&it.row()));
             self.pending.extend(good.map(|it| it.value))?;

@@ -47,15 +47,8 @@ pub(crate) fn workspace(session: &Session) -> Option<&Workspace> {
     attached(session)?.workspace.as_ref()
 }
 
-pub(super) fn state(session: &Session) -> &Value {
+pub(crate) fn state(session: &Session) -> &Value {
     attached(session).map_or(&Value::Null, |it| &it.state)
-}
-
-/// The workspace's goals and actions, unless they are judged on a world state as well.
-pub(crate) fn stateless_files(session: &Session) -> Vec<WorkspaceFile> {
-    workspace(session)
-        .filter(|_| state(session).is_null())
-        .map_or_else(Vec::new, |it| it.files.clone())
 }
 
 /// That of the latest view.
@@ -96,7 +89,7 @@ impl World {
     }
 
     /// Sets what the workspace's paths select from: `{"domains": {NAME: {"data": …}}, "extensions": {…}}`.
-    /// It is not stored, and no role is kept from seeing it.
+    /// No role is kept from seeing it. Only a snapshot that was judged on it stores it.
     pub fn set_state(&mut self, state: Value) -> Result<()> {
         /// As deep as serde_json reads.
         const DEEPEST: usize = 128;

@@ -1,6 +1,6 @@
 //! Goals and plans.
 //!
-//! A workspace and a world state are attached to a [`World`] as its role is, and are never stored.
+//! A workspace and a world state are attached to a [`World`] as its role is, and are not in its ledger.
 //! From then on every evaluation of rules sees them, so queries and proofs need no code of their own.
 
 mod attached;
@@ -21,7 +21,7 @@ pub use lifeworld_planner::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::attached::{SharedWorkspace, planner, stateless_files, workspace};
+pub(crate) use self::attached::{SharedWorkspace, planner, state, workspace};
 pub use self::plan::{PlanQuery, plan_pddl};
 pub(crate) use self::plan::{plan_without, proposals};
 use crate::{Error, ErrorKind, Result, World};

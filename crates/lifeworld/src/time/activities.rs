@@ -211,10 +211,10 @@ pub fn table(log: &[lifeworld_core::Activity]) -> Table {
 }
 
 /// Makes what was read from a calendar an update of what the ledger holds of it.
-pub(crate) fn reconcile_calendars(writer: &mut Writer, mut batch: Batch) -> Result<Batch> {
-    if calendar::has_export(&batch) {
-        let stored = writer.view()?.calendar_entries()?;
-        calendar::reconcile(&mut batch, &stored).map_err(Error::input)?;
+/// Returns how many events are cancelled.
+pub(crate) fn reconcile_calendars(writer: &mut Writer, batch: &mut Batch) -> Result<usize> {
+    if !calendar::has_export(batch) {
+        return Ok(0);
     }
-    Ok(batch)
+    calendar::reconcile(batch, &writer.view()?.calendar_entries()?).map_err(Error::input)
 }

@@ -11,7 +11,8 @@ use super::{Listing, Manifest, sidecar, views};
 use crate::error::At;
 use crate::{Result, private};
 
-/// Starts the name of the empty file by which the views recognise their folder.
+/// Starts the name of the empty file by which the views recognise their folder. Each change
+/// of the folder replaces it.
 const MARKER: &str = ".history-";
 
 /// Taken before any world's lock, never after, so that two writers cannot wait for each other.
@@ -75,19 +76,18 @@ impl LockedFolder {
     }
 
     pub fn write_views(&self) -> Result<()> {
-        let sql = views::sql(&self.path, &self.marker()?)?;
-        sidecar::replace(&self.path.join("views.sql"), &self.path.join(".draft"), &sql)
-    }
-
-    fn marker(&self) -> Result<String> {
+        let marker = format!("{MARKER}{:016x}", RandomState::new().hash_one(&self.path));
+        let sql = views::sql(&self.path, &marker)?;
+        private::file(&self.path.join(&marker))?;
+        sidecar::replace(&self.path.join("views.sql"), &self.path.join(".draft"), &sql)?;
         for entry in fs::read_dir(&self.path).at(&self.path)? {
             let name = entry.at(&self.path)?.file_name().to_string_lossy().into_owned();
-            if name.starts_with(MARKER) {
-                return Ok(name);
+            if name.starts_with(MARKER) && name != marker {
+                let old = self.path.join(name);
+                fs::remove_file(&old).at(&old)?;
             }
         }
-        let name = format!("{MARKER}{:016x}", RandomState::new().hash_one(&self.path));
-        private::file(&self.path.join(&name)).map(|_| name)
+        Ok(())
     }
 }
 

@@ -13,7 +13,8 @@ use crate::tables::quoted;
 
 const HEADER: &str = "\
 -- Written by lifeworld with each snapshot. In DuckDB: .read views.sql
--- The views read this history in or just below the working directory, and else where it was written.
+-- The views read the folder that this file was written with, or an exact copy of it. They look in
+-- and just below the working directory, and where it was written.
 -- To name the folder yourself, first: SET VARIABLE history = 'where it is now';
 -- A table's view holds every committed snapshot, and latest_<table> each world's newest.
 -- claims, retractions, entries, belief_changes, world_timeline and activities hold each row once.
@@ -25,7 +26,7 @@ const SNAPSHOT: &str = r#"regexp_extract(".file", '(\d+)[/\\][^/\\]*$', 1)::BIGI
 const STANDING: &str = " QUALIFY row_id IS NULL OR (NOT withdrawn \
      AND snapshot = max(snapshot) OVER (PARTITION BY world, row_id))";
 
-/// `marker` names a file that only this history and its copies have.
+/// `marker` names a file that only this version of the history and its copies have.
 pub(super) fn sql(history: &Path, marker: &str) -> Result<String> {
     let Some(latest) = Manifest::latest(history)? else { return Ok(HEADER.to_owned()) };
     let (mut files, mut has_row_ids) = (BTreeMap::<String, Vec<String>>::new(), BTreeSet::new());
@@ -71,19 +72,25 @@ pub(super) fn sql(history: &Path, marker: &str) -> Result<String> {
     Ok(sql)
 }
 
-/// SQL cannot ask where its own file is, so a copy is recognised from the working directory.
+/// SQL cannot ask where its own file is. But any folder with the marker holds the same rows, so a
+/// copy's views never show what has happened to the original since.
 fn locating(history: &Path, marker: &str) -> Result<String> {
     let absolute = history.canonicalize().at(history)?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-    let [here, below] = [".", &format!("./{name}")].map(|folder| {
+    let written = absolute.to_string_lossy();
+    let [here, below, there] = [".", &format!("./{name}"), &*written].map(|folder| {
         let marker = literal(&format!("{folder}/{marker}"));
         format!("(SELECT any_value({}) FROM glob({marker}))", literal(folder))
     });
+    let (renamed, written) = (literal(&format!("./*/{marker}")), literal(&written));
+    let lost = literal(
+        "cannot find the folder of this views.sql; first run: SET VARIABLE history = 'DIR'",
+    );
     Ok(format!(
-        "SET VARIABLE history_nearby = coalesce(\n  {here},\n  {below});\n\
+        "SET VARIABLE history_found = coalesce(\n  getvariable('history'),\n  {here},\n  {below},\n  \
+         {there},\n  (SELECT min(parse_dirpath(file)) FROM glob({renamed})),\n  error({lost}));\n\
          CREATE OR REPLACE MACRO history_folder() AS\n  \
-         coalesce(getvariable('history'), getvariable('history_nearby'), {});\n",
-        literal(&absolute.to_string_lossy())
+         coalesce(getvariable('history'), getvariable('history_found'), {written});\n"
     ))
 }
 

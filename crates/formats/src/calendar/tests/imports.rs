@@ -33,8 +33,8 @@ fn an_export_cancels_only_in_its_own_calendar() {
 fn it_says_how_many_it_cancelled() {
     let stored = Ledger::default().import(&format!("X-WR-RELCALID:1{A}{B}{C}"));
     let mut later = batch(&format!("X-WR-RELCALID:1{A}"));
-    crate::calendar::reconcile(&mut later, &Vec::from_iter(stored.0.into_values())).unwrap();
-    assert!(later.warnings[0].to_string().starts_with("test.ics: 2 events were cancelled"));
+    let stored = Vec::from_iter(stored.0.into_values());
+    assert_eq!(crate::calendar::reconcile(&mut later, &stored).unwrap(), 2);
 }
 
 #[test]
