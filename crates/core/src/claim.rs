@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Digest, Name, Period, Time};
+use crate::{Digest, Name, Period, Precision, Time};
 
 /// The predicate that joins two names for one thing.
 pub const SAME_AS: &str = "same_as";
@@ -18,6 +18,9 @@ pub struct Claim {
     pub start_assumed: bool,
     /// Excluded, and always after `valid_from`.
     pub valid_to: Time,
+    /// How `valid_from` and `valid_to` were written. It is only for showing them, and is no part of
+    /// the claim's id.
+    pub precision: [Precision; 2],
     pub observed_at: Time,
     pub confidence: f64,
     pub source: Name,
@@ -166,6 +169,8 @@ impl ClaimDraft {
             valid_from,
             start_assumed: written_start.is_none() && valid_from != Time::BEGINNING,
             valid_to,
+            precision: [self.valid_from, self.valid_to]
+                .map(|it| it.map_or(Precision::Unknown, Period::precision)),
             observed_at,
             confidence,
             source: self.source.unwrap_or_else(|| Name::trusted("import")),
@@ -203,9 +208,10 @@ pub struct RecordedClaim {
 }
 
 impl RecordedClaim {
-    /// The name under which trust in it is stated and learnt: its role, or else its source.
+    /// The name under which trust in it is stated and learnt: its role, or else its source. A role
+    /// only carries a confirmed claim, which is the user's word.
     pub fn witness(&self) -> &Name {
-        self.recorded.role.as_ref().unwrap_or(&self.claim.source)
+        self.recorded.role.as_ref().filter(|_| !self.claim.confirmed).unwrap_or(&self.claim.source)
     }
 }
 

@@ -42,7 +42,7 @@ pub use event::{Event, Habit, Memory, TimeWindow};
 pub use fact::{Beliefs, ConflictMember, Fact, Rivalry, Standing, Status};
 pub use name::{Name, NameError};
 pub use ontology::{Cardinality, Impact, Ontology, Predicate, Source};
-pub use period::{Period, TimeError};
+pub use period::{Period, Precision, TimeError};
 pub use relative::RelativeDate;
 pub use setting::{SettingDeclaration, SettingValues};
 pub use table::{Cell, ColumnType, Table, TableColumn};

@@ -27,7 +27,50 @@ pub enum TimeError {
     NoSuchTime,
 }
 
+/// How finely a date was written. "2022" and "2022-01-01" start at the same instant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precision {
+    /// There was no date, or the world's file is from before this was recorded.
+    #[default]
+    Unknown,
+    Year,
+    Month,
+    Day,
+    Instant,
+}
+
+impl Precision {
+    const ALL: [Self; 5] = [Self::Unknown, Self::Year, Self::Month, Self::Day, Self::Instant];
+
+    pub fn name(self) -> Option<&'static str> {
+        [None, Some("year"), Some("month"), Some("day"), Some("instant")][self as usize]
+    }
+
+    pub fn named(name: Option<&str>) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.name() == name)
+    }
+
+    /// That of a start and an end as one small number, which is a stored format.
+    pub fn pack([from, to]: [Self; 2]) -> i64 {
+        from as i64 | (to as i64) << 3
+    }
+
+    pub fn unpack(packed: i64) -> [Self; 2] {
+        [packed, packed >> 3].map(|it| Self::ALL.get(it as usize & 7).copied().unwrap_or_default())
+    }
+}
+
 impl Period {
+    pub fn precision(self) -> Precision {
+        // Clock changes make days and months a little longer or shorter.
+        match self.end.micros().saturating_sub(self.start.micros()) {
+            ..=1 => Precision::Instant,
+            length if length <= 2 * Time::DAY => Precision::Day,
+            length if length <= 32 * Time::DAY => Precision::Month,
+            _ => Precision::Year,
+        }
+    }
+
     pub fn instant(time: Time) -> Self {
         const YEAR_9999: Time = Time::from_micros(253_370_764_800 * Time::SECOND);
         Self { start: time, end: time.plus(1), in_last_year: time >= YEAR_9999 }

@@ -40,6 +40,7 @@ impl RelativeDate {
             ["the", "day", "after", "tomorrow"] => (2, "day"),
             [number, unit, "ago"] => (-count(number)?, unit.strip_suffix('s').unwrap_or(unit)),
             ["in", number, unit] => (count(number)?, unit.strip_suffix('s').unwrap_or(unit)),
+            ["on", day] if place(WEEKDAYS, day).is_some() => (0, day),
             ["last", unit] => (-1, unit),
             ["this", unit] => (0, unit),
             ["next", unit] => (1, unit),

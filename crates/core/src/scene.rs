@@ -110,6 +110,7 @@ impl SceneFact {
             object: object?,
             valid_from: from,
             start_assumed: false,
+            precision: Default::default(),
             valid_to: Time::FOREVER,
             observed_at: from,
             confidence: 1.0,

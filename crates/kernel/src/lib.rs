@@ -29,6 +29,7 @@ mod request;
 pub mod rule_source;
 mod session;
 pub mod setup;
+mod statements;
 pub mod statistics;
 pub mod step;
 pub mod topic;

@@ -92,7 +92,7 @@ const OWN: &[Topic] = &[
     Topic { kinds: crate::setup::KINDS, feeds: crate::feeds::FEEDS, ..Topic::EMPTY },
     Topic {
         kinds: &[Kind::private(EventMark::KIND), Kind::private(Repeat::KIND)],
-        indexes: &[GUARDED, ALIASES],
+        indexes: &[GUARDED, ALIASES, crate::names::USERS],
         ..Topic::EMPTY
     },
 ];

@@ -77,6 +77,12 @@ impl<'w> View<'w> {
         Self { mask: Mask::owner(), memo: Memo::default(), ..self }
     }
 
+    /// The same moment as `role` sees it: only for storing results that it would otherwise derive.
+    pub fn as_role(&self, role: &Name) -> Result<View<'w>> {
+        View { now: self.now, ..self.session.view_for(self.request.clone())? }
+            .masked_for(Some(role))
+    }
+
     /// Starts the clock on all that is evaluated from here on, beliefs included.
     pub fn within(self, allowed: Option<Duration>) -> Self {
         Self { deadline: allowed.map(Deadline::after), ..self }

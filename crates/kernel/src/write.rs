@@ -30,6 +30,8 @@ pub struct Writer<'w> {
     changed_policy: bool,
     /// A `same_as` claim or an alias has come or gone since the last refresh.
     changed_links: bool,
+    /// The entities that were updated since the last refresh.
+    updated_entities: Vec<lifeworld_core::Name>,
     /// What a role other than the owner may see, and so may be told about its write.
     masked: Option<View<'w>>,
 }
@@ -83,6 +85,7 @@ impl Session {
             changed_ledger: false,
             changed_policy: false,
             changed_links: false,
+            updated_entities: Vec::new(),
             masked,
         })
     }
@@ -108,6 +111,7 @@ impl<'w> Writer<'w> {
         self.setup = view.setup.clone();
         self.index_names(|_| Ok(()))?;
         crate::index::refresh(&view)?;
+        self.touched.names |= view.may_rename(&std::mem::take(&mut self.updated_entities))?;
         if self.masked.is_some() && self.touched.is_empty() {
             return Ok(());
         }
@@ -167,6 +171,12 @@ impl<'w> Writer<'w> {
         Ok(self.append_claims(&shown)? + hidden.len())
     }
 
+    /// Adds a confirmed claim whatever the role, which can then read it as its own. The caller
+    /// answers for having the user's word, and has [signed](View::signed) it.
+    pub fn carry_confirmation(&mut self, claim: &Claim) -> Result<()> {
+        self.append_claims(&[(claim.id(), claim)]).map(drop)
+    }
+
     fn append_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<usize> {
         let claims = &*self.ledger.without_dated_twins(claims)?;
         let added = self.ledger.append_claims(claims, &self.recorded)?;
@@ -183,7 +193,11 @@ impl<'w> Writer<'w> {
 
     /// False if it was retracted before.
     pub fn retract(&mut self, claim: &RecordedClaim, reason: Option<&str>) -> Result<bool> {
-        let claim = &self.session.view_for(self.request.clone())?.as_written(claim)?;
+        let (subject, predicate) = (&claim.claim.subject, &claim.claim.predicate);
+        let claim = &match self.ledger.claim(subject, predicate, claim.id)? {
+            Some(written) => written,
+            None => self.session.view_for(self.request.clone())?.as_written(claim)?,
+        };
         if claim.claim.confirmed {
             self.session.require_owner("retract a confirmed claim")?;
         }
@@ -229,7 +243,7 @@ impl<'w> Writer<'w> {
                 self.changed_links |= update.removed
                     || !(update.aliases.is_empty() && update.former_aliases.is_empty());
                 self.index_names(|index| index.add_entity(&update))?;
-                self.touched.names = true;
+                self.updated_entities.push(update.id);
             }
             _ => {}
         }

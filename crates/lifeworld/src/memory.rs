@@ -14,11 +14,11 @@ use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::beliefs::claims_stating;
 use crate::entities::catalogue::Catalogue;
 use crate::entities::next_update;
 use crate::entities::{CatalogueView, LookupView};
-use crate::entities::{NamesakesView, UpsertWriter};
-use crate::remember::claims_stating;
+use crate::entities::{NamesakesView, UpsertView, UpsertWriter};
 use crate::{Error, Result, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -270,30 +270,20 @@ fn graph(catalogue: &Catalogue, current: Vec<lifeworld_core::Fact>) -> Graph {
 fn state(writer: &mut Writer, triples: &[Triple]) -> Result<Vec<bool>> {
     let view = writer.view()?;
     let (keys, source) = (Keys::new(&view)?, view::name("role", view.session.role())?);
-    let mut earlier = Vec::new();
-    for key in BTreeSet::from_iter(
-        triples.iter().map(|(subject, predicate, _)| keys.of(subject, predicate)),
-    ) {
-        earlier.extend(keys.claims(&key)?);
-    }
-    let current = keys.judge(&earlier)?.facts.into_iter().filter(|fact| is_current(fact, view.now));
-    let mut believed =
-        BTreeSet::from_iter(current.map(|fact| (fact.subject, fact.predicate, fact.object)));
-    let taken = BTreeSet::from_iter(earlier.iter().map(|stored| stored.id));
-
-    let (mut claims, mut added) = (Vec::<Claim>::new(), Vec::new());
+    let (mut claims, mut added, mut stated) = (Vec::<Claim>::new(), Vec::new(), BTreeSet::new());
     for (subject, predicate, object) in triples.iter().cloned() {
-        added.push(believed.insert((keys.name(&subject), predicate.clone(), keys.name(&object))));
+        let statement = keys.statement_meant(&subject, &predicate, &object, false)?;
+        added.push(!view.believes(&statement)? && stated.insert(statement));
         if added.last() == Some(&true) {
             let draft = ClaimDraft {
                 observed_at: Some(view.now),
                 source: Some(source.clone()),
                 ..ClaimDraft::new(subject, predicate, object)
             };
-            let mut claim = draft.resolve().map_err(Error::input)?;
+            let mut claim = view.signed(draft.resolve().map_err(Error::input)?);
             view.refuse_ambiguous(&claim)?;
             // Under a stopped clock, it would be a replay of what was deleted.
-            while taken.contains(&claim.id()) {
+            while view.claim(&claim.subject, &claim.predicate, claim.id())?.is_some() {
                 claim.observed_at = claim.observed_at.plus(1);
             }
             claims.push(claim);
@@ -307,9 +297,8 @@ fn withdraw(writer: &mut Writer, triples: &[Triple]) -> Result<Deleted> {
     let (view, mut reply) = (writer.view()?, Deleted::default());
     for (subject, predicate, object) in triples {
         let mut was_there = false;
-        for stored in claims_stating(&view, subject, predicate, object)? {
-            was_there |=
-                !stored.claim.negated && writer.retract(&stored, Some("deleted from memory"))?;
+        for stored in claims_stating(&view, subject, predicate, object, false)? {
+            was_there |= writer.retract(&stored, Some("deleted from memory"))?;
         }
         reply.count(was_there, format!("{subject} {predicate} {object}"));
     }

@@ -62,7 +62,8 @@ impl Encoder<'_> {
         self.number(
             i64::from(claim.negated)
                 + 2 * i64::from(claim.confirmed)
-                + 4 * i64::from(claim.start_assumed),
+                + 4 * i64::from(claim.start_assumed)
+                + 8 * lifeworld_core::Precision::pack(claim.precision),
         );
         self.number(claim.confidence.to_bits() as i64);
         for time in [claim.valid_from, claim.valid_to, claim.observed_at] {
@@ -120,6 +121,7 @@ impl<'a> Decoder<'a> {
             negated: flags & 1 != 0,
             confirmed: flags & 2 != 0,
             start_assumed: flags & 4 != 0,
+            precision: lifeworld_core::Precision::unpack(flags >> 3),
             confidence: f64::from_bits(self.number()? as u64),
             valid_from: Time::from_micros(self.number()?),
             valid_to: Time::from_micros(self.number()?),

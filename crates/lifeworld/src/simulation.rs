@@ -60,6 +60,9 @@ pub struct Simulated<T> {
     pub after: Option<T>,
 }
 
+/// Subjects, each with some of its predicates.
+type Reach = BTreeMap<Name, BTreeSet<Name>>;
+
 /// What a simulation compares.
 struct Outlook {
     /// By subject, predicate, start, object and whether it is denied.
@@ -194,20 +197,25 @@ impl View<'_> {
         Ok(resolved)
     }
 
-    /// The few subjects whose facts `claims` can change. None if it may be any.
-    fn reach(&self, claims: &[Claim]) -> Result<Option<BTreeSet<Name>>> {
+    /// The few keys whose facts `claims` can change. None if it may be any.
+    fn reach(&self, claims: &[Claim]) -> Result<Option<Reach>> {
         // A merge renames others' objects, and a hidden claim hides what followed from its event.
         let spreads = |it: &Claim| it.predicate == SAME_AS || it.event.is_some();
         if !self.setup.pack()?.is_key_local() || claims.iter().any(spreads) {
             return Ok(None);
         }
         let merges = self.merges()?;
-        let subjects = claims.iter().map(|it| canonical(&merges, &it.subject).clone());
-        Ok(Some(BTreeSet::from_iter(subjects)).filter(|it| it.len() <= FEW_SUBJECTS))
+        let mut reach = Reach::new();
+        for claim in claims {
+            let rivals =
+                self.setup.ontology.rival_group(self.setup.ontology.meant(&claim.predicate));
+            reach.entry(canonical(&merges, &claim.subject).clone()).or_default().extend(rivals);
+        }
+        Ok(Some(reach).filter(|it| it.len() <= FEW_SUBJECTS))
     }
 
-    fn outlook(&self, reach: Option<&BTreeSet<Name>>, budgets: &PlanQuery) -> Result<Outlook> {
-        let subjects = reach.map_or(vec![None], |names| names.iter().map(Some).collect());
+    fn outlook(&self, reach: Option<&Reach>, budgets: &PlanQuery) -> Result<Outlook> {
+        let subjects = reach.map_or(vec![None], |names| names.keys().map(Some).collect());
         let mut facts = BTreeMap::new();
         let mut keep = |fact: Fact| {
             let standing = match fact.standing {
@@ -225,7 +233,14 @@ impl View<'_> {
             facts.insert(key, state);
             Ok(())
         };
-        subjects.iter().try_for_each(|&subject| self.for_each_fact(subject, None, &mut keep))?;
+        if reach.is_none() {
+            self.for_each_fact(None, None, &mut keep)?;
+        }
+        for (subject, predicates) in reach.into_iter().flatten() {
+            predicates
+                .iter()
+                .try_for_each(|it| self.for_each_fact(Some(subject), Some(it), &mut keep))?;
+        }
 
         // A rule may find a conflict about anyone.
         let by_subject = reach.is_some() && self.inconsistent_statements(self.now)?.is_empty();
@@ -235,7 +250,7 @@ impl View<'_> {
         }
         let conflicts = conflicts.into_iter().filter(|it| {
             it.kind == ConflictKind::Rule
-                || reach.is_none_or(|names| names.contains(it.subject.as_str()))
+                || reach.is_none_or(|names| names.contains_key(it.subject.as_str()))
         });
         Ok(Outlook {
             facts,

@@ -1,13 +1,11 @@
 //! How far each source of claims is trusted, and why.
 
-use std::collections::BTreeSet;
-
 use lifeworld_core::{Cell, ColumnType, Name, Table};
 use lifeworld_kernel::Topic;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::View;
-use lifeworld_storage::ClaimFilter;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,14 +40,7 @@ impl World {
 }
 
 fn sources(view: &View) -> Result<Vec<Source>> {
-    let mut names = BTreeSet::new();
-    match view.stored() {
-        Some(ledger) => names.extend(ledger.witnesses()?),
-        None => view.for_each_claim(ClaimFilter::All, |stored| {
-            names.insert(stored.witness().clone());
-            Ok(())
-        })?,
-    }
+    let names = view.witnesses()?;
     let learnt = view.learnt_trust()?;
     let results = view.conclude_with(view.now, &["_listed_source"], |run| {
         Ok(run.insert("_heard_from", names.iter().map(|name| [name.into()]))?)

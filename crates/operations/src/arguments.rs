@@ -18,11 +18,25 @@ pub struct Arguments {
     renamed: Vec<(&'static str, &'static str)>,
     /// An argument that is an object of several fields of the request type.
     group: Option<&'static str>,
+    prepare: fn(&mut Object),
+}
+
+impl super::Operation {
+    /// `prepare` puts right a mistake that callers often make in its arguments.
+    pub fn preparing(mut self, prepare: fn(&mut Object)) -> Self {
+        self.arguments.prepare = prepare;
+        self
+    }
 }
 
 impl Arguments {
     pub fn of(request: SchemaOf) -> Self {
-        Self { schema: schema::of_request(request), renamed: Vec::new(), group: None }
+        Self {
+            schema: schema::of_request(request),
+            renamed: Vec::new(),
+            group: None,
+            prepare: |_| {},
+        }
     }
 
     pub fn plain_schema(&self) -> Object {
@@ -94,7 +108,8 @@ impl Arguments {
 
     /// Checks the names, and gives each argument that of its field. A field's own name is taken too,
     /// since a caller meets it in replies.
-    pub fn translate(&self, given: Object) -> Outcome<Object> {
+    pub fn translate(&self, mut given: Object) -> Outcome<Object> {
+        (self.prepare)(&mut given);
         let mut fields = Object::new();
         let mut set = |name: &str, value| match fields.insert(self.field(name).to_owned(), value) {
             Some(_) => Err(refusal(format!("{} is given twice", quoted(self.name(name))))),
@@ -110,6 +125,14 @@ impl Arguments {
                         check_known(&member, group)?;
                         set(&member, value)?;
                     }
+                }
+                // A range that is one date, or words such as "last month", is all of that time.
+                (Some(group), Value::String(text))
+                    if self.group == Some(&name) && properties(group).eq(["from", "to"]) =>
+                {
+                    ["from", "to"]
+                        .into_iter()
+                        .try_for_each(|end| set(end, text.as_str().into()))?;
                 }
                 (Some(group), _) if self.group == Some(&name) => {
                     let members = properties(group).collect::<Vec<_>>().join(", ");
@@ -142,7 +165,8 @@ impl Arguments {
                 .nth(300)
                 .map_or(text.into(), |(cut, _)| format!("{}…", &text[..cut]))
         }
-        let (path, cause) = (error.path().to_string(), shortened(&error.inner().to_string()));
+        let (path, cause) =
+            (error.path().to_string(), shortened(&in_plain_words(&error.inner().to_string())));
         let (field, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
         match field {
             "" => refusal(cause),
@@ -175,6 +199,20 @@ fn check_known(name: &str, schema: &Object) -> Outcome<()> {
         hint = format!("; it takes {}", if known.is_empty() { "none" } else { &known });
     }
     Err(refusal(format!("there is no argument {}{hint}", quoted(name))))
+}
+
+/// Serde says what it expected by the name of a Rust type.
+fn in_plain_words(cause: &str) -> String {
+    let Some((found, expected)) = cause.rsplit_once(", expected ") else { return cause.to_owned() };
+    let plain = match expected {
+        "usize" | "u8" | "u16" | "u32" | "u64" => "a whole number, 0 or more",
+        "i32" | "i64" => "a whole number",
+        "f32" | "f64" => "a number",
+        "a sequence" => "a list",
+        _ if expected == "a map" || expected.starts_with("struct ") => "an object",
+        _ => expected,
+    };
+    format!("{found}, expected {plain}")
 }
 
 fn refusal(message: String) -> super::Failure {

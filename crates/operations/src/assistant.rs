@@ -1,9 +1,12 @@
 //! An assistant's memory: the tools that a model is shown first.
 
-use lifeworld::{AskUser, Confirm, Error, FactOutcome, Forget, Recall, Remember, World};
+use lifeworld::{AskUser, Confirm, Error, FactOutcome, Forget, Recall, Recalled, Remember, World};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Access::{Adds, Reads, Removes};
-use super::{Call, Failure, Operation, Outcome, User};
+use super::{Call, Failure, Object, Operation, Outcome, User};
 
 pub fn operations() -> Vec<Operation> {
     let operations = [
@@ -11,7 +14,7 @@ pub fn operations() -> Vec<Operation> {
             Adds,
             "remember",
             "Keep what the user said (`text`), facts drawn from it, or best both. Use people's \
-             names. Dates may be 2022, 2022-03, 2022-03-15, yesterday or 3 days ago. A newer \
+             names, and I for the user. Dates may be 2022, 2022-03, 2022-03-15, yesterday or 3 days ago. A newer \
              lives_in or works_at ends the older; say that anything else has stopped with \
              `negated`. For a one-off, such as visited, \
              give `valid_to` too. Read each outcome: it says whether the fact is current, past or contested, \
@@ -23,19 +26,16 @@ pub fn operations() -> Vec<Operation> {
             |call, request: Remember| {
                 let mut reply = call.world.remember(&request)?;
                 reply.outcomes.iter_mut().for_each(|outcome| keep_to_offered(call, outcome));
-                Outcome::Ok(reply)
-            },
-        ),
+                Outcome::Ok(reply) }, ).preparing(wrap_lone_fact),
         Operation::new(
             Reads,
             "recall",
             "Search memory with a question or a few words: present and past facts, notes, events, \
              what was said, routines and commitments, the best first, each with its date and the \
              reason that it was found. The query may name dates, such as last week or in March 2024.",
-            |call, request: Recall| call.world.recall(&request),
+            recall,
         )
-        .grouping(&["from", "to"], "time_range")
-        .under("results"),
+        .grouping(&["from", "to"], "time_range"),
         Operation::new(
             Removes,
             "forget",
@@ -57,6 +57,33 @@ pub fn operations() -> Vec<Operation> {
         ),
     ];
     operations.into_iter().map(Operation::everyday).collect()
+}
+
+/// A model with one fact to keep often gives its fields as the arguments.
+fn wrap_lone_fact(arguments: &mut Object) {
+    if arguments.contains_key("predicate") && arguments.get("facts").is_none_or(Value::is_null) {
+        let is_own = |name: &str| ["text", "facts", "user_id"].contains(&name);
+        let (own, fact): (Object, Object) =
+            std::mem::take(arguments).into_iter().partition(|it| is_own(&it.0));
+        *arguments = own;
+        arguments.insert("facts".to_owned(), vec![Value::Object(fact)].into());
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Found {
+    results: Vec<Recalled>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    more: Option<String>,
+}
+
+/// A search has no total, so a full page is all that tells of more.
+fn recall(call: &mut Call, request: Recall) -> lifeworld::Result<Found> {
+    let results = call.world.recall(&request)?;
+    let next = request.offset.unwrap_or(0).saturating_add(results.len());
+    let more = format!("There may be more: call again with offset {next}.");
+    Ok(Found { more: (results.len() == request.page_size()).then_some(more), results })
 }
 
 /// A question that has no answer yet ends the call, for the front end to ask it and call again.

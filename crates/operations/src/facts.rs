@@ -80,6 +80,12 @@ pub fn operations() -> Vec<Operation> {
              the rivals that it met. Give its id, or its subject, predicate and object.",
             |call, query: WhyFact| call.world.why_fact(&query),
         )
+        .preparing(|given| {
+            // That is what `recall` calls it.
+            if let Some(id) = given.shift_remove("id") {
+                given.entry("fact_id").or_insert(id);
+            }
+        })
         .everyday(),
         Operation::new(
             Reads,

@@ -42,7 +42,9 @@ impl Run<'_> {
     ) -> Result<(), RulesError> {
         let (mut retracted, mut written_by, mut assumed) = (Vec::new(), Vec::new(), Vec::new());
         let rows = claims.into_iter().map(|RecordedClaim { id, claim, recorded, retraction }| {
-            written_by.extend(recorded.role.as_ref().map(|role| [id.0.into(), role.into()]));
+            // A role only carries a confirmed claim, which is the user's word.
+            let role = recorded.role.as_ref().filter(|_| !claim.confirmed);
+            written_by.extend(role.map(|role| [id.0.into(), role.into()]));
             assumed.extend(claim.start_assumed.then(|| [id.0.into()]));
             retracted.extend(retraction.as_ref().map(|_| [id.0.into()]));
             let [subject, predicate, object] = claim.own_names();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use lifeworld_core::{Claim, ClaimId, Name, Recorded, RecordedClaim, Retraction, Time};
+use lifeworld_core::{Claim, ClaimId, Name, Precision, Recorded, RecordedClaim, Retraction, Time};
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, params, params_from_iter};
 
@@ -13,7 +13,7 @@ const WRITTEN: &str = "subject, predicate, id, object, valid_from, valid_to, obs
                        negated, confirmed, event, flags, write, recorded_at, role";
 /// The columns that [`read_claim`] reads after those.
 const LATER: &str =
-    "retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed";
+    "retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed, precision";
 
 /// Which claims to read. Names are as written, before any merge.
 #[derive(Clone, Copy, Debug)]
@@ -51,8 +51,8 @@ impl Transaction<'_> {
         recorded: &Recorded,
     ) -> Result<usize> {
         self.note_unreported(claims.iter().map(|keyed| keyed.1))?;
-        let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN}, start_assumed)");
-        bulk::insert(self.connection, &head, 17, claims, |row, (id, claim)| {
+        let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN}, start_assumed, precision)");
+        let added = bulk::insert(self.connection, &head, 18, claims, |row, (id, claim)| {
             row.values([
                 text(&claim.subject),
                 text(&claim.predicate),
@@ -69,8 +69,13 @@ impl Transaction<'_> {
                 optional_text(columns::name_list(&claim.flags).as_deref()),
             ])?;
             row.values(columns::recorded(recorded))?;
-            row.values([boolean(claim.start_assumed)])
-        })
+            row.values([
+                boolean(claim.start_assumed),
+                ValueRef::Integer(Precision::pack(claim.precision)),
+            ])
+        })?;
+        self.sample_witnesses(claims, added, recorded)?;
+        Ok(added)
     }
 
     /// Leaves out each claim with an assumed start that the ledger has with that start stated.
@@ -181,14 +186,6 @@ impl Transaction<'_> {
         Ok(select.query_map(params![subject, predicate, id.0], read)?.next().transpose()?)
     }
 
-    /// The roles that wrote claims, and the sources of the owner's.
-    pub fn witnesses(&self) -> Result<Vec<Name>> {
-        let mut select =
-            self.connection.prepare_cached("SELECT DISTINCT coalesce(role, source) FROM claims")?;
-        let names = select.query_map([], |row| Reader::default().name(row))?;
-        Ok(names.collect::<Result<_, _>>()?)
-    }
-
     pub fn has_claims(&self) -> Result<bool> {
         Ok(self.connection.prepare_cached("SELECT 1 FROM claims")?.exists([])?)
     }
@@ -210,6 +207,7 @@ pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<Rec
         object: reader.name(row)?,
         valid_from: reader.time(row)?,
         start_assumed: false,
+        precision: Default::default(),
         valid_to: reader.time(row)?,
         observed_at: reader.time(row)?,
         confidence: reader.float(row)?,
@@ -227,8 +225,10 @@ pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<Rec
         }
         None => None,
     };
-    // The last column, whether or not the retraction's were read.
-    claim.start_assumed = row.get(row.as_ref().column_count() - 1)?;
+    // The last columns, whether or not the retraction's were read.
+    let last = row.as_ref().column_count() - 1;
+    (claim.start_assumed, claim.precision) =
+        (row.get(last - 1)?, Precision::unpack(row.get(last)?));
     Ok(RecordedClaim { id, claim, recorded, retraction })
 }
 

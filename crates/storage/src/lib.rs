@@ -33,6 +33,7 @@ mod tables;
 mod text_index;
 mod transaction;
 mod upkeep;
+mod witnesses;
 
 pub use beliefs::Scope;
 pub use changes::{ChangeFilter, KeyChanges};

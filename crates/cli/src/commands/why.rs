@@ -72,7 +72,7 @@ fn trace(screen: &mut Screen, explanation: &FactExplanation) {
                 let (kind, source, time) =
                     (&event.percept_type, &event.source_component, screen.time(event.timestamp));
                 screen.line(format_args!(
-                    "    event {id}, a {kind} from {source} on {time}: {}",
+                    "    event {id}, {kind} from {source} on {time}: {}",
                     event.summary_text
                 ));
                 for memory in &event.memories {

@@ -14,3 +14,4 @@ pub use export::Portion;
 pub use refresh::distrust;
 pub(crate) use refresh::{Touched, refresh};
 pub(crate) use stretch::{Axis, Stretch, spans_of};
+pub(crate) use update::ids_in;

@@ -126,10 +126,19 @@ impl Touch {
         if (1..=MOST_PLACED).contains(&ids.len()) && ledger.is_busy_key(&key.0, &key.1)? {
             let touched = keys.claims_with_ids(&key, &ids.iter().copied().collect())?;
             let axis = Axis::of(keys, &key);
-            // A retracted fact is as sure as the surest of its run of claims, which may begin earlier.
-            let is_added = |it: &RecordedClaim| it.retraction.is_none() || axis == Axis::Object;
-            if touched.iter().all(|it| axis.confines(it) && is_added(it)) {
-                let stretch = Stretch::touched_by(keys, axis, &touched);
+            if touched.iter().all(|it| axis.confines(it)) {
+                let mut stretch = Stretch::touched_by(keys, axis, &touched);
+                if axis == Axis::Time && touched.iter().any(|it| it.retraction.is_some()) {
+                    // A retracted fact is as sure as the surest of its run of claims, which may begin earlier.
+                    let stated =
+                        BTreeSet::from_iter(touched.iter().map(|it| keys.statement(&it.claim)));
+                    let open = Stretch::of(axis, []);
+                    let mut run = keys.claims_with_ids(&key, &ids_in(ledger, &key, &open)?)?;
+                    run.retain(|it| {
+                        it.retraction.is_some() && stated.contains(&keys.statement(&it.claim))
+                    });
+                    stretch = Stretch::touched_by(keys, axis, touched.iter().chain(&run));
+                }
                 part = keys.claims_in(ledger, &key, &stretch, touched, write)?.zip(Some(stretch));
             }
         }
@@ -203,6 +212,21 @@ fn for_each_part(
     })
 }
 
+/// The claims of a busy key that are stored at the places of `stretch`.
+pub(crate) fn ids_in(
+    ledger: &Transaction,
+    key: &Key,
+    stretch: &Stretch,
+) -> Result<BTreeSet<ClaimId>> {
+    let mut ids = BTreeSet::new();
+    for places in &stretch.places {
+        for row in ledger.spans_at((&key.0, &key.1), places)? {
+            row.unpack().try_for_each(|it| it.map(|(id, _)| _ = ids.insert(id)))?;
+        }
+    }
+    Ok(ids)
+}
+
 /// Returns how many facts went.
 fn clear(keys: &Keys, ledger: &Transaction, key: &Key, stretch: Option<&Stretch>) -> Result<usize> {
     let mut removed = 0;
@@ -224,13 +248,8 @@ impl Keys<'_> {
         mut claims: Vec<RecordedClaim>,
         write: i64,
     ) -> Result<Option<Vec<RecordedClaim>>> {
-        let (known, mut ids) =
-            (BTreeSet::from_iter(claims.iter().map(|it| it.id)), BTreeSet::new());
-        for places in &stretch.places {
-            for row in ledger.spans_at((&key.0, &key.1), places)? {
-                row.unpack().try_for_each(|it| it.map(|(id, _)| _ = ids.insert(id)))?;
-            }
-        }
+        let (known, ids) =
+            (BTreeSet::from_iter(claims.iter().map(|it| it.id)), ids_in(ledger, key, stretch)?);
         claims.extend(self.claims_with_ids(key, &(&ids - &known))?);
         // Whether a late import stands alone may depend on claims that have ended.
         let is_late_import = |it: &RecordedClaim| {

@@ -81,6 +81,33 @@ impl View<'_> {
         Ok(samples)
     }
 
+    /// The same for any two views that hide the same entries of `kinds`, of those up to the one
+    /// numbered `last`. None if this one hides none of them.
+    pub fn digest_of_hidden(
+        &self,
+        kinds: &[&str],
+        last: i64,
+    ) -> Result<Option<lifeworld_core::Digest>> {
+        let mut digest = None::<lifeworld_core::Digest>;
+        for kind in kinds.iter().filter(|_| !self.mask.hides_nothing()) {
+            for label in self.labels(&GUARDED, &format!("{kind}\t"))? {
+                self.for_each_labelled_unmasked(
+                    &GUARDED,
+                    &label,
+                    ALL_TIME,
+                    Order::OldestFirst,
+                    |it| {
+                        if it.sequence <= last && !self.shows_entry(&it)? {
+                            digest = Some(digest.take().unwrap_or_default().text(&label));
+                        }
+                        Ok(it.sequence > last)
+                    },
+                )?;
+            }
+        }
+        Ok(digest)
+    }
+
     /// Whether a claim or an entry that may merge names, or keep them apart, is hidden.
     pub fn hides_names(&self) -> Result<bool> {
         if self.mask.hides_nothing() {

@@ -95,13 +95,8 @@ impl Mask {
                 self.admits_event(event, self.wrote(&of.recorded), ledger, setup)
             }
             Basis::Claim { subject, predicate, id } => {
-                let claims = collect(|keep| {
-                    ledger.for_each_claim(ClaimFilter::Key { subject, predicate }, keep)
-                })?;
-                claims
-                    .iter()
-                    .find(|it| it.id.0 == *id)
-                    .map_or(Ok(true), |it| self.admits_claim(it, ledger, setup))
+                let claim = ledger.claim(subject, predicate, lifeworld_core::ClaimId(*id))?;
+                claim.map_or(Ok(true), |it| self.admits_claim(&it, ledger, setup))
             }
             Basis::Entry { kind, key } => {
                 let mut earlier =

@@ -53,6 +53,7 @@ impl<'a> Indexer<'a> {
     fn rebuild(&mut self) -> Result<()> {
         let (ledger, mut piece) = (self.ledger, Vec::new());
         ledger.clear_name_indexes()?;
+        ledger.sample_all_witnesses()?;
         ledger.for_each_entry(EntryFilter::Kind(EntityUpdate::KIND), |stored| {
             self.add_entity(&decode(stored)?.entry)
         })?;

@@ -1,5 +1,6 @@
 //! Names and their spellings, which decide whose claims are judged together.
 
+mod bearers;
 mod index;
 mod readings;
 mod sides;
@@ -11,6 +12,7 @@ use lifeworld_core::{EntityUpdate, EntryKind, Name, RecordedClaim, RecordedEntry
 use lifeworld_rules::{Merges, Run};
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
+pub(crate) use self::bearers::USERS;
 pub(crate) use self::index::{Indexer, distrust};
 pub use self::readings::Mirrors;
 use crate::Result;
@@ -21,15 +23,28 @@ use crate::view::View;
 
 pub(crate) const FEED: Feed = Feed {
     relations: &["entity_name", "declared_user", "spelling", "first_person", "_waiting_link"],
-    fill: |demand, run| demand.view.load_names(run),
+    fill: |demand, run| match FEED_OF_MERGES.iter().any(|it| demand.needs(it)) {
+        true => demand.view.load_names(run),
+        false => Ok(run
+            .insert("declared_user", demand.view.declared_users()?.iter().map(|it| [it.into()]))?),
+    },
 };
+
+/// Those of its relations that take every entity to fill.
+const FEED_OF_MERGES: [&str; 4] = ["entity_name", "spelling", "first_person", "_waiting_link"];
+
+/// The one spelling in which an assistant's writes keep "I", "me" and "the user".
+pub const THE_USER: &str = "user";
 
 pub type Updates = Vec<RecordedEntry<EntityUpdate>>;
 
 impl View<'_> {
-    /// In the order in which they take effect, whatever order they came in.
     pub fn entity_updates(&self) -> Result<Updates> {
-        let mut updates = self.entries::<EntityUpdate>(None)?;
+        self.in_effect(self.entries(None)?)
+    }
+
+    /// In the order in which they take effect, whatever order they came in, less the aliases that wait.
+    pub fn in_effect(&self, mut updates: Updates) -> Result<Updates> {
         self.drop_waiting_aliases(&mut updates)?;
         updates.sort_by_cached_key(|it| {
             (it.entry.at, it.entry.revision, serde_json::to_string(&it.entry).ok())
@@ -72,7 +87,9 @@ impl View<'_> {
         // It may spell the name better than the ledger does, but the facts are under the ledger's.
         let meant = canonical(&with_it, name);
         let known = stored.iter().find(|it| canonical(&with_it, it) == meant);
-        Ok(canonical(merges, known.unwrap_or(meant)).clone())
+        let is_unused = known.is_none() && spelling::is_first_person(meant);
+        let user = is_unused.then(|| Name::trusted(THE_USER));
+        Ok(canonical(merges, known.or(user.as_ref()).unwrap_or(meant)).clone())
     }
 
     /// The names in this view's claims and entities: those of one form, or else all that may be merged.
@@ -139,17 +156,13 @@ impl View<'_> {
     }
 
     fn load_names_with(&self, run: &mut Run, more: Vec<Name>) -> Result<()> {
-        let (declared, types) = (self.declared()?, &self.setup.ontology.types);
+        let declared = self.declared()?;
         run.insert(
             "entity_name",
             declared.names.iter().map(|(entity, name)| [entity.into(), name.into()]),
         )?;
         self.load_waiting_claims(run)?;
-        let is_user = |kind: &Name| {
-            let ancestors = std::iter::successors(Some(kind), |it| types.get(*it)?.as_ref());
-            ancestors.take(types.len() + 1).any(|it| *it == "User")
-        };
-        let users = declared.types.iter().filter(|it| is_user(it.1));
+        let users = declared.types.iter().filter(|it| bearers::is_user(&self.setup.ontology, it.1));
         run.insert("declared_user", users.map(|it| [it.0.into()]))?;
         Ok(run.load_spellings(self.spellings(None)?.iter().chain(&more))?)
     }

@@ -14,7 +14,7 @@ use lifeworld_rules::Merges;
 
 use super::turn::Turn;
 use crate::Result;
-use crate::recall::{Item, RecallView, Speaker, THE_USER, Words, terms};
+use crate::recall::{Item, RecallView, Speaker, THE_USER, Words, commitment_behind, terms};
 
 pub(super) struct Audience {
     /// Every name of the user: the one that was given, or else whoever "I" is. Empty if unknown.
@@ -23,16 +23,34 @@ pub(super) struct Audience {
     is_named: bool,
     /// Everyone else who has spoken to the role.
     others: BTreeSet<Name>,
+    /// Someone has spoken as "I", and nothing shows that it was this user.
+    has_stranger: bool,
     merges: Merges,
 }
 
 impl Audience {
     pub fn new(view: &View, user: Option<&Name>) -> Result<Self> {
         let merges = Merges::clone(&view.merges()?);
-        let me = || merges.iter().find(|it| spelling::is_first_person(it.0)).map(|it| it.1);
-        let known = user.or_else(me);
-        let aliases = merges.iter().filter(|it| Some(it.1) == known).map(|it| it.0);
-        let mut names = Vec::from_iter(aliases.chain(known).cloned());
+        let unnamed = Name::trusted(THE_USER);
+        let me = match merges.iter().find(|it| spelling::is_first_person(it.0)) {
+            Some((_, me)) => Some(me.clone()),
+            None => {
+                let said =
+                    view.latest_claims(std::slice::from_ref(&unnamed), &[], 1, &|_| Ok(true))?;
+                (!said.is_empty()).then_some(unnamed)
+            }
+        };
+        let own_names = view.own_names()?;
+        let is_me = user.is_none_or(|user| {
+            let given = terms(user);
+            let is_within =
+                |name: &Name| !given.is_empty() && given.iter().all(|it| terms(name).contains(it));
+            me.as_ref() == Some(user) || own_names.iter().any(is_within)
+        });
+        let mine = me.iter().chain(&own_names).filter(|_| is_me);
+        let known = BTreeSet::from_iter(mine.chain(user).map(|it| canonical(&merges, it)));
+        let aliases = merges.iter().filter(|it| known.contains(it.1)).map(|it| it.0);
+        let names = Vec::from_iter(aliases.chain(known.iter().copied()).cloned());
         let mut others = BTreeSet::new();
         for kind in [Turn::KIND, Speaker::KIND].into_iter().filter(|_| user.is_some()) {
             for key in view.unmasked_ledger().entry_keys(kind)? {
@@ -44,25 +62,23 @@ impl Audience {
                 read(&view.conclude(&["declared_user"])?, "declared_user", |row| row.name(0))?;
             others.extend(declared.iter().map(|it| canonical(&merges, it).clone()));
         }
+        let has_stranger = me.is_some() && !is_me;
+        others.extend(me);
         others.retain(|it| !names.contains(it) && !spelling::is_first_person(it));
-        // Facts about an "I" that no entity stands for are this user's, unless they may be another's.
-        let (unnamed, own_names) = (Name::trusted(THE_USER), view.own_names()?);
-        let is_theirs = match user {
-            Some(_) if own_names.is_empty() => others.is_empty(),
-            Some(user) => {
-                own_names.iter().any(|it| terms(user).iter().all(|term| terms(it).contains(term)))
-            }
-            None => true,
-        };
-        if is_theirs
-            && me().is_none()
-            && !view
-                .latest_claims(std::slice::from_ref(&unnamed), &[], 1, &|_| Ok(true))?
-                .is_empty()
-        {
-            names.push(unnamed);
-        }
-        Ok(Self { names, is_named: user.is_some(), others, merges })
+        Ok(Self { names, is_named: user.is_some(), others, has_stranger, merges })
+    }
+
+    /// Whether nothing tells by what name the user goes in facts.
+    pub fn is_nameless(&self) -> bool {
+        self.names.iter().all(|it| spelling::is_first_person(it))
+    }
+
+    /// How to join this user with an "I" that may well be them.
+    pub fn hint(&self) -> Option<String> {
+        let user = self.names.last().filter(|_| self.has_stranger && self.others.is_empty())?;
+        Some(format!(
+            "What was remembered of \"I\" without a user_id. If that was {user}, remember: {THE_USER} same_as {user}."
+        ))
     }
 
     pub fn is_user(&self, name: &Name) -> bool {
@@ -72,6 +88,7 @@ impl Audience {
 
     fn is_other(&self, name: &Name) -> bool {
         self.others.contains(canonical(&self.merges, name))
+            || self.has_stranger && spelling::is_first_person(name)
     }
 
     /// For a line of which only the text is known: whether it names no other user, or this one too.
@@ -106,7 +123,9 @@ impl Audience {
             }
             Item::Words(Words { user: Some(_), .. }) => took_part,
             // Nobody said whose they are, so their facts must show it.
-            Item::Words(words) if words.claims.is_empty() => self.others.is_empty(),
+            Item::Words(words) if words.claims.is_empty() => {
+                self.others.is_empty() && !self.has_stranger
+            }
             Item::Words(words) => {
                 let mut is_admitted = words.entities.iter().any(|it| self.is_user(it));
                 for basis in &words.claims {
@@ -128,6 +147,10 @@ impl Audience {
         view: &View,
         RecordedClaim { claim, .. }: &RecordedClaim,
     ) -> Result<bool> {
+        if let Some((owner, ..)) = commitment_behind(view, &claim.subject, &claim.predicate)? {
+            return Ok(self.is_user(&owner)
+                || !self.is_other(&owner) && claim_areas(claim, &view.setup.ontology).is_empty());
+        }
         let is_sensitive = !claim_areas(claim, &view.setup.ontology).is_empty();
         let is_personal =
             [NOTE, "committed_to", "follows_up", "decided"].contains(&&*claim.predicate);

@@ -43,15 +43,16 @@ impl World {
     pub fn open_loops(&self, query: &OpenLoopsQuery) -> Result<Vec<OpenLoop>> {
         let view = self.view()?;
         let user = query.user_id.as_deref().map(|text| view.user(text)).transpose()?;
-        listed(&view.conclude(&["open_loop"])?, "open_loop", user.as_ref())
+        listed(&view.conclude(&["open_loop"])?, "open_loop", user.as_slice())
     }
 }
 
-/// From the rows of `open_loop`, or of a relation with its columns.
-pub(super) fn listed(
+/// From the rows of `open_loop`, or of a relation with its columns. If any `users` are given,
+/// the loops of others are left out.
+pub(super) fn listed<'n>(
     results: &Results,
     relation: &str,
-    user: Option<&Name>,
+    users: impl IntoIterator<Item = &'n Name>,
 ) -> Result<Vec<OpenLoop>> {
     let mut loops = read(results, relation, |row| OpenLoop {
         kind: row.text(0),
@@ -62,7 +63,11 @@ pub(super) fn listed(
         urgency: row.text(5),
         updated_at: row.time(6),
     })?;
-    loops.retain(|it| user.zip(it.owner.as_deref()).is_none_or(|(user, owner)| *user == owner));
+    let users = Vec::from_iter(users);
+    loops.retain(|it| {
+        users.is_empty()
+            || it.owner.as_deref().is_none_or(|owner| users.iter().any(|it| **it == owner))
+    });
     loops.sort_by_key(|it| (it.due.unwrap_or(Time::FOREVER), Reverse(it.updated_at)));
     Ok(loops)
 }

@@ -15,7 +15,7 @@ mod turn;
 
 use easy_ext::ext;
 use lifeworld_core::{Name, Time};
-use lifeworld_kernel::beliefs::canonical;
+
 use lifeworld_kernel::topic::Topic;
 use lifeworld_kernel::view::{self, View};
 
@@ -53,7 +53,7 @@ fn within(field: &str, value: f64, range: std::ops::RangeInclusive<f64>) -> Resu
 pub(crate) impl View<'_> {
     /// The name that stands for a request's user.
     fn user(&self, text: &str) -> Result<Name> {
-        Ok(canonical(&self.merges()?, &view::name("user_id", text)?).clone())
+        self.name_meant(&self.merges()?, &view::name("user_id", text)?)
     }
 
     fn optional_time(&self, field: &str, text: &Option<String>) -> Result<Option<Time>> {

@@ -156,7 +156,11 @@ impl World {
                 writer.add(&Initiative {
                     goal: optional_name("goal_id", &request.goal_id)?,
                     at: view.now,
-                    number: view.entries::<Initiative>(Some(&user))?.len(),
+                    number: view
+                        .entries_during::<Initiative>(view.now, view.now)?
+                        .iter()
+                        .filter(|it| it.entry.user == user)
+                        .count(),
                     requested: proposal.tags.iter().any(|tag| tag == "requested"),
                     user,
                 })?;

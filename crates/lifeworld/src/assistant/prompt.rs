@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use easy_ext::ext;
-use lifeworld_core::{Cardinality, Name, Predicate, Status, Time};
+use lifeworld_core::{Cardinality, Name, Predicate, Standing, Status, Time};
 use lifeworld_kernel::Request;
 use lifeworld_kernel::conclude::read;
+use lifeworld_kernel::keys::{Keys, statement_of};
+use lifeworld_kernel::names::Mirrors;
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,8 +25,7 @@ const LONGEST_MESSAGE: usize = 1 << 20;
 /// How many results are recalled for the message, and how many of the user's latest facts follow.
 const MOST_RECALLED: usize = 30;
 const MOST_LATEST: usize = 30;
-/// Of the high-impact claims, the newest so many are read.
-const MOST_VITAL: usize = 200;
+/// Where the user has no known name, so many of the newest high-impact claims about anyone are read.
 const MOST_VITAL_OF_ANYONE: usize = 15;
 /// A moment with less of the best one's score is not worth its room.
 const LEAST_SHARE: f64 = 0.5;
@@ -89,7 +90,8 @@ impl World {
             .collect::<Vec<_>>();
         agenda.extend(request.intentions(&view.goals_if_any()?));
 
-        let mut open = loops::listed(&results, "open_loop", user.as_ref())?;
+        let owners = if user.is_some() { &audience.names[..] } else { &[] };
+        let mut open = loops::listed(&results, "open_loop", owners)?;
         open.retain(|it| it.kind != "conflict" && audience.may_hear(&it.description));
         let said = terms(&request.message);
         open.sort_by_cached_key(|it| !terms(&it.description).iter().any(|it| said.contains(it)));
@@ -109,10 +111,14 @@ impl World {
             Section::new("In dispute, so rely on neither side:", 1, known.disputes),
             Section::new("Open loops:", 1, open.iter().map(|it| view.reminder(it))),
             Section::new("[TEMPORAL INSIGHTS]", 1, insights.map(str::to_owned)),
-            Section::new("Not shared with you:", 1, view.unshared_areas()),
+            Section::new(
+                "Not shared with you:",
+                1,
+                view.unshared_areas().into_iter().chain(audience.hint()),
+            ),
         ];
         let budget = request.max_chars.unwrap_or(USUAL_BUDGET + sections[0].length());
-        // The last section's one line is the same in every block, and so goes in second.
+        // The last section's first line is the same in every block, and so goes in second.
         fill(&mut sections, budget, &[0, 8]);
         Ok(PromptContext {
             request_id: request.request_id.clone(),
@@ -156,15 +162,15 @@ struct Known {
 impl View<'_> {
     fn known(&self, audience: &Audience, user: Option<&Name>, message: &str) -> Result<Known> {
         let admits = &|item: &Item| audience.admits(self, item);
-        let standing = |wanted: fn(&Predicate) -> bool, most| {
+        let declared = |wanted: fn(&Predicate) -> bool| {
             let declared = self.setup.ontology.predicates.iter().filter(|it| wanted(it.1));
-            let predicates = Vec::from_iter(declared.map(|it| it.0));
-            self.standing_facts(audience, &predicates, most)
+            Vec::from_iter(declared.map(|it| it.0))
         };
-        let vital = standing(
-            Predicate::is_high_impact,
-            if audience.names.is_empty() { MOST_VITAL_OF_ANYONE } else { MOST_VITAL },
-        )?;
+        let high_impact = declared(Predicate::is_high_impact);
+        let mut vital = self.vital_facts(audience, &high_impact)?;
+        if audience.is_nameless() {
+            vital.extend(self.standing_facts(audience, &[], &high_impact, MOST_VITAL_OF_ANYONE)?);
+        }
         let vital_count = vital.len();
         let mut hits = vital;
         hits.extend(self.recall(message, user, ALL_TIME, MOST_RECALLED, admits)?);
@@ -173,8 +179,13 @@ impl View<'_> {
             let is_lasting = |it: &Predicate| {
                 it.cardinality() != Cardinality::Many && it.half_life_days() >= 365.0
             };
-            hits.extend(standing(is_lasting, MOST_LATEST)?);
-            hits.extend(self.standing_facts(audience, &[], MOST_LATEST)?);
+            hits.extend(self.standing_facts(
+                audience,
+                &audience.names,
+                &declared(is_lasting),
+                MOST_LATEST,
+            )?);
+            hits.extend(self.standing_facts(audience, &audience.names, &[], MOST_LATEST)?);
             let kept = self.routines()?.into_iter().filter(|it| it.status != "stopped");
             let theirs = kept.filter(|it| {
                 audience.names.is_empty() || audience.is_user(&Name::trusted(&*it.subject))
@@ -226,19 +237,51 @@ impl View<'_> {
         Ok(known)
     }
 
-    /// What holds now or is to come, from the newest claims about the user under `predicates`, or
-    /// under any. If nobody knows who the user is, it is about anyone.
+    /// All that holds of the user under `predicates`, now or later, the last observed first.
+    fn vital_facts(&self, audience: &Audience, predicates: &[&Name]) -> Result<Vec<Hit>> {
+        let (keys, mut facts) = (Keys::new(self)?, Vec::new());
+        for subject in BTreeSet::from_iter(audience.names.iter().map(|it| keys.name(it))) {
+            for predicate in predicates {
+                facts.extend(self.facts_since(&subject, predicate, self.now.plus(1))?);
+            }
+        }
+        facts.retain(|it| it.standing == Standing::Believed && !it.negated);
+        facts.sort_by_key(|it| std::cmp::Reverse(it.last_observed));
+        let (mut mirrors, mut seen, mut hits) = (Mirrors::new(&keys), BTreeSet::new(), Vec::new());
+        for (subject, predicate, object, _) in facts.iter().map(statement_of) {
+            // A relation is told the way round that it was written, as `recall` tells it.
+            let statement = match keys.ontology.inverse(&predicate) {
+                Some(inverse) if mirrors.is_image(&subject, &predicate, &object)? => {
+                    (object, inverse.clone(), subject, false)
+                }
+                _ => (subject, predicate, object, false),
+            };
+            if seen.insert(statement.clone()) {
+                for fact in spans(self, &statement, Some(self.now))?
+                    .iter()
+                    .filter(|it| it.valid_to > self.now)
+                {
+                    hits.push(Hit::of_fact(self, fact, &[])?);
+                }
+            }
+        }
+        Ok(hits)
+    }
+
+    /// What holds now or is to come, from the newest claims about `names` under `predicates`. An empty
+    /// list stands for any.
     fn standing_facts(
         &self,
         audience: &Audience,
+        names: &[Name],
         predicates: &[&Name],
         most: usize,
     ) -> Result<Vec<Hit>> {
         let admits = &|item: &Item| audience.admits(self, item);
         let (merges, mut seen, mut hits) = (self.merges()?, BTreeSet::new(), Vec::new());
-        for stored in self.latest_claims(&audience.names, predicates, most, admits)? {
+        for stored in self.latest_claims(names, predicates, most, admits)? {
             let statement = statement(self, &merges, &stored.claim);
-            let is_users = audience.names.is_empty()
+            let is_users = names.is_empty()
                 || [&statement.0, &statement.2].iter().any(|it| audience.is_user(it));
             // A denial is worth its room only when it comes up.
             if is_users && !statement.3 && seen.insert(statement.clone()) {

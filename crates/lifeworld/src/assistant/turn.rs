@@ -142,9 +142,10 @@ pub(crate) const FEED: Feed = Feed {
         let (view, merges) = (demand.view, demand.view.merges()?);
         let (mut turns, mut from) = (Vec::new(), Time::BEGINNING);
         let read = ["user_turn", "reported_emotion", "_feeling"];
-        if demand
-            .is_read_only_by(&read, &["_feeling", "_fresh_feeling", "distressed", "_attending"])
-        {
+        if demand.is_read_only_by(
+            &read,
+            &["_feeling", "_fresh_feeling", "distressed", "_attending", "_acquainted"],
+        ) {
             from = demand.at.plus(-FEELINGS_REACH);
             // Of older turns, those rules ask only who has ever spoken.
             for user in view.labels(&SPEAKERS, "")? {
@@ -216,7 +217,8 @@ impl View<'_> {
     ) -> Result<TurnNoted> {
         let (user, words) = (self.user(&request.user_id)?, terms(&request.message));
         let results = self.conclude(&["distressed", "open_commitment"])?;
-        let mut commitments = loops::listed(&results, "open_commitment", Some(&user))?;
+        let mut commitments =
+            loops::listed(&results, "open_commitment", std::slice::from_ref(&user))?;
         commitments.retain(|it| {
             it.urgency != "open" || terms(&it.description).iter().any(|it| words.contains(it))
         });

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use lifeworld_core::{
-    Basis, Claim, EntryKind, Envelope, Identity, Name, RecordedClaim, SAME_AS, Time,
+    Basis, Claim, EntryKind, Envelope, Identity, Name, Period, Precision, RecordedClaim, SAME_AS,
+    Time,
 };
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View};
@@ -68,7 +69,9 @@ impl World {
         self.write(|writer| {
             let view = writer.view()?;
             let (claims, reason) = (matching(&view, request)?, request.reason.as_deref());
-            if let Some(from) = view.setup.time("from", request.from.as_deref())? {
+            if let Some(text) = &request.from {
+                let from = Period::parse(&view.absolute(text), &view.setup.zone)
+                    .map_err(|cause| Error::field("from", text, cause))?;
                 return Ok(Retracted { ended: end(writer, &claims, from, reason)?, retracted: 0 });
             }
             let mut reply = Retracted::default();
@@ -127,14 +130,10 @@ pub(crate) fn claims_stating(
         return Ok(links);
     }
     let keys = Keys::new(view)?;
-    let wanted = keys.statement_meant(subject, predicate, object, negated)?;
-    let mut claims = view.claims_about(&keys.merges, subject, Some(predicate))?;
-    claims.retain(|it| {
-        keys.ontology
-            .readings(vec![it.clone()])
-            .iter()
-            .any(|it| keys.statement(&it.claim) == wanted)
-    });
+    let (subject, predicate, object, _) =
+        keys.statement_meant(subject, predicate, object, false)?;
+    let mut claims = keys.claims_stating(&subject, &predicate, &object)?;
+    claims.retain(|it| it.claim.negated == negated);
     Ok(claims)
 }
 
@@ -142,9 +141,10 @@ pub(crate) fn claims_stating(
 fn end(
     writer: &mut Writer,
     claims: &[RecordedClaim],
-    from: Time,
+    from: Period,
     reason: Option<&str>,
 ) -> Result<usize> {
+    let (precision, from) = ([from.precision(), Precision::Unknown], from.start);
     let mut denials = BTreeMap::new();
     for RecordedClaim { claim, .. } in
         claims.iter().filter(|it| !it.claim.negated && it.retraction.is_none())
@@ -158,6 +158,7 @@ fn end(
             .or_insert_with(|| Claim {
                 valid_from: from,
                 start_assumed: false,
+                precision,
                 valid_to: Time::FOREVER,
                 observed_at: writer.recorded.at,
                 confidence: 1.0,

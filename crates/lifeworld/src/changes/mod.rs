@@ -149,7 +149,7 @@ pub(crate) impl Keys<'_> {
     fn log(&self, scope: ChangeScope, limit: usize) -> Result<Vec<Change>> {
         let mut log = Vec::new();
         if scope.predicate.is_none() {
-            log.extend(self.entity_changes(scope.subject)?);
+            log.extend(self.latest_entity_changes(scope, limit)?);
         }
         if scope.predicate.is_none_or(|it| *it == SAME_AS) {
             log.extend(self.merge_changes(scope.subject)?);
@@ -199,10 +199,36 @@ pub(crate) impl Keys<'_> {
         Ok(log)
     }
 
-    fn entity_changes(&self, subject: Option<&Name>) -> Result<Vec<Logged>> {
+    /// At least the last `limit` changes to entities in `scope`.
+    fn latest_entity_changes(&self, scope: ChangeScope, limit: usize) -> Result<Vec<Logged>> {
+        if let Some(subject) = scope.subject {
+            return self.entity_changes(self.names(&self.view.name_meant(&self.merges, subject)?));
+        }
+        let (ledger, since) = (self.view.unmasked_ledger(), scope.since.unwrap_or(Time::BEGINNING));
+        // Some updates are hidden or change nothing, so the first few may not be enough.
+        let mut size = limit.max(1);
+        loop {
+            let latest = ledger.latest_entity_updates(scope.first_write, since, size)?;
+            let first_write = latest.get(size - 1).map_or(scope.first_write, |it| it.0);
+            let updated = ledger.latest_entity_updates(first_write, since, usize::MAX)?;
+            let mut log =
+                self.entity_changes(BTreeSet::from_iter(updated.into_iter().map(|it| it.1)))?;
+            log.retain(|(write, change)| *write >= first_write && change.recorded_at >= since);
+            if log.len() >= limit || latest.len() < size {
+                return Ok(log);
+            }
+            size = size.saturating_mul(4);
+        }
+    }
+
+    fn entity_changes(&self, ids: impl IntoIterator<Item = Name>) -> Result<Vec<Logged>> {
+        let mut updates = Vec::new();
+        for id in ids {
+            updates.extend(self.view.entries::<EntityUpdate>(Some(&id))?);
+        }
         let (mut states, mut log) =
             (BTreeMap::<Name, (BTreeSet<Name>, BTreeMap<String, String>)>::new(), Vec::new());
-        for RecordedEntry { entry: update, recorded, .. } in self.view.entity_updates()? {
+        for RecordedEntry { entry: update, recorded, .. } in self.view.in_effect(updates)? {
             let EntityUpdate {
                 id,
                 kind,
@@ -214,9 +240,7 @@ pub(crate) impl Keys<'_> {
                 event,
                 ..
             } = update;
-            if subject.is_some_and(|it| self.name(it) != self.name(&id)) {
-                continue;
-            }
+
             let (names, values) = states.entry(id.clone()).or_default();
             names.retain(|name| !former_aliases.contains(name));
             names.extend(aliases);

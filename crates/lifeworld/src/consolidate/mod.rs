@@ -23,11 +23,12 @@ use crate::news::{News, Standing};
 use crate::{Result, World};
 
 /// Working tables, which stay out of history so that their columns may change.
-pub(crate) const INTERNAL: [&str; 9] = [
+pub(crate) const INTERNAL: [&str; 10] = [
     "measured_habits",
     "measured_changes",
     "measured_pairings",
     "measured_until",
+    "measured_for_roles",
     "confidence_buckets",
     "life_area_links",
     "wm_day_signature_embeddings",

@@ -21,7 +21,8 @@ pub(crate) const FEED: Feed = Feed {
     relations: &["entity", "entity_field", "entity_updated"],
     fill: |demand, run| {
         let read = ["entity", "entity_field", "entity_updated", "is_a", "_status", "_due"];
-        let readers = ["is_a", "_status", "_due", "_closed", "_due_by", "_unfinished_task"];
+        let readers =
+            ["is_a", "_status", "_due", "_closed", "_due_by", "_unfinished_task", "_acquainted"];
         let catalogue = match demand.is_read_only_by(&read, &readers) {
             true => demand.view.catalogue_of_loops()?,
             false => demand.view.catalogue()?,

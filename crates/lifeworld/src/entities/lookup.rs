@@ -67,15 +67,32 @@ pub(crate) impl View<'_> {
         }
     }
 
-    /// The tasks, and whatever else has a status or a due date among its fields.
+    /// At least the entities of a type, or of a kind of it.
+    fn catalogue_of_type(&self, kind: &str) -> Result<Catalogue> {
+        self.once_typed(&[kind], false)?
+            .map_or_else(|| self.catalogue(), |ids| self.catalogue_of(&ids))
+    }
+
+    /// The tasks and the users, and whatever else has a status or a due date among its fields.
     fn catalogue_of_loops(&self) -> Result<Catalogue> {
-        let is_task = |kind: &str| is_a(&self.setup.ontology, Some(kind), "Task");
-        if MENTIONED_AS.into_iter().flatten().any(is_task) {
-            return self.catalogue();
+        self.once_typed(&["Task", "User"], true)?
+            .map_or_else(|| self.catalogue(), |ids| self.known_by(i64::MAX, &ids))
+    }
+}
+
+#[ext]
+impl View<'_> {
+    /// The entities that were ever given one of `kinds`, or if so asked, one of the [`LOOP_FIELDS`].
+    /// None if events give such a type too.
+    fn once_typed(&self, kinds: &[&str], with_fields: bool) -> Result<Option<BTreeSet<Name>>> {
+        let is_wanted =
+            |own: &str| kinds.iter().any(|kind| is_a(&self.setup.ontology, Some(own), kind));
+        if MENTIONED_AS.into_iter().flatten().any(is_wanted) {
+            return Ok(None);
         }
         let mut ids = BTreeSet::new();
         for label in self.labels(&TYPES, "")? {
-            if label.strip_prefix("type ").is_none_or(is_task) {
+            if label.strip_prefix("type ").map_or(with_fields, is_wanted) {
                 ids.extend(
                     self.labelled::<EntityUpdate>(&TYPES, &label)?
                         .into_iter()
@@ -83,12 +100,9 @@ pub(crate) impl View<'_> {
                 );
             }
         }
-        self.known_by(i64::MAX, &ids)
+        Ok(Some(ids))
     }
-}
 
-#[ext]
-impl View<'_> {
     /// Reads the first `most` mentions of each name, and its last.
     fn look_up<'n>(
         &self,

@@ -20,13 +20,13 @@ pub(crate) use self::catalogue::CatalogueView;
 use self::catalogue::{Catalogue, Known, Stamp, declared_type, text};
 pub(crate) use self::lookup::LookupView;
 pub(crate) use self::namesakes::NamesakesView;
-pub(crate) use self::upsert::UpsertWriter;
 pub(crate) use self::upsert::next_update;
 pub use self::upsert::{EntityRemoved, EntityUpserted, UpsertEntity};
+pub(crate) use self::upsert::{UpsertView, UpsertWriter};
 use crate::{Error, Result, World};
 
 pub(crate) const TOPIC: Topic = Topic {
-    feeds: &[catalogue::FEED],
+    feeds: &[catalogue::FEED, namesakes::FEED],
     indexes: &[lookup::MENTIONS, lookup::TYPES, namesakes::ALIASES],
     ..Topic::EMPTY
 };
@@ -117,8 +117,11 @@ impl World {
                     .as_ref()
                     .is_none_or(|search| texts.any(|text| text.to_lowercase().contains(search)))
         };
-        Ok(view
-            .catalogue()?
+        let catalogue = match &query.kind {
+            Some(kind) => view.catalogue_of_type(kind)?,
+            None => view.catalogue()?,
+        };
+        Ok(catalogue
             .entities
             .iter()
             .filter(is_wanted)

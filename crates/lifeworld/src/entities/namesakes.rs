@@ -7,12 +7,14 @@
 use std::collections::BTreeSet;
 
 use easy_ext::ext;
+use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{
     Basis, Claim, EntityUpdate, EntryKind, Envelope, Identity, NOTE, Name, RecordedClaim, SAME_AS,
 };
 use lifeworld_formats::quoted;
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::index::{Index, label_each};
+use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 use lifeworld_storage::ClaimFilter;
@@ -28,6 +30,20 @@ pub(super) const ALIASES: Index =
             it.aliases.into_iter().map(|alias| alias.to_lowercase())
         })
     });
+
+pub(super) const FEED: lifeworld_kernel::feeds::Feed = lifeworld_kernel::feeds::Feed {
+    relations: &["namesake"],
+    fill: |demand, run| {
+        let noted = demand.view.entries::<Namesake>(None)?.into_iter().map(|it| it.entry.name);
+        for name in &BTreeSet::from_iter(noted) {
+            run.insert(
+                "namesake",
+                demand.view.namesakes(name)?.iter().map(|it| [name.into(), it.into()]),
+            )?;
+        }
+        Ok(())
+    },
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Namesake {
@@ -106,32 +122,63 @@ pub(crate) impl View<'_> {
         Err(AmbiguousName { name: name.to_string(), entities }.into_error())
     }
 
-    /// The aliases of `update` that stand for another entity, each with that entity. Those that
-    /// claims have used for it are taken out of the update, or it would lose their facts.
+    /// The aliases of `update` that stand for another, each with that other. Those that claims have
+    /// used for it are taken out of the update, or it would lose their facts.
+    ///
+    /// A name that has facts and no entity may be a first Sam too. Only the owner's alias says that it
+    /// is not, since a model gives every Sam that alias.
     fn shared_aliases(&self, update: &mut EntityUpdate) -> Result<Vec<(Name, Name)>> {
-        let (merges, mut shared) = (self.merges()?, Vec::new());
+        let (keys, mut shared) = (Keys::new(self)?, Vec::new());
+        let own = self.name_meant(&keys.merges, &update.id)?;
         for alias in update.aliases.clone() {
-            let first = self.name_meant(&merges, &alias)?;
-            if first == update.id || self.entries::<EntityUpdate>(Some(&first))?.is_empty() {
+            let first = self.name_meant(&keys.merges, &alias)?;
+            let is_declared = !self.entries::<EntityUpdate>(Some(&first))?.is_empty();
+            if first == own
+                || !is_declared && (self.session.role.is_none() || is_first_person(&alias))
+            {
                 continue;
             }
-            let mut is_used = is_like(&first, &alias);
-            self.for_each_claim(ClaimFilter::All, |RecordedClaim { claim, .. }| {
-                is_used |= is_like(&claim.subject, &alias) || is_like(&claim.object, &alias);
-                Ok(())
-            })?;
-            if is_used {
-                update.aliases.retain(|it| *it != alias || is_like(&first, &alias));
+            let is_its_id = is_declared && is_like(&first, &alias);
+            let uses_it = |RecordedClaim { claim, .. }: &RecordedClaim| {
+                is_like(&claim.subject, &alias) || is_like(&claim.object, &alias)
+            };
+            if is_its_id || keys.claims_mentioning(&first)?.iter().any(uses_it) {
+                update.aliases.retain(|it| *it != alias || is_its_id);
                 shared.push((alias, first));
             }
         }
         Ok(shared)
     }
 
+    /// For each name in a claim that others go by too, that it was not taken to mean them.
+    fn namesake_warnings(&self, claim: &Claim) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for name in
+            [&claim.subject, &claim.object].into_iter().filter(|_| claim.predicate != SAME_AS)
+        {
+            let others =
+                Vec::from_iter(self.namesakes(name)?.iter().map(|it| quoted(it).to_string()));
+            if !others.is_empty() {
+                warnings.push(format!(
+                    "it is kept under {}, which is also a name of {}",
+                    quoted(name),
+                    others.join(", ")
+                ));
+            }
+        }
+        Ok(warnings)
+    }
+
     /// What the aliases of `update` do to the facts that are there.
     fn alias_warnings(&self, update: &EntityUpdate, shared: &[(Name, Name)]) -> Vec<String> {
         let shared = shared.iter().filter(|(alias, _)| !update.aliases.contains(alias));
         let warn = |(alias, first): &(Name, Name)| {
+            if is_like(alias, first) {
+                let (name, id) = (quoted(first), quoted(&update.id));
+                return format!(
+                    "the facts about {name} stay apart, since that may be someone else; if it is {id}, add the fact {name} same_as {id}"
+                );
+            }
             let (alias, first) = (quoted(alias), quoted(first));
             format!(
                 "{alias} is also a name of {first}, who keeps the facts under it; from now on, write by id"

@@ -8,7 +8,7 @@ use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
-use lifeworld_storage::ClaimFilter;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -201,11 +201,13 @@ impl World {
             for claim in relation.resolve(&view)? {
                 let catalogue = view.known_by(i64::MAX, [&claim.subject, &claim.object])?;
                 view.refuse_ambiguous(&claim)?;
-                let (subject, _) =
-                    (catalogue.resolve(&claim.subject)?, catalogue.resolve(&claim.object)?);
+                [&claim.subject, &claim.object]
+                    .into_iter()
+                    .try_for_each(|it| catalogue.resolve(it).map(drop))?;
+                let (subject, predicate, object, _) = keys.statement(&claim);
                 let is_dated = relation.valid_from.is_some() || relation.valid_to.is_some();
                 let said_before =
-                    keys.claims(&keys.of(&subject, &claim.predicate))?.into_iter().any(|old| {
+                    keys.claims_stating(&subject, &predicate, &object)?.into_iter().any(|old| {
                         let trust = |it: &lifeworld_core::Claim| {
                             (
                                 it.source.clone(),
@@ -216,7 +218,7 @@ impl World {
                             )
                         };
                         old.retraction.is_none()
-                            && keys.statement(&old.claim) == keys.statement(&claim)
+                            && old.claim.negated == claim.negated
                             && trust(&old.claim) == trust(&claim)
                     });
                 let stands = !is_dated && said_before && view.believes(&keys.statement(&claim))?;
@@ -261,15 +263,16 @@ pub(crate) impl Writer<'_> {
         let view = self.view()?;
         let (keys, catalogue) = (Keys::new(&view)?, view.catalogue_of(ids)?);
         let names = BTreeSet::from_iter(ids.iter().flat_map(|id| keys.names(id)));
-        let mut mentions = Vec::new();
-        view.for_each_claim(ClaimFilter::All, |stored| {
-            let mentions_it = names.contains(&stored.claim.subject)
-                // A note is text, even if it reads like a name.
-                || stored.claim.predicate != NOTE && names.contains(&stored.claim.object);
-            mentions.extend((mentions_it && stored.retraction.is_none()).then_some(stored));
-            Ok(())
-        })?;
-        for stored in &mentions {
+        let mut mentions = BTreeMap::new();
+        for id in ids {
+            mentions.extend(keys.claims_mentioning(id)?.into_iter().map(|it| (it.id, it)));
+        }
+        // A note is text, even if it reads like a name.
+        mentions.retain(|_, it| {
+            it.retraction.is_none()
+                && (it.claim.predicate != NOTE || names.contains(&it.claim.subject))
+        });
+        for stored in mentions.values() {
             self.retract(stored, Some("the entity was removed"))?;
         }
         for name in names.into_iter().filter(|name| catalogue.get(name).is_some()) {
@@ -299,9 +302,9 @@ pub(crate) impl View<'_> {
     /// Whether a statement is believed now.
     fn believes(&self, statement: &lifeworld_kernel::keys::Statement) -> Result<bool> {
         let (subject, predicate, object, negated) = statement;
-        let facts = self.beliefs(Some(subject), Some(predicate))?.facts;
-        let is_it =
-            |fact: &&lifeworld_core::Fact| (&fact.object, &fact.negated) == (object, negated);
+        let facts =
+            self.facts_of_since(subject, predicate, object, (!negated).then_some(self.now))?;
+        let is_it = |fact: &&lifeworld_core::Fact| fact.negated == *negated;
         Ok(facts
             .iter()
             .filter(is_it)

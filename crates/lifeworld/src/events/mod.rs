@@ -133,6 +133,7 @@ pub(crate) fn implied_claims(setup: &Setup, events: &[Event]) -> Result<Vec<Clai
                 .map_err(|cause| wrong(&format!("of its object, {cause}")))?,
             valid_from: row.time(4).unwrap_or(Time::BEGINNING),
             start_assumed: false,
+            precision: Default::default(),
             valid_to: row.time(5).unwrap_or(Time::FOREVER),
             observed_at: event.timestamp,
             confidence: event.confidence,

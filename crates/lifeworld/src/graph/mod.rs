@@ -127,33 +127,43 @@ impl World {
     /// the person shares with any of them.
     pub fn egonet(&self, person: &str) -> Result<Graph> {
         let view = self.view()?;
-        let catalogue = view.catalogue()?;
-        let (seeds, facts) =
-            (seeds(&view, &[person.to_owned()])?, edges(&view, |fact| is_current(fact, view.now))?);
+        let seeds = seeds(&view, &[person.to_owned()])?;
         let ties = read(&view.conclude(&["tie"])?, "tie", |row| (row.name(0), row.name(1)))?;
         let contacts = BTreeSet::from_iter(
             ties.into_iter().filter(|tie| seeds.contains(&tie.0)).map(|tie| tie.1),
         );
 
-        let (shareable, both_ways) =
-            (listed(&view, "shared_predicate")?, |it: &lifeworld_core::Fact| {
-                [(it.subject.clone(), it.object.clone()), (it.object.clone(), it.subject.clone())]
-            });
-        let links = Vec::from_iter(
-            facts.iter().filter(|it| shareable.contains(&it.predicate)).flat_map(both_ways),
-        );
-        let of = |people: &BTreeSet<Name>| {
-            BTreeSet::from_iter(links.iter().filter(|it| people.contains(&it.0)).map(|it| &it.1))
+        let naming = |name: &Name| {
+            let mut facts = view.facts_naming(name)?;
+            facts.retain(|fact| is_current(fact, view.now));
+            Result::<_>::Ok(facts)
         };
-        let shared =
-            Vec::from_iter(of(&seeds).intersection(&of(&contacts)).map(|&name| name.clone()));
-
+        let shareable = listed(&view, "shared_predicate")?;
+        let linked_to = |people: &BTreeSet<Name>| {
+            let mut linked = BTreeSet::new();
+            for person in people {
+                for predicate in &shareable {
+                    let own =
+                        view.current_facts(Some(person), Some(predicate), view.now, usize::MAX)?;
+                    linked.extend(own.into_iter().map(|it| it.object));
+                }
+                let others =
+                    naming(person)?.into_iter().filter(|it| shareable.contains(&it.predicate));
+                linked.extend(others.map(|it| it.subject));
+            }
+            Result::<_>::Ok(linked)
+        };
+        let shared = &linked_to(&seeds)? & &linked_to(&contacts)?;
         let near = contacts.into_iter().chain(shared).map(|name| (name, 1));
-        Ok(Graph::of(
-            &near.chain(seeds.into_iter().map(|name| (name, 0))).collect(),
-            &Keys::new(&view)?.each_once(facts)?,
-            &catalogue,
-        ))
+        let distances = BTreeMap::from_iter(near.chain(seeds.into_iter().map(|name| (name, 0))));
+        let mut facts = Vec::new();
+        for name in distances.keys() {
+            facts
+                .extend(naming(name)?.into_iter().filter(|it| distances.contains_key(&it.subject)));
+        }
+        facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        let catalogue = view.known_by(i64::MAX, distances.keys())?;
+        Ok(Graph::of(&distances, &Keys::new(&view)?.each_once(facts)?, &catalogue))
     }
 }
 

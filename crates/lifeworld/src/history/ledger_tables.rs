@@ -28,7 +28,9 @@ impl Export<'_> {
             .boolean("confirmed", |it| it.claim.confirmed)
             .text("event", |it| it.claim.event.as_deref())
             .text("flags", |it| json_list(&it.claim.flags))
-            .boolean("start_assumed", |it| it.claim.start_assumed);
+            .boolean("start_assumed", |it| it.claim.start_assumed)
+            .text("valid_from_precision", |it| it.claim.precision[0].name())
+            .text("valid_to_precision", |it| it.claim.precision[1].name());
         self.recorded("claims", columns, |it| &it.recorded)
     }
 
@@ -93,7 +95,7 @@ impl<'a> Row<'a> {
 
     pub fn claim(mut self) -> Option<(ClaimId, Claim, Recorded)> {
         let id = self.id()?;
-        let claim = Claim {
+        let mut claim = Claim {
             subject: self.text()??,
             predicate: self.text()??,
             object: self.text()??,
@@ -106,8 +108,16 @@ impl<'a> Row<'a> {
             confirmed: self.0.next()?.as_boolean()?,
             event: self.text()?,
             flags: self.list()?,
-            start_assumed: self.added_flag(),
+            start_assumed: false,
+            precision: Default::default(),
         };
+        // Snapshot 1 lacks these columns.
+        if self.0.as_slice().first()?.as_boolean().is_some() {
+            claim.start_assumed = self.0.next()?.as_boolean()?;
+            for precision in &mut claim.precision {
+                *precision = lifeworld_core::Precision::named(self.text()?.as_deref())?;
+            }
+        }
         // The id is a hash of the rest, so it doubles as a check that the row is as it was written.
         (claim.id() == id).then_some((id, claim, self.recorded()?))
     }
@@ -134,12 +144,6 @@ impl<'a> Row<'a> {
             Entry { kind, identity, envelope, body: self.text()??.to_string() },
             self.recorded()?,
         ))
-    }
-
-    /// A column that snapshot 1 lacks.
-    fn added_flag(&mut self) -> bool {
-        let flag = self.0.as_slice().first().and_then(Cell::as_boolean);
-        flag.inspect(|_| _ = self.0.next()).unwrap_or(false)
     }
 
     fn recorded(&mut self) -> Option<Recorded> {

@@ -53,21 +53,3 @@ impl EntryKind for Speaker {
         Envelope { key, entities, ..Envelope::default() }
     }
 }
-
-/// How a claim's start and end were written, where their instants alone would suggest otherwise.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct WrittenDates {
-    /// The claim's id.
-    pub claim: String,
-    pub basis: Basis,
-    pub dates: Vec<(Time, String)>,
-}
-
-impl EntryKind for WrittenDates {
-    const KIND: &'static str = "written_dates";
-    const IDENTITY: Identity = Identity::Content;
-
-    fn envelope(&self) -> Envelope {
-        Envelope { key: self.claim.clone(), basis: vec![self.basis.clone()], ..Envelope::default() }
-    }
-}

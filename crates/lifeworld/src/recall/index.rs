@@ -14,7 +14,7 @@ use super::item::{ENTRY_KINDS, Item, Terms};
 use crate::{ErrorKind, Result};
 
 /// Raise it whenever the same text would get other terms.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 /// A write with more claims or entries than this is a bulk load.
 const MOST_ROWS_A_WRITE: i64 = 5000;
 

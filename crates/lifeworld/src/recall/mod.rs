@@ -28,21 +28,21 @@ use lifeworld_storage::Shelf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::dates::{Dates, coarsest};
-pub(crate) use self::entries::{Speaker, Words, WrittenDates};
+pub(crate) use self::dates::Dates;
+pub(crate) use self::entries::{Speaker, Words};
 pub(crate) use self::item::Item;
 use self::question::{Question, all_of, any_of};
 use self::rank::Ranking;
-pub(crate) use self::results::{Hit, spans, stated, statement};
+pub(crate) use self::results::{
+    COMMITMENT_DETAILS, Hit, commitment_behind, spans, stated, statement,
+};
 use self::search::Search;
 pub(crate) use self::search::{ALL_TIME, Admits};
 pub(crate) use self::terms::terms;
 use self::terms::{name_terms, predicate_term};
 use crate::beliefs::FactsView;
 use crate::{Error, Result, World};
-
-/// The one spelling in which `remember` keeps "I", "me" and "the user".
-pub(crate) const THE_USER: &str = "user";
+pub(crate) use lifeworld_kernel::names::THE_USER;
 
 const USUAL_LIMIT: usize = 10;
 const MOST_RESULTS: usize = 200;
@@ -76,6 +76,11 @@ setters!(Recall { ; some limit: usize, offset: usize, from: String, to: String, 
 impl Recall {
     pub fn new(query: impl Into<String>) -> Self {
         Self { query: query.into(), ..Self::default() }
+    }
+
+    /// How many results it can give.
+    pub fn page_size(&self) -> usize {
+        self.limit.unwrap_or(USUAL_LIMIT).min(MOST_RESULTS)
     }
 }
 
@@ -155,7 +160,7 @@ impl World {
             }
         };
         let skipped = request.offset.unwrap_or(0);
-        let limit = skipped.saturating_add(request.limit.unwrap_or(USUAL_LIMIT).min(MOST_RESULTS));
+        let limit = skipped.saturating_add(request.page_size());
         let hits = view.recall(&request.query, user.as_ref(), during, limit, &|_| Ok(true))?;
         Ok(hits.into_iter().skip(skipped).map(|it| it.result).collect())
     }
@@ -179,6 +184,7 @@ pub(crate) impl View<'_> {
     ) -> Result<Vec<Hit>> {
         let (question, mut search) =
             (Question::read(self, query, user)?, Search::new(self, during, admits));
+        search.make_room_for(limit);
         let likeness = meaning::likeness(&mut search, query)?;
         results::best(&mut Ranking::new(&mut search, &question, likeness)?, &question, limit)
     }

@@ -29,6 +29,8 @@ pub struct Concept {
     pub forms: Vec<Vec<String>>,
     /// The terms of predicates that it suggests, and how strongly.
     pub hints: Vec<(String, f64)>,
+    /// The predicate of whose facts it names the subject, as "mother" does for `parent_of`.
+    pub role: Option<Name>,
     /// Below 1 for what says little by itself.
     pub emphasis: f64,
 }
@@ -66,7 +68,11 @@ impl Concept {
         let is_lone_sign = term.chars().count() == 1 && term.contains(is_unspaced);
         let word = if term.contains(is_unspaced) { term.clone() } else { word.to_owned() };
         let emphasis = if is_lone_sign || term == ME { 0.4 } else { 1.0 };
-        Self { word, forms: vec![vec![term]], hints: Vec::new(), emphasis }
+        Self { word, forms: vec![vec![term]], hints: Vec::new(), role: None, emphasis }
+    }
+
+    pub fn is_me(&self) -> bool {
+        self.term() == ME
     }
 
     fn term(&self) -> &str {
@@ -194,7 +200,7 @@ impl Question {
 
     fn add_hints(&mut self, view: &View) -> Result<()> {
         let ontology = &view.setup.ontology;
-        let results = view.evaluate(view.now, &["predicate_word", "topic_area"])?;
+        let results = view.evaluate(view.now, &["predicate_word", "role_word", "topic_area"])?;
         let pairs = |relation| read(&results, relation, |row| (row.name(0), row.name(1)));
         let mut asked = pairs("predicate_word")?;
         for (name, declared) in &ontology.predicates {
@@ -211,6 +217,11 @@ impl Question {
         for (word, predicate) in asked {
             if let Some(concept) = only_term(&word).and_then(|term| self.concept(&term)) {
                 concept.hints.push((predicate_term(&predicate), ASKED_FOR));
+            }
+        }
+        for (word, predicate) in pairs("role_word")? {
+            if let Some(concept) = only_term(&word).and_then(|term| self.concept(&term)) {
+                concept.role = Some(predicate);
             }
         }
         for (word, area) in pairs("topic_area")? {

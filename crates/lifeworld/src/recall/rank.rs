@@ -47,6 +47,9 @@ const STATEMENT: f64 = 2.0;
 /// For being said by, or about, someone whom the question names.
 const NAMED: f64 = 1.5;
 
+/// What is left of a match on a relation that holds the other way round than was asked.
+const REVERSED: f64 = 0.1;
+
 /// How an item came by its score.
 #[derive(Clone, Default)]
 pub struct Score {
@@ -62,11 +65,18 @@ pub struct Score {
     /// The words of the question that it has.
     pub matched: Vec<String>,
     pub is_alike: bool,
+    /// It is about whoever "I" or "my" in the question means.
+    pub is_mine: bool,
     /// The fact that leads to it.
     pub through: Option<i64>,
 }
 
 impl Score {
+    /// Whether that is all that it has of the question.
+    pub fn is_only_mine(&self) -> bool {
+        self.is_mine && self.matched.len() == 1 && self.through.is_none() && !self.is_alike
+    }
+
     fn direct(&self) -> f64 {
         self.own.iter().sum()
     }
@@ -117,6 +127,30 @@ impl<'a, 's> Ranking<'a, 's> {
         Ok(Self { search, question, weights, likeness, is_speaker, scores: BTreeMap::new() })
     }
 
+    /// Whether the question has any concept besides "I".
+    pub fn asks_for_more(&self) -> bool {
+        self.question.concepts.iter().any(|it| !it.is_me())
+    }
+
+    /// "My mother" is the one who is `parent_of` me, and not one whom I am `parent_of`.
+    fn weaken_if_reversed(&self, claim: &lifeworld_core::Claim, score: &mut Score) {
+        let (concepts, ontology) = (&self.question.concepts, &self.search.view.setup.ontology);
+        let is_named = |end: &Name| concepts.iter().any(|it| it.count_in(&name_terms(end)) > 0);
+        let meant = ontology.meant(&claim.predicate);
+        for (concept, own) in concepts.iter().zip(&mut score.own) {
+            let (bearer, other) = match &concept.role {
+                Some(role) if role == meant => (&claim.subject, &claim.object),
+                Some(role) if Some(role) == ontology.inverse(meant) => {
+                    (&claim.object, &claim.subject)
+                }
+                _ => continue,
+            };
+            if is_named(bearer) && !is_named(other) {
+                *own *= REVERSED;
+            }
+        }
+    }
+
     /// What a text outside the index would score as a statement, with the words that it matched.
     pub fn score_apart(&self, terms: &Terms) -> Score {
         let score = self.match_terms(terms, false);
@@ -146,6 +180,7 @@ impl<'a, 's> Ranking<'a, 's> {
             if is_moment && is_who {
                 score.people += weight * (1.0 - strength).max(0.0);
             }
+            score.is_mine |= concept.is_me() && (is_who || strength > 0.0);
             score.is_named |= is_who;
             score.own.push(weight * strength);
             if is_who || strength > 0.0 {
@@ -165,6 +200,9 @@ impl<'a, 's> Ranking<'a, 's> {
         if !self.scores.contains_key(&id) {
             let found = self.search.get(id)?;
             let mut score = self.match_terms(&found.terms, found.item.channel().is_some());
+            if let Item::Claim(stored) = &found.item {
+                self.weaken_if_reversed(&stored.claim, &mut score);
+            }
             let likeness = self.likeness.get(&id).copied().unwrap_or(0.0);
             (score.own[self.weights.len()], score.is_alike) = (likeness, likeness > 0.0);
             self.scores.insert(id, score);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{
-    Claim, ClaimId, EntityUpdate, Event, Fact, NOTE, Name, RecordedClaim, Standing, Status, Time,
+    Claim, EntityUpdate, Event, Fact, NOTE, Name, RecordedClaim, Standing, Status, Time,
 };
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::keys::Statement;
@@ -23,6 +23,9 @@ use crate::time::RoutinesView;
 use crate::{Result, Routine};
 
 const COMMITMENTS: [&str; 2] = ["committed_to", "follows_up"];
+/// What is written with a commitment, with its description as the subject.
+pub(crate) const COMMITMENT_DETAILS: [&str; 4] =
+    ["status", "due_on", "promised_to", "affects_life_area"];
 /// A statement that held several times gives this many results at most.
 const MOST_SPANS: usize = 3;
 /// A result with less of the best one's score only shares a name or a common word with the query.
@@ -70,9 +73,8 @@ impl Hit {
             RecalledKind::Note if !fact.negated => format!("{}: {}", fact.subject, fact.object),
             _ => stated(fact),
         };
-        let ids = Vec::<ClaimId>::from_iter(claims.iter().map(|it| it.id).take(8));
-        let (dates, status) =
-            (Dates::of(view, fact.valid_from, fact.valid_to, &ids)?, fact.status(view.now));
+        let known = Vec::from_iter(claims.iter().map(|it| &it.claim));
+        let (dates, status) = (Dates::of_fact(view, fact, &known)?, fact.status(view.now));
         let remarks = [
             dates.in_words(status != Status::Upcoming),
             (status == Status::Past && !dates.is_one_period).then(|| "ended".to_owned()),
@@ -88,7 +90,8 @@ impl Hit {
             until: dates.until,
             disputed: fact.contested,
             ended: status == Status::Past,
-            status: Some(status),
+            // Neither side of a dispute is simply current.
+            status: Some(status).filter(|it| !fact.contested || *it != Status::Current),
             source: latest.map(|it| it.source.to_string()),
             evidence: evidence.transpose()?.flatten(),
             ..hit.result
@@ -218,6 +221,35 @@ pub(crate) fn spans(
     Ok(own.chunk_by(|a, b| a.valid_to == b.valid_from).map(whole).collect())
 }
 
+/// The spans of a statement that last beyond `since`, and the few before those.
+fn latest_spans(view: &View, statement: &Statement, since: Time) -> Result<Vec<Fact>> {
+    let ended = |spans: &[Fact]| spans.partition_point(|it| it.valid_to <= since);
+    let mut found = spans(view, statement, Some(since))?;
+    // The first one that is read may lack its start, so one more is read than is kept.
+    while (1..=MOST_SPANS).contains(&ended(&found)) {
+        let more = spans(view, statement, Some(found[0].valid_from))?;
+        if more == found {
+            break;
+        }
+        found = more;
+    }
+    Ok(found.split_off(ended(&found).saturating_sub(MOST_SPANS)))
+}
+
+/// The commitment of which a statement gives the due date, the status or the like, if any.
+pub(crate) fn commitment_behind(
+    view: &View,
+    subject: &Name,
+    predicate: &Name,
+) -> Result<Option<Statement>> {
+    if !COMMITMENT_DETAILS.contains(&predicate.as_str()) {
+        return Ok(None);
+    }
+    let mut naming = view.facts_naming(subject)?.into_iter();
+    let taken = naming.find(|it| COMMITMENTS.contains(&&*it.predicate) && !it.negated);
+    Ok(taken.as_ref().map(lifeworld_kernel::keys::statement_of))
+}
+
 /// What a fact's standing and dates make of its statement's score.
 fn weigh(ranking: &Ranking, question: &Question, fact: &Fact, score: f64) -> f64 {
     let view = ranking.search.view;
@@ -238,6 +270,9 @@ fn weigh(ranking: &Ranking, question: &Question, fact: &Fact, score: f64) -> f64
 }
 
 fn reason(ranking: &Ranking, score: &Score, is_timely: bool) -> String {
+    if score.is_only_mine() && ranking.asks_for_more() {
+        return "only about the same person: it matches nothing else in the query".to_owned();
+    }
     let through = score.through.and_then(|id| ranking.search.get(id));
     let reasons = [
         (!score.matched.is_empty()).then(|| format!("matches {}", score.matched.join(", "))),
@@ -266,9 +301,8 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
         }
     }
 
-    let is_commitment = |it: &&Statement| COMMITMENTS.contains(&&*it.1);
-    let commitments =
-        BTreeSet::from_iter(claims.keys().filter(is_commitment).map(|it| it.2.clone()));
+    let since = period.as_ref().map_or(view.now, |it| it.start).min(during.end).min(view.now);
+    let mut told = BTreeSet::new();
 
     let mut hits = Vec::<Hit>::new();
     let keep = |hits: &mut Vec<Hit>, mut hit: Hit, total: f64, reason: String| {
@@ -294,6 +328,8 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
         }
     }
     let mut entities = BTreeSet::new();
+    let is_answered =
+        period.is_none() && ranked.iter().any(|it| it.1.is_mine && !it.1.is_only_mine());
     for (id, score) in &ranked {
         let at_most =
             if period.is_some() { (score.total + IN_PERIOD) * MOST_GAIN } else { score.total };
@@ -304,9 +340,21 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
             break;
         }
         match ranking.search.get(*id).map(|it| &it.item) {
+            // Beside an answer, the user's other facts would only be noise.
+            Some(Item::Claim(_)) if is_answered && score.is_only_mine() => {}
             Some(Item::Claim(stored)) => {
                 let statement = statement(view, &merges, &stored.claim);
-                let Some(behind) = claims.remove(&statement) else { continue };
+                let Some(mut behind) = claims.remove(&statement) else { continue };
+                let statement = match commitment_behind(view, &statement.0, &statement.1)? {
+                    Some(commitment) => {
+                        behind = claims.remove(&commitment).unwrap_or_default();
+                        commitment
+                    }
+                    None => statement,
+                };
+                if !told.insert(statement.clone()) {
+                    continue;
+                }
                 // Said from its other end, it is the same fact.
                 if let Some(inverse) = view.setup.ontology.inverse(&statement.1) {
                     claims.remove(&(
@@ -316,13 +364,11 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
                         statement.3,
                     ));
                 }
-                // A commitment's due date and status come after the commitment itself.
-                let worth =
-                    score.total * if commitments.contains(&statement.0) { 0.5 } else { 1.0 };
-                let spans = spans(view, &statement, None)?.into_iter().rev();
+                let spans = latest_spans(view, &statement, since)?.into_iter().rev();
                 let spans = spans.filter(|it| overlaps(during, it.valid_from, it.valid_to));
-                let mut spans =
-                    Vec::from_iter(spans.map(|it| (weigh(ranking, question, &it, worth), it)));
+                let mut spans = Vec::from_iter(
+                    spans.map(|it| (weigh(ranking, question, &it, score.total), it)),
+                );
                 spans.sort_by(|a, b| b.0.total_cmp(&a.0));
                 for (total, fact) in spans.into_iter().take(MOST_SPANS) {
                     let is_timely = period
@@ -330,7 +376,9 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
                         .is_some_and(|it| overlaps(it, fact.valid_from, fact.valid_to));
                     let mut hit = Hit::of_fact(view, &fact, &behind)?;
                     if hit.result.kind == RecalledKind::Commitment && !hit.result.ended {
-                        hit.result.until = due(view, &fact.object)?;
+                        hit.result.until = detail(view, &fact.object, "due_on")?;
+                        let promised = detail(view, &fact.object, "promised_to")?;
+                        hit.result.text.extend(promised.map(|it| format!(", promised to {it}")));
                     }
                     keep(&mut hits, hit, total, reason(ranking, score, is_timely));
                 }
@@ -359,8 +407,8 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
     Ok(hits)
 }
 
-fn due(view: &View, commitment: &Name) -> Result<Option<String>> {
-    let facts = view.beliefs(Some(commitment), Some(&Name::trusted("due_on")))?.facts;
+fn detail(view: &View, commitment: &Name, predicate: &str) -> Result<Option<String>> {
+    let facts = view.beliefs(Some(commitment), Some(&Name::trusted(predicate)))?.facts;
     let mut current =
         facts.iter().filter(|it| !it.negated && it.status(view.now) == Status::Current);
     Ok(current.next().map(|it| it.object.to_string()))

@@ -37,13 +37,20 @@ pub struct Search<'a> {
     /// Nothing outside it is wanted.
     pub during: Range<Time>,
     admits: Admits<'a>,
+    /// How many items are read for one concept.
+    most: usize,
     /// By id. None for what is hidden.
     items: BTreeMap<i64, Option<Found>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(view: &'a View<'a>, during: Range<Time>, admits: Admits<'a>) -> Self {
-        Self { view, during, admits, items: BTreeMap::new() }
+        Self { view, during, admits, most: MOST_A_CONCEPT, items: BTreeMap::new() }
+    }
+
+    /// So that a long list of results does not end where the usual look-ups do.
+    pub fn make_room_for(&mut self, results: usize) {
+        self.most = self.most.max(results.saturating_add(1));
     }
 
     pub fn found(&self) -> impl Iterator<Item = (i64, &Found)> {
@@ -100,13 +107,12 @@ impl<'a> Search<'a> {
         for shelf in SHELVES {
             let (ids, mut common) = (self.ids(shelf), Vec::new());
             for (concept, count) in question.concepts.iter().zip(&mut counts) {
-                let seen =
-                    self.look_up(Some(&concept.expression()), ids.clone(), MOST_A_CONCEPT)?;
-                *count += seen.len();
+                let seen = self.look_up(Some(&concept.expression()), ids.clone(), self.most)?;
+                *count += seen.len().min(MOST_A_CONCEPT);
                 let hints = concept.hint_expression(0.0).filter(|_| shelf == Shelf::Statements);
                 let hinted = hints.map(|it| self.look_up(Some(&it), ids.clone(), MOST_A_LOOKUP));
                 let hinted = hinted.transpose()?.map_or(0, |it| it.len());
-                if seen.len() == MOST_A_CONCEPT || hinted == MOST_A_LOOKUP {
+                if seen.len() >= MOST_A_CONCEPT || hinted == MOST_A_LOOKUP {
                     common.push(concept.wide_expression());
                 } else if let Some(kin) = concept.kin_expression() {
                     self.look_up(Some(&kin), ids.clone(), seen.len() + MOST_A_LOOKUP)?;

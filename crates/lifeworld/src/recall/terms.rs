@@ -18,12 +18,17 @@ pub fn is_unspaced(letter: char) -> bool {
         | '\u{2e80}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
 }
 
-/// In lower case, without accents. The marks of other scripts are vowels, and stay.
+/// Accents, and the points and vowel marks that Hebrew and Arabic mostly leave out.
+fn is_optional_mark(letter: char) -> bool {
+    matches!(letter, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}')
+}
+
+/// In lower case, without optional marks. Those of other scripts are vowels, and stay.
 fn folded(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
     }
-    let bare = word.nfkd().filter(|it| !('\u{300}'..='\u{36f}').contains(it)).nfc();
+    let bare = word.nfkd().filter(|it| !is_optional_mark(*it)).nfc();
     let mut folded = String::new();
     for letter in bare.flat_map(char::to_lowercase) {
         match letter {

@@ -7,9 +7,8 @@ use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::forget::claims_stating;
 use super::outcome::Before;
-use super::{AskUser, FactOutcome, keep_dates, name_the_user, shell_word};
+use super::{AskUser, FactOutcome, claims_on, name_the_user, shell_word};
 use crate::entities::NamesakesView;
 use crate::recall::{Dates, THE_USER};
 use crate::{Error, NewClaim, Result, Statement, World};
@@ -31,9 +30,11 @@ pub struct Confirm {
     /// The user says that it is not so.
     #[serde(default)]
     pub negated: bool,
+    /// Who "I" and "me" mean.
+    pub user_id: Option<String>,
 }
 
-setters!(Confirm { negated: bool; some valid_from: String, valid_to: String });
+setters!(Confirm { negated: bool; some valid_from: String, valid_to: String, user_id: String });
 
 impl Confirm {
     pub fn new(
@@ -62,10 +63,10 @@ impl Confirm {
     /// It keeps the dates of the statement's latest claim, and is as guarded as any of its claims.
     fn claim(&self, view: &View) -> Result<Claim> {
         let mut written = self.written();
-        name_the_user(view, &mut written, THE_USER);
+        name_the_user(view, &mut written, self.user_id.as_deref().unwrap_or(THE_USER));
         let mut claim = written.resolve(view)?.swap_remove(0);
         view.refuse_ambiguous(&claim)?;
-        let earlier = claims_stating(view, &claim.subject, &claim.predicate, &claim.object)?;
+        let earlier = claims_on(view, &claim.subject, &claim.predicate, &claim.object)?;
         let flags = earlier.iter().flat_map(|it| &it.claim.flags);
         claim.flags = flags
             .filter(|it| **it != FOLLOWS_EVENT && !it.starts_with("written_by:"))
@@ -80,16 +81,18 @@ impl Confirm {
         let is_usable = |it: &&Claim| self.valid_from.is_none() && it.valid_from < claim.valid_to;
         if let Some(latest) = latest.filter(is_usable) {
             (claim.valid_from, claim.start_assumed) = (latest.valid_from, latest.start_assumed);
+            claim.precision[0] = latest.precision[0];
             if self.valid_to.is_none() {
-                claim.valid_to = latest.valid_to;
+                (claim.valid_to, claim.precision[1]) = (latest.valid_to, latest.precision[1]);
             }
         }
-        Ok(claim)
+        Ok(view.signed(claim))
     }
 
-    fn command(&self) -> String {
-        let mut words =
-            Vec::from_iter([&self.subject, &self.predicate, &self.object].map(|it| shell_word(it)));
+    fn command(&self, claim: &Claim) -> String {
+        let mut words = Vec::from_iter(
+            [&claim.subject, &claim.predicate, &claim.object].map(|it| shell_word(it)),
+        );
         words.extend(self.valid_from.iter().map(|it| format!("--from {}", shell_word(it))));
         words.extend(self.valid_to.iter().map(|it| format!("--to {}", shell_word(it))));
         words.extend(self.negated.then(|| "--negated".to_owned()));
@@ -111,24 +114,22 @@ impl World {
             let before = Before::of(&view, &[&claim])?;
             (claim, before)
         };
-        let is_shown = self.view()?.signed(claim.clone()) == claim;
-        self.as_owner(|world| {
-            world.write(|writer| {
-                let view = writer.view()?;
-                writer.add_claims([&claim])?;
-                keep_dates(writer, &view, &request.written(), &claim)
-            })
-        })?;
         self.write(|writer| {
-            // The user's word on a sensitive matter is the owner's, so the role keeps its own copy.
-            let view = writer.view()?;
-            let own = view.signed(Claim { confirmed: false, ..claim.clone() });
-            if !is_shown {
-                writer.add_claims([&own])?;
-            }
-            before.outcome(&writer.view()?, if is_shown { &claim } else { &own })
+            writer.carry_confirmation(&claim)?;
+            before.outcome(&writer.view()?, &claim)
         })
     }
+}
+
+/// What the owner has said on whether the view's role may confirm without asking.
+pub(super) fn standing_consent(view: &View) -> Result<Option<ConsentValue>> {
+    let mut consents = consents_in_force(view.unmasked_ledger(), view.now, |_| true)?.into_iter();
+    let role = view.mask.role();
+    Ok(consents
+        .find(|it| {
+            Some(&it.role) == role && it.subject == CONSENT && it.scope == ConsentScope::Global
+        })
+        .map(|it| it.value))
 }
 
 fn get_agreement(
@@ -138,16 +139,13 @@ fn get_agreement(
     claim: &Claim,
     ask: AskUser,
 ) -> Result<()> {
-    let mut consents = consents_in_force(view.unmasked_ledger(), view.now, |_| true)?.into_iter();
-    let consent = consents
-        .find(|it| it.role == *role && it.subject == CONSENT && it.scope == ConsentScope::Global);
     let stated =
         Statement::new(&*claim.subject, &*claim.predicate, &*claim.object).negated(claim.negated);
     // A start that is only this moment would make each asking another question.
     let start = if claim.valid_from == view.now { Time::BEGINNING } else { claim.valid_from };
-    let dates = Dates::of(view, start, claim.valid_to, &[])?.in_words(start <= view.now);
+    let dates = Dates::of(view, start, claim.valid_to, &[claim]).in_words(start <= view.now);
     let dates = dates.map_or_else(String::new, |it| format!(" ({it})"));
-    let answer = match consent.map(|it| it.value) {
+    let answer = match standing_consent(view)? {
         Some(ConsentValue::Granted) => Some(true),
         Some(ConsentValue::Denied) => None,
         _ => ask(&format!(
@@ -161,7 +159,7 @@ fn get_agreement(
         None => Err(Error::denied(format!(
             "only the user can confirm a fact, and they cannot be asked from here, so nothing has changed. \
              The owner can run `{}`, or let this role confirm from now on with `lifeworld consent grant {} {CONSENT}`",
-            request.command(),
+            request.command(claim),
             shell_word(role),
         ))),
     }

@@ -2,19 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use lifeworld_core::policy::ConsentValue;
 use lifeworld_core::spelling::is_first_person;
-use lifeworld_core::{EntityUpdate, EntryKind, Event, Name, RecordedClaim, RecordedEntry, SAME_AS};
+use lifeworld_core::{
+    Basis, EntityUpdate, EntryKind, Event, Fact, Name, RecordedClaim, RecordedEntry, Standing,
+};
 use lifeworld_formats::quoted;
-use lifeworld_kernel::beliefs::canonical;
+use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AskUser, shell_word};
+use super::confirm::standing_consent;
+use super::{AskUser, claims_on, corrections, name_the_user, shell_word};
+use crate::beliefs::EvidenceKeys;
 use crate::erase::Rows;
 use crate::recall::{Item, THE_USER, Words};
-use crate::{Erase, Error, Result, Statement, World};
+use crate::{Erase, Error, NewClaim, Result, Statement, World};
 
 /// A question to the user names this many of the things that would go.
 const MOST_NAMED: usize = 10;
@@ -29,7 +34,11 @@ pub struct Forget {
     pub subject: Option<String>,
     pub predicate: Option<String>,
     pub object: Option<String>,
+    /// Who "I" and "me" mean.
+    pub user_id: Option<String>,
 }
+
+setters!(Forget { ; some user_id: String });
 
 impl Forget {
     pub fn id(id: impl Into<String>) -> Self {
@@ -43,7 +52,20 @@ impl Forget {
     ) -> Self {
         let [subject, predicate, object] =
             [subject.into(), predicate.into(), object.into()].map(Some);
-        Self { id: None, subject, predicate, object }
+        Self { subject, predicate, object, ..Self::default() }
+    }
+
+    /// With the user's name for "I", and without a statement that only repeats what an id names.
+    fn as_meant(&self, view: &View) -> Self {
+        match (&self.id, &self.subject, &self.predicate, &self.object, &self.user_id) {
+            (Some(id), Some(_), Some(_), Some(_), _) => Self::id(id),
+            (None, Some(subject), Some(predicate), Some(object), Some(user)) => {
+                let mut fact = NewClaim::new(subject, predicate, object);
+                name_the_user(view, &mut fact, user);
+                Self::statement(fact.subject, fact.predicate, fact.object)
+            }
+            _ => self.clone(),
+        }
     }
 
     fn command(&self) -> String {
@@ -68,6 +90,8 @@ pub struct Forgotten {
 struct Things {
     claims: Vec<RecordedClaim>,
     entries: Vec<RecordedEntry>,
+    /// What stays that the caller may have meant too.
+    left: Option<String>,
 }
 
 impl Things {
@@ -101,9 +125,14 @@ impl Things {
     fn split(self, view: &View) -> Result<[Self; 2]> {
         let is_owner = view.mask.hides_nothing();
         let [mut own, mut others] = [Self::default(), Self::default()];
-        for stored in self.claims {
-            let is_own =
-                is_owner || view.mask.wrote(&stored.recorded) && !view.is_repeated(stored.id)?;
+        // A confirmation is the user's word, whoever carried it.
+        let speaks_for_user = standing_consent(view)? == Some(ConsentValue::Granted);
+        let links = corrections::links_behind(view, &self.claims)?;
+        for stored in self.claims.into_iter().chain(links) {
+            let is_own = is_owner
+                || view.mask.wrote(&stored.recorded)
+                    && (speaks_for_user || !stored.claim.confirmed)
+                    && !view.is_repeated(stored.id)?;
             if is_own { &mut own } else { &mut others }.claims.push(stored);
         }
         (own.entries, others.entries) =
@@ -118,6 +147,16 @@ impl Things {
                     .iter()
                     .try_for_each(|kind| behind.add_entries(view, kind, event))?;
             }
+            // A claim that cites another event does not name the words that gave it.
+            let ids = BTreeSet::from_iter(things.claims.iter().map(|it| it.id.0));
+            view.for_each_entry(EntryFilter::Kind(Words::KIND), |stored| {
+                let gave = |it: &Basis| matches!(it, Basis::Claim { id, .. } if ids.contains(id));
+                let is_new = behind.entries.iter().all(|it| it.sequence != stored.sequence);
+                behind.entries.extend(
+                    (is_new && stored.entry.envelope.basis.iter().any(gave)).then_some(stored),
+                );
+                Ok(())
+            })?;
             let has = |it: &RecordedEntry| {
                 things.entries.iter().any(|known| known.sequence == it.sequence)
             };
@@ -130,33 +169,28 @@ impl Things {
     }
 }
 
-/// The claims that affirm or deny a statement, as they were written, under any name and from either end.
-pub(crate) fn claims_stating(
-    view: &View,
-    subject: &Name,
-    predicate: &Name,
-    object: &Name,
-) -> Result<Vec<RecordedClaim>> {
-    if *predicate == SAME_AS {
-        // Once merged, every link of a chain looks alike.
-        let (mut links, pair) =
-            (view.claims(ClaimFilter::SameAs)?, [(subject, object), (object, subject)]);
-        links.retain(|it| pair.contains(&(&it.claim.subject, &it.claim.object)));
-        return Ok(links);
+/// The claims on a fact's statement, but for those behind the other times at which it is believed.
+fn of_fact(view: &View, fact: &Fact) -> Result<Things> {
+    let mut believed = view.facts_of(&fact.subject, &fact.predicate, &fact.object)?;
+    believed.retain(|it| it.standing == Standing::Believed && it.negated == fact.negated);
+    let (keys, mut meant, mut spared, mut ends) =
+        (Keys::new(view)?, BTreeSet::new(), BTreeSet::new(), Vec::new());
+    for span in believed.chunk_by(|a, b| a.valid_to == b.valid_from) {
+        let is_meant = span.contains(fact);
+        let ids = if is_meant { &mut meant } else { &mut spared };
+        keys.evidence(span, |_, _, claims| ids.extend(claims.map(|it| it.id.written())))?;
+        ends.extend(span.last().filter(|_| !is_meant).map(|it| it.valid_to));
     }
-    let (merges, ontology) = (view.merges()?, &view.setup.ontology);
-    let predicate = ontology.meant(predicate);
-    let wanted =
-        (view.name_meant(&merges, subject)?, predicate.clone(), view.name_meant(&merges, object)?);
-    let mut claims = view.claims_about(&merges, subject, Some(predicate))?;
-    claims.retain(|stored| {
-        ontology.readings(vec![stored.clone()]).iter().any(|RecordedClaim { claim, .. }| {
-            let [subject, object] =
-                [&claim.subject, &claim.object].map(|it| canonical(&merges, it));
-            (subject, &claim.predicate, object) == (&wanted.0, &wanted.1, &wanted.2)
-        })
+    let mut claims = claims_on(view, &fact.subject, &fact.predicate, &fact.object)?;
+    if meant.is_empty() {
+        return Ok(Things { claims, ..Things::default() });
+    }
+    let spared = &spared - &meant;
+    claims.retain(|RecordedClaim { id, claim, .. }| {
+        !(spared.contains(id) || claim.negated != fact.negated && ends.contains(&claim.valid_from))
     });
-    Ok(claims)
+    let left = "It is still known for another time. To erase that too, forget it by subject, predicate and object.";
+    Ok(Things { claims, entries: Vec::new(), left: (!spared.is_empty()).then(|| left.to_owned()) })
 }
 
 fn by_id(view: &View, id: &Name) -> Result<Things> {
@@ -173,9 +207,7 @@ fn by_id(view: &View, id: &Name) -> Result<Things> {
             Ok(())
         })?;
         match found {
-            Some(fact) => {
-                things.claims = claims_stating(view, &fact.subject, &fact.predicate, &fact.object)?
-            }
+            Some(fact) => things = of_fact(view, &fact)?,
             None => view.for_each_claim(ClaimFilter::All, |stored| {
                 things.claims.extend((stored.id.0 == number as i64).then_some(stored));
                 Ok(())
@@ -184,6 +216,12 @@ fn by_id(view: &View, id: &Name) -> Result<Things> {
     }
     if things.is_empty() {
         things.add_entries(view, EntityUpdate::KIND, id)?;
+        things.left = (!Keys::new(view)?.claims_mentioning(id)?.is_empty()).then(|| {
+    format!(
+        "The facts about it remain. Forget each that `recall` finds, or the owner can run `lifeworld erase --entity {}`.",
+        shell_word(id)
+    )
+});
     }
     Ok(things)
 }
@@ -199,19 +237,16 @@ fn find(view: &View, request: &Forget) -> Result<Things> {
             let (subject, object) =
                 (view::name("subject", subject)?, view::name("object", object)?);
             let predicate = view::predicate(predicate)?;
-            let mut claims = claims_stating(view, &subject, &predicate, &object)?;
+            let mut claims = claims_on(view, &subject, &predicate, &object)?;
             let kept_as =
                 |it: &Name| if is_first_person(it) { Name::trusted(THE_USER) } else { it.clone() };
             if [&subject, &object].iter().any(|it| kept_as(it) != **it) {
-                claims.extend(claims_stating(
-                    view,
-                    &kept_as(&subject),
-                    &predicate,
-                    &kept_as(&object),
-                )?);
+                claims.extend(claims_on(view, &kept_as(&subject), &predicate, &kept_as(&object))?);
             }
+            claims.sort_by_key(|it| it.id);
+            claims.dedup();
             (
-                Things { claims, entries: Vec::new() },
+                Things { claims, ..Things::default() },
                 format!("says {}", quoted(&format!("{subject} {predicate} {object}"))),
             )
         }
@@ -236,7 +271,10 @@ impl World {
     /// from `ask`. It is an error if nothing is erased.
     pub fn forget(&mut self, request: &Forget, ask: AskUser) -> Result<Forgotten> {
         let view = self.view()?;
-        let [mut going, mut others] = find(&view, request)?.split(&view)?;
+        let request = &request.as_meant(&view);
+        let mut found = find(&view, request)?;
+        let left = found.left.take();
+        let [mut going, mut others] = found.split(&view)?;
         drop(view);
         let mut reply = Forgotten::default();
         let own = BTreeSet::from_iter(going.claims.iter().map(|it| it.id));
@@ -247,7 +285,7 @@ impl World {
                 .join(", ");
             let listed = if more > 0 { format!("{listed} and {more} more") } else { listed };
             let why_not = match ask(&format!(
-                "Erase this for good? It did not come from the assistant alone: {listed}"
+                "Erase this for good, with any words that gave it? It did not come from the assistant alone: {listed}"
             ))? {
                 Some(true) => None,
                 Some(false) => Some(
@@ -287,6 +325,10 @@ impl World {
         if !erased.unreached.is_empty() {
             reply.next.push("Some files that may hold it could not be cleaned yet. The owner can run `lifeworld erase --resume`.".to_owned());
         }
-        Ok(Forgotten { erased: going.described(), ..reply })
+        reply.next.extend(left);
+        let own_word = |it: String| {
+            if reply.kept.contains(&it) { format!("your own word that {it}") } else { it }
+        };
+        Ok(Forgotten { erased: going.described().into_iter().map(own_word).collect(), ..reply })
     }
 }

@@ -1,6 +1,7 @@
 //! An assistant's writes: remembering, forgetting, and carrying the user's word.
 
 mod confirm;
+mod corrections;
 mod forget;
 mod outcome;
 #[cfg(test)]
@@ -9,19 +10,20 @@ mod tests;
 use std::collections::BTreeSet;
 
 use lifeworld_core::spelling::is_first_person;
-use lifeworld_core::{Basis, Claim, Digest, Name, Period};
+use lifeworld_core::{Basis, Claim, Digest, Name, RecordedClaim, TimeError};
 use lifeworld_kernel::view::{self, View};
-use lifeworld_kernel::write::Writer;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::confirm::Confirm;
-pub(crate) use self::forget::claims_stating;
+
 pub use self::forget::{Forget, Forgotten};
 use self::outcome::Before;
 pub use self::outcome::{FactOutcome, NextStep, OutcomeStatus};
+use crate::beliefs::claims_stating;
 use crate::entities::NamesakesView;
-use crate::recall::{Speaker, THE_USER, Words, WrittenDates, coarsest};
+use crate::recall::{Speaker, THE_USER, Words};
 use crate::{Error, NewClaim, Result, World};
 
 /// A larger batch is a file to ingest.
@@ -79,27 +81,32 @@ impl World {
         self.write(|writer| {
             let view = writer.view()?;
             let id = text.as_ref().map(|_| words_id(&view)).transpose()?;
-            let mut told = Vec::new();
+            let (mut told, mut corrected, mut links) = (Vec::new(), Vec::new(), Vec::new());
             for (place, fact) in request.facts.iter().enumerate() {
                 let fact = as_told(&view, fact, user.as_ref(), id.as_ref());
                 let in_place =
                     |error: Error| Error::new(error.kind(), format!("facts[{place}]: {error}"));
-                let claims = fact.resolve(&view).map_err(in_place)?;
-                for claim in &claims {
+                let mut claims =
+                    fact.resolve(&view).map_err(with_relative_dates).map_err(in_place)?;
+                for claim in &mut claims {
                     writer
                         .check(claim)
                         .map_err(|it| Error::denied(format!("{it}; `confirm` asks the user")))
                         .map_err(in_place)?;
                     view.refuse_ambiguous(claim).map_err(in_place)?;
+                    corrected.extend(corrections::ended_by(&view, claim)?);
+                    links.extend(corrections::link_to_name(&view, claim)?);
                 }
-                told.push((fact, claims));
+                told.push(claims);
             }
-            let all = Vec::from_iter(told.iter().flat_map(|it| &it.1));
-            let before = Before::of(&view, &all)?;
+            writer.add_claims(&links)?;
+            let mut all = Vec::from_iter(told.iter().flatten());
+            let before = Before::of(&writer.view()?, &all)?;
+            for stored in &corrected {
+                writer.retract(stored, Some("its writer gave it an end"))?;
+            }
             writer.add_claims(all.iter().copied())?;
-            for (fact, claims) in &told {
-                claims.iter().try_for_each(|claim| keep_dates(writer, &view, fact, claim))?;
-            }
+            all.extend(&links);
             if let Some(user) = &user {
                 writer.add(&Speaker { user: user.clone() })?;
             }
@@ -118,7 +125,7 @@ impl World {
             }
             let after = writer.view()?;
             let outcomes =
-                told.iter().filter_map(|it| it.1.first()).map(|it| before.outcome(&after, it));
+                told.iter().filter_map(|it| it.first()).map(|it| before.outcome(&after, it));
             Ok(Remembered {
                 text_id: id.map(|it| it.to_string()),
                 outcomes: outcomes.collect::<Result<_>>()?,
@@ -183,20 +190,25 @@ fn basis(claim: &Claim) -> Basis {
     }
 }
 
-/// A claim holds instants, and "1 January 2022" starts at the same one as "2022".
-fn keep_dates(writer: &mut Writer, view: &View, fact: &NewClaim, claim: &Claim) -> Result<()> {
-    let zone = &view.setup.zone;
-    let finer = [&fact.valid_from, &fact.valid_to].into_iter().flatten().filter_map(|text| {
-        let iso = view.absolute(text.trim());
-        let Period { start, end, .. } = Period::parse(&iso, zone).ok()?;
-        let shown = if end == start.plus(1) { zone.describe(start) } else { iso };
-        (shown != coarsest(zone, start) || shown.contains(' ')).then_some((start, shown))
-    });
-    let dates = Vec::from_iter(finer);
-    if !dates.is_empty() {
-        writer.add(&WrittenDates { claim: claim.id().to_string(), basis: basis(claim), dates })?;
+/// The claims that affirm or deny a statement.
+fn claims_on(
+    view: &View,
+    subject: &Name,
+    predicate: &Name,
+    object: &Name,
+) -> Result<Vec<RecordedClaim>> {
+    let side = |negated| claims_stating(view, subject, predicate, object, negated);
+    Ok([side(false)?, side(true)?].concat())
+}
+
+/// A file's dates cannot be relative, so the usual message does not say that these can.
+fn with_relative_dates(error: Error) -> Error {
+    match error.to_string().contains(&TimeError::Unreadable.to_string()) {
+        true => Error::input(format!(
+            "{error}, or words such as yesterday, last Monday, 3 days ago or last month"
+        )),
+        false => error,
     }
-    Ok(())
 }
 
 /// A word of a command line, as a POSIX shell must be given it.

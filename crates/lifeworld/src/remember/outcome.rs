@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Cardinality, Claim, Fact, Name, SAME_AS, Standing, Status};
+use lifeworld_core::{Cardinality, Claim, Fact, Name, SAME_AS, Standing, Status, Time};
 use lifeworld_formats::{nearest, quoted};
 use lifeworld_kernel::keys::{Statement, statement_of};
 use lifeworld_kernel::view::View;
@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::beliefs::claims_stating;
 use crate::entities::NamesakesView;
 use crate::recall::{Dates, stated, statement};
 
@@ -70,12 +71,30 @@ pub(super) struct Before {
     believed: BTreeMap<Statement, Fact>,
 }
 
-/// The facts of a statement, and of all that could be its rivals.
-fn around(view: &View, (subject, predicate, object, _): &Statement) -> Result<Vec<Fact>> {
+/// The facts of a statement, and of all that could be its rivals, as far as they bear on the present
+/// or on the time from `start` on.
+fn around(
+    view: &View,
+    (subject, predicate, object, _): &Statement,
+    start: Time,
+) -> Result<Vec<Fact>> {
     let (ontology, mut facts) = (&view.setup.ontology, Vec::new());
     for rival in ontology.rival_group(predicate) {
         if rival == *predicate && ontology.predicate(predicate).cardinality() != Cardinality::Many {
-            facts.extend(view.beliefs(Some(subject), Some(predicate))?.facts);
+            let since = start.min(view.now);
+            let mut late = view.facts_since(subject, predicate, since)?;
+            // With the earlier parts of each, from which it has its start.
+            for object in BTreeSet::from_iter(late.iter().map(|it| it.object.clone())) {
+                late.extend(view.facts_of_since(
+                    subject,
+                    predicate,
+                    &object,
+                    Some(since.plus(-1)),
+                )?);
+            }
+            late.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+            late.dedup();
+            facts.extend(late);
         } else {
             facts.extend(view.facts_of(subject, &rival, object)?);
         }
@@ -89,30 +108,29 @@ fn last_believed(facts: &[Fact]) -> BTreeMap<Statement, Fact> {
     believed.into_iter().map(|it| (statement_of(it), it.clone())).collect()
 }
 
-fn described(view: &View, fact: &Fact, claims: &[lifeworld_core::ClaimId]) -> Result<String> {
-    Ok(
-        match Dates::of(view, fact.valid_from, fact.valid_to, claims)?
-            .in_words(fact.valid_from <= view.now)
-        {
-            Some(dates) => format!("{} ({dates})", stated(fact)),
-            None => stated(fact),
-        },
-    )
+fn described(view: &View, fact: &Fact, claim: &Claim) -> Result<String> {
+    Ok(match Dates::of_fact(view, fact, &[claim])?.in_words(fact.valid_from <= view.now) {
+        Some(dates) => format!("{} ({dates})", stated(fact)),
+        None => stated(fact),
+    })
 }
 
 impl Before {
     pub fn of(view: &View, claims: &[&Claim]) -> Result<Self> {
-        let statements = claims.iter().map(|claim| Ok(statement(view, &view.merges()?, claim)));
-        let mut believed = BTreeMap::new();
-        for statement in statements.collect::<Result<BTreeSet<_>>>()? {
-            believed.extend(last_believed(&around(view, &statement)?));
+        let (merges, mut starts, mut believed) = (view.merges()?, BTreeMap::new(), BTreeMap::new());
+        for claim in claims {
+            let start = starts.entry(statement(view, &merges, claim)).or_insert(claim.valid_from);
+            *start = claim.valid_from.min(*start);
+        }
+        for (statement, start) in starts {
+            believed.extend(last_believed(&around(view, &statement, start)?));
         }
         Ok(Self { believed })
     }
 
     pub fn outcome(&self, view: &View, claim: &Claim) -> Result<FactOutcome> {
         let statement = statement(view, &view.merges()?, claim);
-        let facts = around(view, &statement)?;
+        let facts = around(view, &statement, claim.valid_from)?;
         let is_fixed =
             view.setup.ontology.predicate(&statement.1).cardinality() == Cardinality::Fixed;
         let is_meant = |it: &&Fact| {
@@ -149,13 +167,10 @@ impl Before {
             };
             match after.get(&other) {
                 Some(now) if now.valid_to >= before.valid_to => {}
-                now => ended.push(described(
-                    view,
-                    &whole(&facts, now.unwrap_or(before)),
-                    &[claim.id()],
-                )?),
+                now => ended.push(described(view, &whole(&facts, now.unwrap_or(before)), claim)?),
             }
         }
+        let mut are_rivals_own = true;
         if matches!(status, OutcomeStatus::Contested | OutcomeStatus::NotBelieved) {
             let at = own.map_or(view.now, |it| view.now.clamp(it.valid_from, it.valid_to.plus(-1)));
             let against = |it: &&Fact| {
@@ -165,14 +180,24 @@ impl Before {
                     && (it.object == statement.2 || !it.negated)
             };
             for rival in facts.iter().filter(against) {
-                rivals.push(described(view, &whole(&facts, rival), &[])?);
+                rivals.push(described(view, &whole(&facts, rival), claim)?);
+                let behind = claims_stating(
+                    view,
+                    &rival.subject,
+                    &rival.predicate,
+                    &rival.object,
+                    rival.negated,
+                )?;
+                are_rivals_own &= behind
+                    .iter()
+                    .all(|it| view.mask.wrote(&it.recorded) && it.claim.source == claim.source);
             }
         }
         let written = || crate::Statement::new(&*claim.subject, &*claim.predicate, &*claim.object);
         let earlier = self.believed.get(&statement);
         let mut outcome = FactOutcome {
             fact: match own {
-                Some(fact) => described(view, &whole(&facts, fact), &[claim.id()])?,
+                Some(fact) => described(view, &whole(&facts, fact), claim)?,
                 None => written().negated(claim.negated).to_string(),
             },
             id: own.map(|it| it.id().hex()),
@@ -184,7 +209,21 @@ impl Before {
             rivals,
             next: Vec::new(),
         };
-        outcome.next = advice(view, claim, &outcome)?;
+        if are_rivals_own && !outcome.rivals.is_empty() && !claim.confirmed {
+            let advice = "Its rivals are your own word too. If one was a mistake, forget it.";
+            outcome.next.push(step("forget", advice.to_owned()));
+        }
+        // Today is the start that a model gives whatever is mentioned again.
+        let has_start = !claim.start_assumed && claim.valid_from < view.now.plus(-Time::DAY);
+        if has_start
+            && outcome.already_known
+            && !is_fixed
+            && own.is_some_and(|it| whole(&facts, it).valid_from < claim.valid_from)
+        {
+            let advice = "It is known from an earlier time already. If that start is wrong, forget this fact and remember it again.";
+            outcome.next.push(step("forget", advice.to_owned()));
+        }
+        outcome.next = [advice(view, claim, &outcome)?, outcome.next].concat();
         Ok(outcome)
     }
 }

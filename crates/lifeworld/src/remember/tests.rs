@@ -221,11 +221,186 @@ fn a_user_who_is_only_ever_i_is_one_person() {
     told(&world, NewClaim::new("me", "lives_in", "Utrecht"));
     told(&world, NewClaim::new("Lena", "sibling_of", "me"));
     told(&world, NewClaim::new("Lena", "lives_in", "Lyon"));
-    assert_eq!(texts(&world, "Where does Noor live?")[0], "user lives_in Utrecht");
+    assert_eq!(texts(&world, "Where does Noor live?")[0], "Noor lives_in Utrecht");
     assert_eq!(texts(&world, "Where does my sister live?")[0], "Lena lives_in Lyon");
     assert!(
-        block(&world, "Noor", "Hello").contains("user allergic_to penicillin (as of 2030-01-01)")
+        block(&world, "Noor", "Hello").contains("Noor allergic_to penicillin (as of 2030-01-01)")
     );
     assert!(!block(&world, "Lena", "penicillin").contains("penicillin"));
     world.forget(&Forget::statement("I", "allergic_to", "penicillin"), &mut |_| Ok(None)).unwrap();
+}
+
+fn let_it_confirm(world: &mut World) {
+    let consent = SetConsent::new("agent", "confirm", ConsentValue::Granted);
+    as_role(world, "owner", |it| it.set_consent(&consent).unwrap());
+}
+
+fn forget(world: &mut World, request: Forget) -> Forgotten {
+    world.forget(&request, &mut |_| Ok(None)).unwrap()
+}
+
+#[test]
+fn a_role_sees_the_confirmation_that_it_carried() {
+    let mut world = agent();
+    let pills = NewClaim::new("I", "takes_medication", "warfarin");
+    told(&world, pills.clone());
+    world
+        .confirm(&Confirm::new("I", "takes_medication", "warfarin"), &mut |_| Ok(Some(true)))
+        .unwrap();
+    set_now(&mut world, "2030-02");
+    let stopped = told(&world, pills.negated(true));
+    assert_eq!((stopped.ended.len(), stopped.next[0].tool.as_deref()), (0, Some("confirm")));
+    assert!(as_role(&mut world, "coach", |it| history(it)).is_empty());
+
+    let request = Forget::statement("I", "takes_medication", "warfarin");
+    assert_eq!(forget(&mut world, request.clone()).kept, ["user takes_medication warfarin"]);
+    let_it_confirm(&mut world);
+    assert!(forget(&mut world, request).kept.is_empty());
+    assert!(as_role(&mut world, "owner", |it| history(it)).is_empty());
+}
+
+#[test]
+fn a_user_who_tells_their_name_is_one_person_until_it_is_forgotten() {
+    let mut world = agent();
+    told(&world, NewClaim::new("Noor", "allergic_to", "penicillin"));
+    told(&world, NewClaim::new("I", "lives_in", "Ely").valid_from("2020"));
+    let prompt = |world: &World| {
+        world.decorate_prompt(&DecoratePrompt::default().message("hi")).unwrap().text
+    };
+    assert!(prompt(&world).contains("penicillin"));
+    told(&world, NewClaim::new("I", "name", "Noor"));
+    let moved = told(&world, NewClaim::new("Noor", "lives_in", "Bath").valid_from("last month"));
+    assert_eq!(moved.ended, ["Noor lives_in Ely (from 2020 until 2029-12)"]);
+    assert!(prompt(&world).contains("penicillin") && prompt(&world).contains("Bath"));
+    assert_eq!(world.facts(&FactsQuery::default().subject("I")).unwrap().len(), 3);
+
+    forget(&mut world, Forget::statement("I", "name", "Noor"));
+    assert_eq!(texts(&world, "Ely"), ["user lives_in Ely"]);
+}
+
+#[test]
+fn a_stranger_hears_nothing_private_of_an_unnamed_user() {
+    let world = agent();
+    let request = Remember::default().text("I have shingles");
+    world.remember(&request.fact(NewClaim::new("I", "diagnosed_with", "shingles"))).unwrap();
+    world.remember(&Remember::default().text("The shingles itch")).unwrap();
+    let text = block(&world, "guest", "Who has shingles?");
+    assert!(!text.contains("shingles") && text.contains("user same_as guest"), "{text}");
+    told(&world, NewClaim::new("user", "same_as", "guest"));
+    assert!(block(&world, "guest", "hello").contains("shingles"));
+}
+
+#[test]
+fn a_commitment_is_one_result_and_its_owners_alone() {
+    let world = agent();
+    world.remember(&Remember::default().user_id("Ines").text("hello")).unwrap();
+    world
+        .add_commitment(&NewCommitment::new("Ines", "See a lawyer").to("Rui").due("2031"))
+        .unwrap();
+    assert_eq!(texts(&world, "lawyer"), ["Ines committed_to See a lawyer, promised to Rui"]);
+    assert!(!block(&world, "Carl", "lawyer").contains("lawyer"));
+}
+
+#[test]
+fn an_allergy_is_not_crowded_out_of_the_prompt() {
+    let world = agent();
+    told(&world, NewClaim::new("Ines", "allergic_to", "shrimp").valid_from("2001"));
+    let facts = (0..230).map(|n| NewClaim::new("Ines", "allergic_to", format!("pollen{n}")));
+    world.remember(&facts.fold(Remember::default(), Remember::fact)).unwrap();
+    assert!(block(&world, "Ines", "hello").contains("shrimp"));
+    assert_eq!(
+        world.recall(&Recall::new("allergic").offset(200_usize).limit(50_usize)).unwrap().len(),
+        31
+    );
+}
+
+#[test]
+fn a_writer_can_end_what_it_mentioned_since() {
+    let mut world = agent();
+    told(&world, NewClaim::new("Ines", "works_at", "Halden").valid_from("2020"));
+    told(&world, NewClaim::new("Ines", "likes", "figs"));
+    set_now(&mut world, "2030-01-03");
+    let left = told(&world, NewClaim::new("Ines", "works_at", "Halden").valid_to("2029-11"));
+    assert_eq!(
+        (left.status, &*left.fact),
+        (OutcomeStatus::Past, "Ines works_at Halden (from 2020 until 2029-11)")
+    );
+    told(&world, NewClaim::new("Ines", "likes", "figs").valid_from("2010").valid_to("2012"));
+    let current = world.facts(&FactsQuery::default()).unwrap();
+    assert_eq!(Vec::from_iter(current.iter().map(|it| &*it.object)), ["figs"]);
+}
+
+#[test]
+fn an_id_is_forgotten_for_its_own_time_only() {
+    let mut world = agent();
+    let home = NewClaim::new("Ines", "lives_in", "Leeds");
+    let earlier = told(&world, home.clone().valid_from("2010").valid_to("2012"));
+    told(&world, home.valid_from("2024"));
+    assert_eq!(forget(&mut world, Forget::id(earlier.id.unwrap())).next.len(), 1);
+    let left = world.recall(&Recall::new("Leeds")).unwrap();
+    assert_eq!(Vec::from_iter(left.iter().map(|it| it.time.as_deref())), [Some("2024")]);
+}
+
+#[test]
+fn a_mother_is_not_a_child() {
+    let world = agent();
+    for [subject, predicate, object] in [
+        ["Farida", "parent_of", "me"],
+        ["Farida", "lives_in", "Deal"],
+        ["I", "parent_of", "Kit"],
+        ["Kit", "lives_in", "Rome"],
+    ] {
+        told(&world, NewClaim::new(subject, predicate, object));
+    }
+    assert_eq!(texts(&world, "Where does my mother live?")[0], "Farida lives_in Deal");
+    assert_eq!(texts(&world, "Where does my son live?")[0], "Kit lives_in Rome");
+}
+
+#[test]
+fn i_is_the_given_user_when_confirming_and_forgetting() {
+    let mut world = agent();
+    let_it_confirm(&mut world);
+    let request = Confirm::new("I", "lives_in", "Graz").user_id("Ines");
+    assert!(world.confirm(&request, &mut |_| Ok(None)).unwrap().fact.starts_with("Ines lives_in"));
+    let gone = forget(&mut world, Forget::statement("I", "lives_in", "Graz").user_id("Ines"));
+    assert_eq!(gone.erased, ["Ines lives_in Graz"]);
+}
+
+#[test]
+fn a_date_keeps_its_precision_however_it_was_written() {
+    let world = world();
+    let row = |object, from| serde_json::json!({"subject": "Ines", "predicate": "lives_in", "object": object, "valid_from": from});
+    crate::testing::ingest(&world, &[row("Ely", "2020"), row("Bath", "2022-01-01")]);
+    world.assert(&NewClaim::new("Ines", "lives_in", "York").valid_from("2024-1")).unwrap();
+    let dates = |town| {
+        let found = world.recall(&Recall::new(town)).unwrap().remove(0);
+        [found.time, found.until].map(Option::unwrap_or_default).join(" ")
+    };
+    assert_eq!(
+        ["Ely", "Bath", "York"].map(dates),
+        ["2020 2022-01-01", "2022-01-01 2024-01", "2024-01 "]
+    );
+}
+
+#[test]
+fn optional_vowel_marks_are_folded() {
+    let world = agent();
+    world.remember(&Remember::default().text("القهوة العربيَّة שָׁלוֹם")).unwrap();
+    assert_eq!(["العربية", "שלום"].map(|it| texts(&world, it).len()), [1, 1]);
+}
+
+#[test]
+fn a_first_sam_who_was_never_declared_keeps_his_facts() {
+    let world = agent();
+    told(&world, NewClaim::new("Sam", "plays", "oboe"));
+    let second = world.upsert_entity(&UpsertEntity::new("Sam Berg").aliases(["Sam".to_owned()]));
+    assert!(second.unwrap().warnings[0].contains("same_as"));
+    assert_eq!(texts(&world, "oboe"), ["Sam plays oboe"]);
+    assert!(
+        told(&world, NewClaim::new("Sam", "plays", "chess")).next[0].advice.contains("Sam Berg")
+    );
+    let findings = |world: &World| world.check_consistency(&CheckScope::default()).unwrap();
+    assert_eq!(findings(&world)[0].detail, "Sam is also a name of Sam Berg");
+    told(&world, NewClaim::new("Sam", "same_as", "Sam Berg"));
+    assert_eq!(findings(&world), []);
 }

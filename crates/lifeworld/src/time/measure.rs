@@ -26,7 +26,7 @@ pub const TABLES: &[&str] = &[
     "measured_until",
 ];
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Measurements {
     pub habits: Vec<HabitRow>,
     pub changes: Vec<ChangeRow>,
@@ -96,10 +96,18 @@ pub struct PhaseRow {
 
 /// How much of the logs the stored measurements are of.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Until {
+pub(super) struct Until {
     /// The number of the last one.
-    entry: i64,
-    at: Time,
+    pub entry: i64,
+    pub at: Time,
+}
+
+impl Until {
+    /// None before the first consolidation.
+    pub(super) fn stored(view: &View) -> Result<Option<Self>> {
+        let table = view.unmasked_ledger().table(TABLES[4])?;
+        Ok(table.as_ref().map(rows::structs).transpose()?.and_then(|mut it| it.pop()))
+    }
 }
 
 #[ext(MeasureView)]
@@ -123,6 +131,9 @@ fn stored(view: &View) -> Result<Option<Measurements>> {
         return Ok(None);
     };
     let Some(until) = rows::structs::<Until>(until)?.pop() else { return Ok(None) };
+    if let Some(own) = super::measured_for_roles::stored(view, until)? {
+        return Ok(Some(own));
+    }
     let mut found = Measurements {
         habits: rows::structs(habits)?,
         changes: rows::structs(changes)?,

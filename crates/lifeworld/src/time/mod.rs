@@ -9,6 +9,7 @@ mod feeds;
 mod insights;
 mod logs;
 mod measure;
+mod measured_for_roles;
 #[cfg(feature = "embeddings")]
 mod minilm;
 mod observe;
@@ -49,7 +50,16 @@ pub(crate) use self::text_model::text_model;
 pub(crate) const TOPIC: Topic = Topic {
     feeds: &[ACTIVITIES, OBSERVATIONS, MEASUREMENTS],
     indexes: &[readings::SERIES, readings::LASTING],
-    steps: &[MEASURE, LOG, TIMELINE, ROUTINES, DAY_INDEX, ENTITY_INDEX, ROUTINE_INDEX],
+    steps: &[
+        MEASURE,
+        measured_for_roles::STEP,
+        LOG,
+        TIMELINE,
+        ROUTINES,
+        DAY_INDEX,
+        ENTITY_INDEX,
+        ROUTINE_INDEX,
+    ],
     ..Topic::EMPTY
 };
 

@@ -60,6 +60,7 @@ fn claim(
                 predicate,
                 object,
                 valid_from,
+                precision: Default::default(),
                 start_assumed: observed.is_none()
                     && length.is_none()
                     && valid_from != Time::BEGINNING

@@ -189,6 +189,28 @@ impl Transaction<'_> {
         Ok(found)
     }
 
+    /// The write and the id of the last `most` updates of entities from `first_write` on and recorded
+    /// at `since` or later, the last first.
+    pub fn latest_entity_updates(
+        &self,
+        first_write: i64,
+        since: Time,
+        most: usize,
+    ) -> Result<Vec<(i64, lifeworld_core::Name)>> {
+        let sql = "SELECT write, key FROM entries INDEXED BY entries_of_entities
+                   WHERE kind = 'entity' AND write >= ? AND recorded_at >= ? ORDER BY write DESC LIMIT ?";
+        let (values, mut found) =
+            ([first_write, since.micros(), i64::try_from(most).unwrap_or(i64::MAX)], Vec::new());
+        columns::collect(
+            self.connection,
+            sql,
+            values,
+            |reader, row| Ok((reader.integer(row)?, reader.name(row)?)),
+            &mut found,
+        )?;
+        Ok(found)
+    }
+
     /// The last entry of a kind that was recorded by a write and by a time.
     pub fn latest_entry(&self, kind: &str, write: i64, at: Time) -> Result<Option<RecordedEntry>> {
         let sql =

@@ -56,6 +56,33 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Visits the facts of a subject and a predicate that end at `since` or later, in the order of
+    /// [`Fact::sort_key`].
+    pub fn for_each_fact_since<E: From<Error>>(
+        &self,
+        [subject, predicate]: [&str; 2],
+        since: Time,
+        visit: impl FnMut(Fact) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let sql = "SELECT place IS valid_to FROM facts WHERE subject = ? AND predicate = ? LIMIT 1";
+        let mut select = self.connection.prepare_cached(sql).map_err(Error::from)?;
+        let is_placed_by_end = select.query_row([subject, predicate], |row| row.get(0)).optional();
+        let source = match is_placed_by_end.map_err(Error::from)? {
+            Some(true) => "INDEXED BY facts_by_place WHERE place NOTNULL AND place >= ?3",
+            _ => "WHERE valid_to >= ?3",
+        };
+        let sql = format!(
+            "SELECT * FROM facts {source} AND subject = ?1 AND predicate = ?2 ORDER BY 3, 4, 5, 6"
+        );
+        crate::columns::for_each(
+            self.connection,
+            &sql,
+            (subject, predicate, since.micros()),
+            read_fact,
+            visit,
+        )
+    }
+
     /// With whether its facts are placed by their ends.
     fn next_fact_key(
         &self,

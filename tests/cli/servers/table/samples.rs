@@ -47,7 +47,9 @@ pub fn life(days: i64) -> Vec<Value> {
                 "summary_text": format!("A talk about item{day}x{hour}"), "actors": ["Ada", friend], "claims": claims,
             }));
         }
+        rows.push(json!({ "entity_id": format!("book{day}"), "type": "Book" }));
         if day % 5 == 0 {
+            rows.push(json!({ "person": "Ada", "activity": "therapy", "start": at(16), "sensitive": true }));
             rows.push(with(
                 claim("Ada", "has_symptom", &format!("ache{day}")),
                 json!({ "valid_from": at(0) }),
@@ -75,7 +77,8 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
         "get_facts" | "get_changes" => json!({ "limit": 10 }),
         "get_fact_explanation" => home.clone(),
         "upsert_entity" | "remove_entity" => json!({ "id": new("shelf") }),
-        "upsert_relation" => claim("friend2", "owns", &new("kite")),
+        "upsert_relation" => claim("Ada", "currently_in", &new("park")),
+        "get_entities" => json!({ "type": "Project" }),
         "get_entity" => json!({ "id": "friend2" }),
         "get_neighbourhood" => json!({ "seeds": ["friend2"], "radius": 1 }),
         "get_egonet" | "get_routines_for_person" | "suggest_related_hobbies_or_routines" => {
@@ -114,16 +117,17 @@ pub fn calls(round: usize) -> Vec<(Operation, Value)> {
         "create_entities" => json!({ "entities": [{ "name": guest, "entityType": "Person" }] }),
         "create_relations" | "delete_relations" => relations.clone(),
         "add_observations" => {
-            json!({ "observations": [{ "entityName": "friend2", "contents": [new("hums")] }] })
+            json!({ "observations": [{ "entityName": "Ada", "contents": [new("hums")] }] })
         }
         "delete_observations" => {
-            json!({ "deletions": [{ "entityName": "friend2", "observations": [new("hums")] }] })
+            json!({ "deletions": [{ "entityName": "Ada", "observations": [new("hums")] }] })
         }
         "delete_entities" => json!({ "entityNames": [guest] }),
-        "search_nodes" | "recall" => json!({ "query": "item7x9" }),
+        "search_nodes" => json!({ "query": "item7x9" }),
+        "recall" => json!({ "query": "item7x9 at place3", "limit": 5 }),
         "open_nodes" => json!({ "names": ["friend2"] }),
         "remember" => {
-            json!({ "text": new("I like plums "), "facts": [claim("Ada", "likes", &new("plums"))] })
+            json!({ "text": new("I like plums "), "facts": [claim("Ada", "likes", &new("plums")), claim("Ada", "currently_in", "orchard")] })
         }
         "forget" => claim("Ada", "likes", &new("plums")),
         "confirm" => home.clone(),

@@ -214,6 +214,7 @@ impl Input {
                     negated: flag(3),
                     valid_from: time(4)?,
                     start_assumed: false,
+                    precision: Default::default(),
                     valid_to: time(5).filter(|end| Some(*end) > time(4))?,
                     observed_at: time(6)
                         .filter(|observed| *observed != Time::FOREVER)

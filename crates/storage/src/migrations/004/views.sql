@@ -30,3 +30,16 @@ CREATE TABLE fact_turns (
     change    INTEGER NOT NULL,
     PRIMARY KEY (at, predicate)
 ) WITHOUT ROWID;
+
+-- The latest changes to entities are found from the end of this.
+CREATE INDEX entries_of_entities ON entries (write) WHERE kind = 'entity';
+
+-- For each witness, one claim of each sort that a mask can tell from the others.
+CREATE TABLE witness_samples (
+    witness   TEXT NOT NULL,
+    sort      TEXT NOT NULL,
+    subject   TEXT NOT NULL,
+    predicate TEXT NOT NULL,
+    id        INTEGER NOT NULL,
+    PRIMARY KEY (witness, sort)
+) WITHOUT ROWID;
