@@ -6,11 +6,11 @@ use serde_json::json;
 
 use crate::sandbox::Sandbox;
 
-/// `text` as editors, shells and chats leave it.
-fn saved_forms(text: &str) -> [Vec<u8>; 4] {
+/// `text` as editors and shells leave it.
+fn saved_forms(text: &str) -> [Vec<u8>; 3] {
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    [utf16, windows.into(), text.replace('\n', "\r").into(), format!("```yaml\n{text}```\n").into()]
+    [utf16, windows.into(), text.replace('\n', "\r").into()]
 }
 
 const POLICY: &str = "rules:

@@ -4,6 +4,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Edition, EntryKind, Envelope, Identity, Name, Revisable, Slot, Time};
 
+/// The methods of [`Revisable`] over the fields that both kinds have.
+macro_rules! shared_methods {
+    () => {
+        fn edition(&self) -> Edition {
+            self.edition
+        }
+
+        fn with_edition(self, edition: Edition) -> Self {
+            Self { edition, ..self }
+        }
+
+        fn guarded_like(self, other: &Self) -> Self {
+            let life_area = other.life_area.clone().or(self.life_area);
+            Self { sensitive: self.sensitive || other.sensitive, life_area, ..self }
+        }
+    };
+}
+
 /// Something that a person was seen to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
@@ -52,18 +70,7 @@ impl Revisable for Activity {
             && (self.place.is_none() || self.place == other.place)
     }
 
-    fn edition(&self) -> Edition {
-        self.edition
-    }
-
-    fn with_edition(self, edition: Edition) -> Self {
-        Self { edition, ..self }
-    }
-
-    fn guarded_like(self, other: &Self) -> Self {
-        let life_area = other.life_area.clone().or(self.life_area);
-        Self { sensitive: self.sensitive || other.sensitive, life_area, ..self }
-    }
+    shared_methods!();
 }
 
 /// The value of something at one moment.
@@ -115,16 +122,5 @@ impl Revisable for Observation {
             || number(self).is_some_and(|own| Some(own) == number(other))
     }
 
-    fn edition(&self) -> Edition {
-        self.edition
-    }
-
-    fn with_edition(self, edition: Edition) -> Self {
-        Self { edition, ..self }
-    }
-
-    fn guarded_like(self, other: &Self) -> Self {
-        let life_area = other.life_area.clone().or(self.life_area);
-        Self { sensitive: self.sensitive || other.sensitive, life_area, ..self }
-    }
+    shared_methods!();
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+pub use lifeworld_spelling::{edits, nearest};
 
 use crate::program::{SourceFile, Span};
 
@@ -98,7 +99,7 @@ impl Diagnostic {
 
     /// Replaces the hint with "did you mean", if one of `known` is close to `name`.
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        match closest(name, known) {
+        match nearest(name, known) {
             Some(near) => self.hint(format!("did you mean `{near}`?")),
             None => self,
         }
@@ -170,28 +171,6 @@ fn printable(text: &str) -> String {
         }
     }
     shown
-}
-
-/// The one of `known` that `name` is most likely a misspelling of.
-pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    closest_within(name, known, name.len().div_ceil(3).min(name.len() / 2))
-}
-
-/// The same, at most `allowed` edits away.
-pub fn closest_within<'a>(
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-    allowed: usize,
-) -> Option<&'a str> {
-    const LONGEST_NAME: usize = 100;
-    let name = name.to_lowercase();
-    known
-        .into_iter()
-        .filter(|other| other.len() <= LONGEST_NAME && other.len().abs_diff(name.len()) <= allowed)
-        .map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, other)| other)
 }
 
 /// "1 column", "2 columns".

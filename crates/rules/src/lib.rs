@@ -31,5 +31,5 @@ pub use lifeworld_rule_pack::{FILES as STOCK_FILES, ONTOLOGY as STOCK_ONTOLOGY};
 pub use load::ONTOLOGY_RELATIONS;
 pub use pack::{Pack, RuleFile, stock_ontology};
 pub use run::{Datum, Results, Run, column_type};
-pub use settings::declared_settings;
+pub use settings::{declared_settings, setting_default};
 pub use wording::WorldWording;

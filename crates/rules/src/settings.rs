@@ -2,7 +2,7 @@
 
 use lifeworld_core::SettingDeclaration;
 use lifeworld_datalog::dependency::visit_atoms;
-use lifeworld_datalog::diagnostic::closest;
+use lifeworld_datalog::diagnostic::nearest;
 use lifeworld_datalog::program::{Atom, Program, Term};
 use lifeworld_datalog::value::Type::{Float, Symbol};
 use lifeworld_datalog::value::to_float;
@@ -31,12 +31,28 @@ pub fn declared_settings(program: &Program) -> Result<Vec<SettingDeclaration>, R
     Ok(all)
 }
 
+/// The default of one setting, for the statistics that need it before any rule runs.
+pub fn setting_default(program: &Program, name: &str) -> Result<f64, RulesError> {
+    let declarations = stock_relation(program, DECLARATIONS)?;
+    let heads = program.rules.iter().map(|rule| &rule.head);
+    let default = heads.filter(|it| it.relation == declarations).find_map(|it| match it.args[..] {
+        [Term::Constant(own), Term::Constant(default), ..] => {
+            (program.symbols.get(own as usize)? == name).then(|| to_float(default))
+        }
+        _ => None,
+    });
+    default.ok_or_else(|| RulesError::Setting {
+        place: "the stock rules".to_owned(),
+        problem: format!("no rule file declares a setting `{name}`"),
+    })
+}
+
 pub(crate) fn find<'a>(
     all: &'a [SettingDeclaration],
     name: &str,
 ) -> Result<&'a SettingDeclaration, String> {
     all.iter().find(|it| it.name.as_str() == name).ok_or_else(|| {
-        let near = closest(name, all.iter().map(|it| it.name.as_str()));
+        let near = nearest(name, all.iter().map(|it| it.name.as_str()));
         let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
         format!("no rule file declares a setting `{name}`{hint}")
     })

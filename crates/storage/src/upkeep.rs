@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
 use crate::error::At;
+use crate::snapshot::read_through;
 use crate::store::enter_wal_mode;
 use crate::{Error, Result, Store, Transaction, log, private};
 
@@ -125,10 +125,4 @@ pub fn damaged_parquet_files(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     }
     damaged.sort();
     Ok(damaged)
-}
-
-fn read_through(path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-    Ok(ParquetRecordBatchReaderBuilder::try_new(File::open(path)?)?
-        .build()?
-        .try_for_each(|batch| batch.map(drop))?)
 }

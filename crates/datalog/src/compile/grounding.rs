@@ -2,7 +2,7 @@
 
 use super::lower::{Block, Lowering};
 use crate::binding::bind_all;
-use crate::diagnostic::{Code, Diagnostic, closest};
+use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::limits;
 use crate::program::{Atom, Comparator, Expr, Literal, Term, VariableId};
 
@@ -33,7 +33,7 @@ impl Lowering<'_, '_> {
             let slot = &self.variables[variable];
             let name = slot.name.as_deref().unwrap_or_default();
             let others = used.iter().filter(|&&other| bound[other]);
-            let similar = closest(name, others.filter_map(|&v| self.variables[v].name.as_deref()));
+            let similar = nearest(name, others.filter_map(|&v| self.variables[v].name.as_deref()));
             let hint = match similar {
                 Some(similar) if name.len() > 2 => format!("did you mean `{similar}`?"),
                 _ => advice(body, variable, name),

@@ -3,7 +3,7 @@
 use super::search::{Bindings, Match};
 use super::{Explainer, Tuple};
 use crate::compile::Pattern;
-use crate::diagnostic::closest;
+use crate::diagnostic::nearest;
 use crate::program::{Literal, Rule, Term};
 use crate::value::{Type, Word};
 
@@ -84,7 +84,7 @@ impl Explainer<'_> {
             let rows = self.rows(self.database, *relation, &relaxed);
             if self.program.relations[*relation].columns[at].ty == Type::Symbol
                 && let Some(near) =
-                    closest(symbols.text(word), rows.iter().map(|row| symbols.text(row[at])))
+                    nearest(symbols.text(word), rows.iter().map(|row| symbols.text(row[at])))
             {
                 misspelt.extend(rows.iter().find(|row| symbols.text(row[at]) == near).cloned());
             }

@@ -426,7 +426,7 @@ fn choices<'a>(
 ) -> Option<String> {
     let options: Vec<&str> = options.into_iter().collect();
     options.first()?;
-    Some(match crate::diagnostic::closest(wrong, options.iter().copied()) {
+    Some(match crate::diagnostic::nearest(wrong, options.iter().copied()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => format!("{lead} `{}`", options.join("`, `")),
     })

@@ -47,7 +47,8 @@ pub(super) fn numeral(written: &str) -> Result<Constant, String> {
     }
 }
 
-fn duration(mut text: &str) -> Option<i64> {
+/// A length of time such as `1h30m`, in microseconds.
+pub fn duration(mut text: &str) -> Option<i64> {
     let mut total: i64 = 0;
     while !text.is_empty() {
         let (amount, rest) = text.split_at(text.find(char::is_alphabetic)?);

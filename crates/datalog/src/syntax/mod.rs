@@ -20,7 +20,7 @@ pub use format::format;
 use lexer::Kind;
 pub(crate) use lexer::starts_with_date;
 pub(crate) use literal::leading_text;
-pub use literal::{DURATION_UNITS, quote};
+pub use literal::{DURATION_UNITS, duration, quote};
 pub use prompt::{Statement, classify, is_unfinished};
 pub use spot::{Argument, Spot, SpotKind, spot};
 

@@ -5,7 +5,7 @@ use lifeworld_datalog::explain::duration_text;
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::Column;
 use lifeworld_datalog::symbols::Symbols;
-use lifeworld_datalog::syntax::DURATION_UNITS;
+use lifeworld_datalog::syntax::duration;
 use lifeworld_datalog::value::Type;
 
 pub type Literal = Value<'static>;
@@ -136,22 +136,9 @@ pub fn read_time(text: &str, zone: &Zone) -> Result<Time, String> {
 
 /// A plain number is one of microseconds.
 fn read_duration(text: &str) -> Option<i64> {
-    if let Ok(number) = text.parse() {
-        return Some(number);
-    }
-    let (sign, mut rest) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
-    let mut total: i64 = 0;
-    loop {
-        let (count, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-        let (unit, tail) =
-            tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
-        let length = DURATION_UNITS.iter().find(|known| known.0 == unit)?.1;
-        total = total.checked_add(count.parse::<i64>().ok()?.checked_mul(sign * length)?)?;
-        rest = tail;
-        if rest.is_empty() {
-            return Some(total);
-        }
-    }
+    let (sign, length) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let has_units = length.starts_with(|it: char| it.is_ascii_digit());
+    text.parse().ok().or_else(|| Some(sign * duration(length).filter(|_| has_units)?))
 }
 
 pub fn write(value: &Value<'_>, column: &Column, zone: &Zone) -> String {

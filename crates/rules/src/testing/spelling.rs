@@ -6,7 +6,7 @@ use std::path::Path;
 use lifeworld_core::{Name, SAME_AS};
 use lifeworld_datalog::binding::constants;
 use lifeworld_datalog::dependency::visit_atoms;
-use lifeworld_datalog::diagnostic::closest_within;
+use lifeworld_datalog::diagnostic::{edits, nearest};
 use lifeworld_datalog::functor::Value;
 use lifeworld_datalog::program::{Program, RelationId};
 
@@ -72,9 +72,10 @@ impl Predicates {
     }
 }
 
-/// The one of `known` that is at most `edits` away from `name`, unless `name` is known itself.
-fn near<'a>(name: &str, known: &[&'a str], edits: usize) -> Option<&'a str> {
-    closest_within(name, known.iter().copied(), edits).filter(|_| !known.contains(&name))
+/// The one of `known` that is at most `most` edits away from `name`, unless `name` is known itself.
+fn near<'a>(name: &str, known: &[&'a str], most: usize) -> Option<&'a str> {
+    nearest(name, known.iter().copied())
+        .filter(|it| edits(name, it) <= most && !known.contains(&name))
 }
 
 /// Each predicate that the user's rules name, with its place.

@@ -1,7 +1,7 @@
 //! The lines of a scenario that set the scene: how each is read and written.
 
 use lifeworld_core::{Claim, ClaimDraft, Name, Period, Predicate, Time, Zone};
-use lifeworld_datalog::diagnostic::closest;
+use lifeworld_datalog::diagnostic::nearest;
 use lifeworld_datalog::program::{Program, RelationId, RelationKind};
 
 use super::counted;
@@ -112,7 +112,7 @@ pub fn open_relation(program: &Program, name: &str) -> Result<RelationId, String
 }
 
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    closest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+    nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }
 
 /// `name(a, b)` as its name and arguments, and a bare `name` as having no list of them.

@@ -29,6 +29,7 @@ pub use manifest::{
 };
 pub use notes::NotedFolder;
 pub use part::Part;
+pub(crate) use read::read_through;
 pub use read::{Worlds, read_table, stored_rows, table_files};
 pub use sidecar::{read_json, write_json};
 pub use stream::ArrowStream;

@@ -88,6 +88,11 @@ pub fn stored_rows(history: &Path, table: &str, snapshot: u64) -> Result<usize> 
     paths(history, table, snapshot)?.into_iter().map(rows).sum()
 }
 
+/// Decodes every row of a file, to find damage.
+pub(crate) fn read_through(path: &Path) -> Result<(), ParquetError> {
+    Ok(open(File::open(path)?, Worlds::All)?.try_for_each(|batch| batch.map(drop))?)
+}
+
 fn paths(history: &Path, table: &str, snapshot: u64) -> Result<Vec<PathBuf>> {
     let folder = partition(history, table, snapshot);
     let files = parquet_files(&folder)?;

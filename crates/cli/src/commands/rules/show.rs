@@ -1,4 +1,4 @@
-use lifeworld_datalog::diagnostic::closest;
+use lifeworld_datalog::diagnostic::nearest;
 
 use crate::context::{Context, Result};
 
@@ -22,7 +22,7 @@ impl Args {
         };
         let file = files.iter().rfind(|file| file.name == *name).ok_or_else(|| {
             let near =
-                closest(name, names.iter().copied()).map(|near| format!("did you mean {near}?"));
+                nearest(name, names.iter().copied()).map(|near| format!("did you mean {near}?"));
             let hint = near.unwrap_or_else(|| "`lifeworld rules show` lists them".to_owned());
             format!("there is no rule file {name:?}; {hint}")
         })?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lifeworld_datalog::compile::Pattern;
-use lifeworld_datalog::diagnostic::closest;
+use lifeworld_datalog::diagnostic::nearest;
 use lifeworld_datalog::engine::Options;
 use lifeworld_datalog::explain::{Detail, Explanation, Line, LineKind};
 use lifeworld_datalog::functor::Value;
@@ -114,7 +114,7 @@ fn choose(request: &DiffRules, programs: [&Program; 2]) -> Result<Vec<Compared>>
     }
     for name in &request.relations {
         if programs.iter().all(|program| program.relation_named(name).is_none()) {
-            let near = closest(name, new.relations.iter().map(|relation| relation.name.as_str()));
+            let near = nearest(name, new.relations.iter().map(|relation| relation.name.as_str()));
             let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
             return Err(Error::input(format!("there is no relation `{name}`{hint}")));
         }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 
 use lifeworld::{CheckRules, ListRelations, RuleSource, Severity, World};
-use lifeworld_datalog::diagnostic::closest;
+use lifeworld_datalog::diagnostic::nearest;
 use lifeworld_datalog::syntax::{Statement, classify};
 
 use crate::commands::query::{self, Setting};
@@ -161,7 +161,7 @@ impl<'c> Session<'c> {
             }
             (":quit" | ":q", None) => self.is_over = true,
             _ => {
-                let near = closest(name, COMMANDS.map(|command| command.0));
+                let near = nearest(name, COMMANDS.map(|command| command.0));
                 return Err(match COMMANDS.iter().find(|command| Some(command.0) == near) {
                     Some((name, argument, _)) => {
                         format!("did you mean `{}`?", format!("{name} {argument}").trim())
