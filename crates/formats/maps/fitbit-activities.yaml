@@ -1,6 +1,6 @@
 # Fitbit's own export: the table Activities. Distance is in the account's unit, which the file does not name.
 name: Fitbit's activities
-header: [Date, Calories Burned, Steps, Distance, Floors]
+header: [Date, Calories Burned, Steps, Distance, Floors|Minutes Sedentary|Activity Calories]
 subject: me
 sections: true
 rows:

@@ -1,11 +1,11 @@
 # The CSV that Google Calendar imports, and Outlook exports.
 name: a calendar's CSV
-header: [Subject, Start Date, Start Time|All Day Event]
+header: [Subject, Start Date, Start Time|All Day Event|Description|Location|Private]
 subject: me
 date_order: mdy
 rows:
   - kind: activities
-    activity: "{Subject}"
+    activity: {from: "{Subject}", default: no title}
     start_date: "{Start Date}"
     start: "{Start Time}"
     end_date: "{End Date}"

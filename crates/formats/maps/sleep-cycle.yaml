@@ -15,8 +15,9 @@ rows:
     source: sleep_cycle
     life_area: health
     observation_type: sleep_quality
-    value: "{Sleep quality}"
-  - {<<: *reading, observation_type: time_asleep, value: {from: "{Time asleep (seconds)} s", missing: ["0 s", "0.0 s"]}}
+    value: {from: "{Sleep quality}", missing: ["0%"]}
+  - {<<: *reading, observation_type: time_asleep, value: {from: "{Time asleep (seconds)|Asleep (seconds)} s", missing: ["0 s", "0.0 s"]}}
   - {<<: *reading, observation_type: heart_rate, value: {from: "{Heart rate|Heart rate (bpm)} bpm", missing: ["0 bpm", "0.0 bpm"]}}
-  - {<<: *reading, observation_type: steps, value: {from: "{Activity (steps)|Steps}", missing: ["0", "0.0"]}}
-  - {<<: *reading, observation_type: waking_mood, value: {from: "{Wake up|Mood}", words: {":)": 3, ":|": 2, ":(": 1, Good: 3, OK: 2, Bad: 1}, otherwise: ""}}
+  # These are of the day before the night, and must not mix with a tracker's own series.
+  - {<<: *reading, observation_type: steps_before_bed, value: {from: "{Activity (steps)|Steps}", missing: ["0", "0.0"]}}
+  - {<<: *reading, observation_type: waking_mood, value: {from: "{Wake up|Mood|Wake up mood}", words: {":)": 3, ":|": 2, ":(": 1, Good: 3, OK: 2, Bad: 1}, otherwise: ""}}

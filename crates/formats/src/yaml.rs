@@ -1,6 +1,5 @@
 //! YAML, and so JSON, as a tree in which every node knows its place.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess};
@@ -42,7 +41,7 @@ pub fn parse(file: &str, text: &str) -> Result<Node, Problem> {
         leading_zero_numbers_as_strings: true,
         with_snippet: false,
     };
-    serde_saphyr::from_str_with_options(&unfenced(text), options).map_err(|error| {
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let rendered = error.render_with_formatter(&UserMessageFormatter);
         let message = rendered.rsplit_once(" at line ").map_or(&*rendered, |(cause, _)| cause);
         let language = if file.to_lowercase().ends_with(".json") { "JSON" } else { "YAML" };
@@ -52,16 +51,6 @@ pub fn parse(file: &str, text: &str) -> Result<Node, Problem> {
             None => problem,
         }
     })
-}
-
-/// Without the code fence that a chat puts around a file, and with every line where it was.
-fn unfenced(text: &str) -> Cow<'_, str> {
-    let blank = &text[..text.len() - text.trim_start().len()];
-    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    match inside.and_then(|inside| inside.split_once('\n')) {
-        Some((_language, content)) => format!("{blank}\n{content}").into(),
-        None => text.into(),
-    }
 }
 
 /// The error names the field that is wrong, and may quote its value.
@@ -245,12 +234,6 @@ mod tests {
         assert_eq!(problem.line, Some(2));
         assert!(!problem.message.contains("hunter2"), "{problem}");
         assert_eq!(parse("f", "a: 1\na: 2\n").unwrap_err().line, Some(2));
-    }
-
-    #[test]
-    fn a_code_fence_is_passed_over_and_moves_no_line() {
-        let root = parse("f", "\n```yaml\r\na: 1\r\n```\r\n").unwrap();
-        assert_eq!((root.to_json(), root.get("a").unwrap().line), (json!({"a": 1}), 3));
     }
 
     #[test]

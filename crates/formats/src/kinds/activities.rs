@@ -31,10 +31,13 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
         Some(clock) => next_at(&clock, start, to, reader)?,
         None => reader.joined([last_day, to], Reader::end)?,
     };
+    let lacks_end_time = to.is_missing() && from.clock().is_some();
     let to = if to.is_missing() { last_day } else { to };
     let end = match end {
         None => None,
         Some(end) if end.end <= start => return Err(to.fault("it ends before it starts")),
+        // The day that it started on says nothing of how long it took.
+        Some(end) if lacks_end_time && end.start < start => None,
         // As with claims, a day that contains the start means the end of that day.
         Some(end) if end.start <= start && end.end > end.start.plus(1) => end.end.bounded(),
         Some(end) => end.start.bounded(),

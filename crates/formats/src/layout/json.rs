@@ -39,7 +39,7 @@ pub fn read_lines(piece: &TextPiece, first_line: u64, reader: &mut Reader) {
     for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
         // Files that were joined keep their byte-order marks.
         let row = text[start..end].trim_start_matches('\u{feff}').trim_ascii();
-        if !row.is_empty() && !["//", "#", "```"].iter().any(|mark| row.starts_with(mark)) {
+        if !row.is_empty() && !["//", "#"].iter().any(|mark| row.starts_with(mark)) {
             read_checked(piece, row, line, reader);
         }
         line += u64::from(!text[end..].starts_with("\r\n"));

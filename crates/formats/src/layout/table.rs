@@ -131,8 +131,7 @@ impl Header {
             && (cells.iter().skip(1).all(Cell::is_empty)
                 || record.text.starts_with("# ") && cells.len() != columns.len());
         let is_ruled = record.text.bytes().all(|it| it == self.separator || b"-=:+ ".contains(&it));
-        let is_fence = record.text.starts_with("```") && cells.len() == 1;
-        repeats_header || is_comment || is_ruled || is_fence || cells.iter().all(Cell::is_empty)
+        repeats_header || is_comment || is_ruled || cells.iter().all(Cell::is_empty)
     }
 
     fn check(

@@ -239,7 +239,10 @@ impl Value {
                 }
                 cell
             }
-            Self::Converted(conversion) => conversion.fill(row)?,
+            Self::Converted(conversion) => match (conversion.fill(row)?, &conversion.default) {
+                (cell, Some(default)) if cell.is_empty() => Cell::Text(default.into()),
+                (cell, _) => cell,
+            },
             Self::Number(text, unit) => {
                 let cell = text.fill(row)?;
                 match (cell.text().map(|it| numbers::has_unit(&numbers::narrowed(it))), unit) {

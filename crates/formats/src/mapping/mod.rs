@@ -60,6 +60,8 @@ struct Conversion {
     otherwise: Option<Text>,
     /// What the export writes where it has no value.
     missing: Vec<String>,
+    /// What stands in for a missing value.
+    default: Option<String>,
 }
 
 impl Value {

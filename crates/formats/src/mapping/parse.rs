@@ -154,8 +154,14 @@ impl Parser<'_> {
             node.problem(self.file, "say what to convert, as in `from: \"{Column}\"`")
         })?;
         let (words, missing) = (Vec::new(), Vec::new());
-        let mut it =
-            Conversion { from: self.text(from)?, split: None, words, otherwise: None, missing };
+        let mut it = Conversion {
+            from: self.text(from)?,
+            split: None,
+            words,
+            otherwise: None,
+            missing,
+            default: None,
+        };
         for (key, node) in entries {
             match key.name.as_str() {
                 "from" => {}
@@ -166,6 +172,7 @@ impl Parser<'_> {
                     })?);
                 }
                 "otherwise" => it.otherwise = Some(self.text(node)?),
+                "default" => it.default = Some(self.scalar(node)?),
                 "missing" => it.missing = self.scalars(node)?,
                 "words" => {
                     for (word, value) in
@@ -175,7 +182,7 @@ impl Parser<'_> {
                     }
                 }
                 _ => {
-                    let known = ["from", "split", "words", "otherwise", "missing"];
+                    let known = ["from", "split", "words", "otherwise", "missing", "default"];
                     return Err(self.unknown(key, "a conversion has no key", known));
                 }
             }

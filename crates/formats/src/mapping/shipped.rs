@@ -10,13 +10,16 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = &files![
     "daylio.yaml",
+    "daylio-by-year.yaml",
     "fitabase-activity.yaml",
+    "fitabase-days.yaml",
     "fitabase-sleep.yaml",
     "fitabase-weight.yaml",
     "fitbit-activities.yaml",
     "fitbit-body.yaml",
     "fitbit-foods.yaml",
     "fitbit-sleep.yaml",
+    "fitbit-sleep-by-date.yaml",
     "fitbit-sleep-score.yaml",
     "google-calendar.yaml",
     "sleep-cycle.yaml",

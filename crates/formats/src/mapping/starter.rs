@@ -18,8 +18,10 @@ pub fn advice(columns: &[String]) -> String {
         hints.split(' ').find_map(|hint| named.iter().copied().find(|name| has(name, hint)))
     };
     let cell = |name: &String| serde_json::json!(format!("{{{name}}}")).to_string();
-    let (who, when) =
-        (find("person employee user member name subject id"), find("date timestamp day time when"));
+    let (who, when) = (
+        find("person employee user member name subject id"),
+        find("date timestamp day time hour minute when"),
+    );
     let (start, end) = (find("start begin began from"), find("end stop finish until to"));
     let is_log = named.iter().take(3).any(|name| Some(*name) == when);
     let person = who.map_or("me".to_owned(), cell);

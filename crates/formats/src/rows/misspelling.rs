@@ -26,7 +26,7 @@ fn is_slip(written: &str, name: &str) -> bool {
     };
     let is_extended = written.starts_with(name) && written.len() > name.len() + 1;
     let is_shortened = written.len() >= 4 && name.starts_with(written);
-    let is_close = || match (name.len(), strsim::osa_distance(written, name)) {
+    let is_close = || match (name.len(), lifeworld_spelling::edits(written, name)) {
         (..5, 1) => sorted(written) == sorted(name),
         (_, 1) | (9.., 2) => {
             name.len() < 9

@@ -259,10 +259,19 @@ impl Reader<'_> {
             self.reading.undecided = true;
             return Ok(DecimalMark::Point);
         };
-        match conventions.decimal_marks.of_column(field.column) {
-            Verdict::Only(mark) => Ok(mark),
-            Verdict::Silent if !self.context.has_semicolons => Ok(DecimalMark::Point),
+        let marks = &conventions.decimal_marks;
+        match (marks.of_column(field.column), marks.of_file()) {
+            (Verdict::Only(mark), _) => Ok(mark),
             _ if amount.is_in_dollars_or_pounds() => Ok(DecimalMark::Point),
+            // Beside a distance of 7,61 there are 10.432 steps.
+            (Verdict::Silent, Verdict::Only(DecimalMark::Comma)) => {
+                let column = quoted(field.column);
+                self.warn(format!(
+                    "{column} is read with a decimal comma, like the file's other numbers"
+                ));
+                Ok(DecimalMark::Comma)
+            }
+            (Verdict::Silent, _) if !self.context.has_semicolons => Ok(DecimalMark::Point),
             _ => Err(field.fault(
                 "the mark could be decimal or group thousands; pass --decimal-mark point or \
                  --decimal-mark comma",

@@ -28,7 +28,6 @@ fn untidy_files_give_the_same_claims() {
         TIDY.replace(',', "\t").replace("true", "YES").replace("false", ""),
         TIDY.replace(',', " , ").replace("Café Azul", "\"Café Azul\""),
         TIDY.replace('\n', ",,\n"),
-        format!("```csv\n{TIDY}```\n"),
         format!("Where we live; a list, of sorts\n\n# kept by hand\n{TIDY},,,,,\n# the end\n"),
         TIDY.replace("\nNoor", &format!("\n\u{feff}{header}\nNoor")),
         TIDY.replace(header, "SUBJECT,Predicate,object ,validFrom,Confidence,confirmed?"),

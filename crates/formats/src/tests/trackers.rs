@@ -150,3 +150,44 @@ fn exports_are_recognised_by_their_headers() {
     }
     assert_eq!(anas(exports[6].0), ["ana Atlas from 2026-03-13T09:00 to 2026-03-13T10:30"]);
 }
+
+#[test]
+fn older_and_sparser_exports_lose_no_row() {
+    let exports: [(&str, &[&str]); 7] = [
+        (
+            "year,date,weekday,time,mood,activities,note\n2018,18 May,Friday,11:54 pm,good,tea,\n\
+             2018,March 14,Wednesday,10:21 pm,meh,,\n2018,23-Jan,Tuesday,9:26 AM,bad,,",
+            &[
+                "me mood 4 at 2018-05-18T23:54",
+                "me tea from 2018-05-18",
+                "me mood 3 at 2018-03-14T22:21",
+                "me mood 2 at 2018-01-23T09:26",
+            ],
+        ),
+        (
+            "Description,Tags,Start date,Start time,Stop date,Stop time\n\
+             -,-,2026-03-13,09:00:00,2026-03-13,10:00:00\nMaps,-,2026-03-13,11:00:00,-,-",
+            &[
+                "me no project from 2026-03-13T09:00 to 2026-03-13T10:00",
+                "me Maps from 2026-03-13T11:00",
+            ],
+        ),
+        (
+            "Subject,Start Date,Start Time,End Date,End Time\n,05/30/2026,10:00 AM,05/30/2026,",
+            &["me no title from 2026-05-30T10:00"],
+        ),
+        ("Subject,Start Date,Location\nFair,05/30/2026,", &["me Fair from 2026-05-30"]),
+        ("Id,ActivityDay,StepTotal\n17,4/2/2026,9100", &["17 steps 9100 at 2026-04-02"]),
+        (
+            "Sleep\nDate,Minutes Asleep,Number of Awakenings\n2026-03-13,402,2\n2026-03-14,0,0",
+            &["me minutes_asleep 402 at 2026-03-13"],
+        ),
+        (
+            "Date,Calories Burned,Steps,Distance,Minutes Sedentary\n13-03-2026,,10.432,\"7,61\",",
+            &["me steps 10,432 at 2026-03-13", "me distance 7.61 at 2026-03-13"],
+        ),
+    ];
+    for (text, expected) in exports {
+        assert_eq!(rows(text, &options()), expected, "{text}");
+    }
+}
