@@ -8,6 +8,7 @@ mod dist;
 mod generate;
 mod python;
 mod rules;
+mod series;
 mod shell;
 
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Task {
     Ci,
     /// Measure time and peak memory: one large world, many small ones, and the engine
     Bench(bench::Args),
+    /// Choose the method of `drift --series` on annotated series, and cross-validate it
+    Series(series::Args),
     /// Install the command from its packages and from git, and run the main job with each
     Dist(dist::Args),
 }
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Task::Spark(binary) => python::spark(&binary),
         Task::Ci => checks::ci(),
         Task::Bench(args) => bench::run(&args),
+        Task::Series(args) => series::run(&args),
         Task::Dist(args) => dist::check(&args),
     };
     if let Err(error) = &outcome {

@@ -5,7 +5,7 @@ use lifeworld_formats::{Dialect, Options};
 use lifeworld_signals::Quantity;
 use lifeworld_signals::lasting::{self, LastingChange, Reading};
 use lifeworld_signals::routine::days::start_of;
-use lifeworld_signals::series::{ChangePoint, change_points};
+use lifeworld_signals::series::{ChangePoint, Method, change_points};
 use lifeworld_signals::stats::rounded;
 use lifeworld_signals::timeline::Series;
 use schemars::JsonSchema;
@@ -40,7 +40,7 @@ pub fn series_changes(file: Input, dialect: &Dialect) -> Result<SeriesChanges> {
     let mut options = Options::new(Zone::UTC, Time::from_micros(0));
     options.dialect = dialect.clone();
     let (values, warnings) = lifeworld_formats::read_series(&file.open()?.1, &options)?;
-    let points = change_points(&values);
+    let points = change_points(&values, &Method::default());
     let change = |point: &ChangePoint| {
         let (aspect, before, after) = point.summary();
         SeriesChange {

@@ -1,8 +1,9 @@
 //! Change points in a numeric series: where its level or its trend changes.
 //!
-//! Each segment is a constant or a line. A cut costs `3 ln n`, and a slope `2 ln n`. What a fit gains is measured against the *long-run* variance of what is left over, so a
-//! series that merely wanders needs a larger change than one with independent noise. That variance
-//! depends on the cuts, so the two are found in turn.
+//! Each segment is a constant or a line, and each cut and slope has a price. What a fit gains is
+//! measured against the *long-run* variance of what is left over, so a series that merely wanders
+//! needs a larger change than one with independent noise. That variance depends on the cuts, so the
+//! two are found in turn.
 
 mod clean;
 pub(crate) mod fit;
@@ -13,15 +14,39 @@ use self::fit::Fits;
 use crate::partition::{Cut, Search, segments};
 use crate::stats::{autocorrelation, mean, median, prefix_sums, redundancy, rounded};
 
-/// A cut must explain this share of the series' variance, so that a smooth curve is not cut at every
-/// bend. In a long series that would ask too much, so the noise that it implies has a bound.
-const LEAST_SHARE: f64 = 0.008;
-const MOST_ASSUMED_NOISE: f64 = 0.3;
-/// Wandering counts as no more noise than the series' variance, or so many times that of what is left.
+/// The choices that were left to cross-validation, which `cargo xtask series` runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Method {
+    /// What a cut and a slope cost, in multiples of `ln n`.
+    pub cut_price: f64,
+    pub slope_price: f64,
+    /// A cut must explain this share of the series' variance, so that a smooth curve is not cut at
+    /// every bend. In a long series that would ask too much, so the noise that it implies has a bound.
+    pub least_share: f64,
+    pub most_assumed_noise: f64,
+    /// Wandering counts as no more noise than this share of the series' variance, or three times
+    /// that of what is left.
+    pub most_wandering: f64,
+    /// Where nothing else is found, one bend counts if it leaves this share of a straight line's misfit.
+    pub bend_share: f64,
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self {
+            cut_price: 3.0,
+            slope_price: 2.0,
+            least_share: 0.008,
+            most_assumed_noise: 0.3,
+            most_wandering: 1.0,
+            bend_share: 0.5,
+        }
+    }
+}
+
 const MOST_REDUNDANCY: f64 = 3.0;
-/// Where nothing else is found, one bend counts if it leaves this share of a straight line's misfit,
-/// and explains that share of the series' variance.
-const BEND: (f64, f64) = (0.5, 0.002);
+/// The share of the series' variance that a lone bend must explain.
+const LEAST_BEND: f64 = 0.002;
 /// The level at the end of a slope is that of so many values.
 const NEAREST: usize = 5;
 const SHORTEST_SEGMENT: usize = 3;
@@ -85,7 +110,7 @@ impl ChangePoint {
 }
 
 /// Values are evenly spaced, and one that is not finite is missing.
-pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
+pub fn change_points(values: &[f64], method: &Method) -> Vec<ChangePoint> {
     let Some(series) = clean::prepare(values) else { return Vec::new() };
     let fits = Fits::new(&series.rows, &series.values);
     let length = series.values.len();
@@ -94,27 +119,27 @@ pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
 
     let jitter = jitter(&series.values);
     let step = length.div_ceil(MOST_PLACES);
-    let mut noise = (LEAST_SHARE * length as f64 / (3.0 * parameter)).min(MOST_ASSUMED_NOISE);
+    let (penalty, price) = (method.cut_price * parameter, method.slope_price * parameter);
+    let mut noise = (method.least_share * length as f64 / penalty).min(method.most_assumed_noise);
     let mut cuts = Vec::new();
     for _ in 0..MOST_ROUNDS {
-        let cost = |from, to| fits.best(from, to, 2.0 * parameter * noise).cost / noise;
+        let cost = |from, to| fits.best(from, to, price * noise).cost / noise;
         // Where the series is noisier than elsewhere, a change must be larger.
         let local_noise = |around: &[usize]| {
             let (from, to) = (around[0].saturating_sub(MARGIN), (around[2] + MARGIN).min(length));
             ((jitter[to - 1] - jitter[from]) / (to - 1 - from) as f64 / noise).max(1.0)
         };
-        let search =
-            Search { length, shortest: SHORTEST_SEGMENT, penalty: 3.0 * parameter, step, cost };
+        let search = Search { length, shortest: SHORTEST_SEGMENT, penalty, step, cost };
         cuts = search.cuts_discounted(local_noise);
-        let left_over = long_run_variance(&series, &fits, &cuts);
+        let left_over = long_run_variance(&series, &fits, &cuts, method.most_wandering);
         if left_over <= noise * 1.01 {
             break;
         }
         noise = left_over;
     }
 
-    let mut slope_price = 2.0 * parameter * noise;
-    if let Some(bend) = cuts.is_empty().then(|| bend(&fits, length)).flatten() {
+    let mut slope_price = price * noise;
+    if let Some(bend) = cuts.is_empty().then(|| bend(&fits, length, method.bend_share)).flatten() {
         (cuts, slope_price) = (vec![bend], 0.0);
     }
 
@@ -143,13 +168,13 @@ pub fn change_points(values: &[f64]) -> Vec<ChangePoint> {
 }
 
 /// The one place where a smooth series turns, which its wandering would otherwise hide.
-fn bend(fits: &Fits, length: usize) -> Option<Cut> {
+fn bend(fits: &Fits, length: usize, share: f64) -> Option<Cut> {
     let misfit = |from, to| fits.best(from, to, 0.0).squares;
     let margin = (length / 10).max(SHORTEST_SEGMENT);
     let splits = (margin..=length - margin).map(|at| (misfit(0, at) + misfit(at, length), at));
     let ((left, index), whole) = (splits.min_by(|a, b| a.0.total_cmp(&b.0))?, misfit(0, length));
     // Among a few values, any cut halves the misfit.
-    let counts = length >= 30 && left < BEND.0 * whole && whole - left > BEND.1 * length as f64;
+    let counts = length >= 30 && left < share * whole && whole - left > LEAST_BEND * length as f64;
     counts.then(|| Cut { index, confidence: (1.0 - left / whole).min(0.999) })
 }
 
@@ -162,7 +187,7 @@ fn jitter(values: &[f64]) -> Vec<f64> {
 }
 
 /// Of the residuals, taken as an AR(1) process.
-fn long_run_variance(series: &clean::Series, fits: &Fits, cuts: &[Cut]) -> f64 {
+fn long_run_variance(series: &clean::Series, fits: &Fits, cuts: &[Cut], most: f64) -> f64 {
     let length = series.values.len();
     let mut residuals = Vec::with_capacity(length);
     for part in segments(cuts, length) {
@@ -174,7 +199,7 @@ fn long_run_variance(series: &clean::Series, fits: &Fits, cuts: &[Cut]) -> f64 {
     // Every fitted segment lowers the sample correlation by about (1 + 3r) / n (Kendall's bias).
     let seen = autocorrelation(&residuals).max(0.0);
     let correlation = seen + (1.0 + 3.0 * seen) * (cuts.len() + 1) as f64 / length as f64;
-    (variance * redundancy(correlation.min(0.98))).min((MOST_REDUNDANCY * variance).max(1.0))
+    (variance * redundancy(correlation.min(0.98))).min((MOST_REDUNDANCY * variance).max(most))
 }
 
 #[cfg(test)]

@@ -5,6 +5,10 @@ use proptest::prelude::*;
 use super::*;
 use crate::Random;
 
+fn change_points(values: &[f64]) -> Vec<ChangePoint> {
+    super::change_points(values, &Method::default())
+}
+
 fn indices(values: &[f64]) -> Vec<usize> {
     change_points(values).iter().map(|point| point.index).collect()
 }
