@@ -27,7 +27,7 @@ pub enum Answer {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
-    /// The world file or, for a question, a folder of snapshots
+    /// The world file; commands that only read also take a folder of snapshots
     #[arg(
         short,
         long,
@@ -37,22 +37,22 @@ pub struct GlobalOptions {
         value_name = "FILE"
     )]
     pub world: PathBuf,
-    /// In a folder of snapshots, which one [default: the newest]
+    /// The snapshot to read from a folder of snapshots [default: the newest]
     #[arg(long, global = true, value_name = "N")]
     pub snapshot: Option<u64>,
-    /// In a folder of snapshots of many worlds, which one
+    /// The world to read from a snapshot that holds several
     #[arg(long, global = true, value_name = "NAME")]
     pub world_name: Option<String>,
     /// Act as if it were this time
     #[arg(long, global = true, value_name = "TIME", allow_hyphen_values = true)]
     pub now: Option<String>,
-    /// Act as this role; any but the owner sees a masked world [default: owner; agent under mcp and serve]
+    /// Act as this role; only the owner sees sensitive data without consent [default: owner, or agent for mcp and serve]
     #[arg(long = "as", global = true, value_name = "ROLE")]
     pub role: Option<String>,
-    /// How many threads to use [default: one a core]
+    /// The number of threads to use [default: one per core]
     #[arg(short = 'j', long = "jobs", global = true, value_name = "THREADS")]
     pub threads: Option<NonZeroU16>,
-    /// Tables for people, JSON or CSV for programs
+    /// The output format
     #[arg(long, global = true, value_enum, default_value_t = Format::Table)]
     pub format: Format,
 }

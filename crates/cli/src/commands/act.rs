@@ -6,7 +6,7 @@ use super::model::ModelOptions;
 use crate::context::{Answer, Context, Result};
 use crate::output::{Screen, count};
 
-/// Judge one intent in the scene, and apply what it changes
+/// Validate an agent's intent in the scene, and apply its effects
 #[derive(clap::Args)]
 #[command(
     override_usage = "lifeworld act [OPTIONS] FILE\n       \
@@ -32,10 +32,10 @@ pub struct Args {
     /// A modifier, such as whisper or minutes=20
     #[arg(long = "with", value_name = "MODIFIER")]
     modifiers: Vec<String>,
-    /// Go ahead despite soft validators; hard ones never yield
+    /// Ignore the objections of soft validators; hard validators still apply
     #[arg(long = "override")]
     override_objections: bool,
-    /// What noise is drawn from
+    /// The seed of the random noise
     #[arg(long, default_value_t = 0, help_heading = "Noise")]
     seed: u64,
     /// The chance that soft validators are bypassed
@@ -50,7 +50,7 @@ pub struct Args {
     /// Have the model say how long an action with a verb takes
     #[arg(long, help_heading = "Language model")]
     judge_durations: bool,
-    /// Have the model word what an agent calls a stranger
+    /// Have the model choose the name that an agent uses for a stranger
     #[arg(long, help_heading = "Language model")]
     judge_aliases: bool,
     #[command(flatten)]

@@ -2,7 +2,7 @@ use lifeworld::{ActivitiesQuery, Activity, ActivityKind};
 
 use crate::context::{Context, Result};
 
-/// List logged activities and calendar entries in a window
+/// List the logged activities and calendar entries in a period
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld activities --from 2026-03-02 --to 2026-03-09")]
 pub struct Args {

@@ -2,7 +2,7 @@ use lifeworld::NewClaim;
 
 use crate::context::{Context, Result};
 
-/// Add one claim, observed now
+/// Add one claim
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use crate::context::{Context, Result};
 
-/// Copy the world to a new file, safely even while it is in use
+/// Copy the world to a new file, even while it is in use
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld backup june.db\n  lifeworld -w june.db facts")]
 pub struct Args {
-    /// It must not exist yet
+    /// The file to write, which must not exist yet
     file: PathBuf,
 }
 

@@ -8,7 +8,7 @@ use super::ingest::{DialectArgs, input};
 use crate::context::{Answer, Context, Result};
 use crate::output::{Screen, count, notice};
 
-/// Ingest and consolidate many worlds, into one snapshot
+/// Ingest and consolidate many worlds, and write one snapshot of them all
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld batch inbox --worlds worlds --snapshots history --world-key user
@@ -22,10 +22,10 @@ pub struct Args {
     /// The folder of history
     #[arg(long, value_name = "DIR", required_unless_present = "readmit")]
     snapshots: Option<PathBuf>,
-    /// Instead, remove these people for good: their files, and their rows in every snapshot
+    /// Instead, permanently erase these worlds: their files, and their rows in every snapshot
     #[arg(long, value_name = "NAME", num_args = 1.., conflicts_with_all = ["inputs", "readmit"])]
     erase_world: Vec<String>,
-    /// With --erase-world: do not ask first
+    /// With --erase-world: do not ask for confirmation
     #[arg(long, short, requires = "erase_world")]
     yes: bool,
     /// Instead, let later runs bring back this erased world, or the rows erased from it

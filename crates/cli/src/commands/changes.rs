@@ -6,7 +6,7 @@ use crate::output::Screen;
 /// A summary lists this many changes, and counts the rest.
 pub const LISTED: usize = 20;
 
-/// List how beliefs and entities changed, with who changed them and on what event
+/// Show the audit log of changes to facts and entities
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  lifeworld changes --subject Maren --predicate works_at --since 2025"
@@ -21,10 +21,10 @@ pub struct Args {
     /// Only what was recorded at this time or later
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     since: Option<String>,
-    /// Only so many, the latest
+    /// Show only the latest N changes
     #[arg(long, value_name = "N", default_value_t = 500)]
     limit: usize,
-    /// Every one, however many
+    /// Show every change
     #[arg(long, conflicts_with = "limit")]
     all: bool,
 }

@@ -2,7 +2,7 @@ use lifeworld::CheckScope;
 
 use crate::context::{Answer, Context, Result};
 
-/// Check consistency: conflicts, sharp shifts of confidence, ambiguous names and cycles
+/// Look for conflicts, sudden changes of confidence, ambiguous names and cycles
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  lifeworld check --life-area work\n\nThe exit status is 1 if anything is found."

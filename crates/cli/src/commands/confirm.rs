@@ -2,7 +2,7 @@ use lifeworld::Confirm;
 
 use crate::context::{Context, Result};
 
-/// Give the user's word on a statement, which settles a dispute
+/// Record that the user confirms a statement, which settles any conflict
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,

@@ -2,7 +2,7 @@ use lifeworld::ConflictsQuery;
 
 use crate::context::{Context, Result};
 
-/// List what is in dispute, with how to settle it
+/// List conflicting facts, and how to settle each conflict
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld conflicts --subject Maren --at 2025")]
 pub struct Args {
@@ -12,10 +12,10 @@ pub struct Args {
     /// Only with this predicate
     #[arg(long)]
     predicate: Option<String>,
-    /// What was in dispute then [default: now]
+    /// Show the conflicts at this time [default: now]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     at: Option<String>,
-    /// Answer from only what had been recorded by then
+    /// Use only what had been recorded by this time
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     known_at: Option<String>,
 }

@@ -3,7 +3,7 @@ use lifeworld::{Autonomy, ConsentRecord, ConsentValue, SetConsent};
 use crate::context::{Context, Result};
 use crate::output::Screen;
 
-/// Say what another role may see and do
+/// Grant or revoke a role's access to sensitive data and features
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld consent grant agent health --expires 2027-03
@@ -22,7 +22,7 @@ enum Action {
     /// Show only counts of a life area, allow a feature with a warning, or set a level of autonomy
     #[command(after_help = "Example:\n  lifeworld consent limit agent finance")]
     Limit(Terms),
-    /// Refuse, which also blocks every proposal that touches the subject
+    /// Deny consent, which also blocks every proposal that touches the subject
     #[command(after_help = "Example:\n  lifeworld consent deny agent check_ins --context work")]
     Deny(Terms),
     /// Withdraw consent, so that it must be asked for again
@@ -31,17 +31,17 @@ enum Action {
     /// Note that consent was asked for, and is not decided yet
     #[command(after_help = "Example:\n  lifeworld consent pending agent purchases")]
     Pending(Terms),
-    /// List the latest word on each subject (the default)
+    /// List the current consent for each subject (the default)
     #[command(after_help = "Example:\n  lifeworld --as agent consent list")]
     List,
-    /// Count what is hidden from this role where its consent is limited
+    /// Count the hidden items in the life areas where this role has limited consent
     #[command(after_help = "Example:\n  lifeworld --as agent consent counts")]
     Counts,
 }
 
 #[derive(clap::Args)]
 struct Terms {
-    /// Who gets it, such as agent
+    /// The role that it applies to, such as agent
     #[arg(id = "grantee", value_name = "ROLE")]
     role: String,
     /// A life area, `all` for every one, `autonomy_level`, or a feature that policy asks about
@@ -58,7 +58,7 @@ struct Terms {
     /// When it ends
     #[arg(long, value_name = "TIME")]
     expires: Option<String>,
-    /// For your own record
+    /// A note for the log
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
 }

@@ -5,7 +5,7 @@ use lifeworld::Consolidate;
 use crate::context::{Context, Result};
 use crate::output::count;
 
-/// Bring everything that is derived up to date, and keep a snapshot of it
+/// Update trust, routines and drift, and optionally write a Parquet snapshot
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld consolidate --snapshots history")]
 pub struct Args {
@@ -28,19 +28,13 @@ impl Args {
         context.print(&reply, |screen| {
             let (facts, conflicts) =
                 (count(reply.facts, "fact"), count(reply.conflicts, "open conflict"));
-            screen.line(format_args!("{facts}, and {conflicts}."));
+            screen.line(format_args!("The world has {facts} and {conflicts}."));
             if context.options.role.as_deref().is_none_or(|role| role == "owner") {
                 super::news::print(screen, &reply.news);
             }
-            if !reply.changed_tables.is_empty() {
-                screen.line(format_args!("Updated {}.", reply.changed_tables.join(", ")));
-            }
             if let Some(snapshot) = &reply.snapshot {
-                let (number, tables) = (snapshot.number, count(snapshot.tables.len(), "table"));
-                screen.line(format_args!(
-                    "Snapshot {number} is in {}, with {tables}.",
-                    snapshot.folder.display()
-                ));
+                let (number, folder) = (snapshot.number, snapshot.folder.display());
+                screen.line(format_args!("Wrote snapshot {number} to {folder}."));
             }
         })
     }

@@ -2,7 +2,7 @@ use lifeworld::CuriositySignal;
 
 use crate::context::{Context, Result};
 
-/// List what is worth finding out: where knowledge is sparse, stale or in dispute
+/// List the topics on which knowledge is sparse, stale or disputed
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld curiosity --format json")]
 pub struct Args {}

@@ -1,7 +1,7 @@
 use crate::context::{Answer, Context, Result};
 use crate::output::count;
 
-/// Check the world and its history; the exit status is 1 if anything is wrong
+/// Check the world and its snapshots for damage; exit with 1 if there is any
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifeworld doctor\n  lifeworld doctor --repair")]
 pub struct Args {

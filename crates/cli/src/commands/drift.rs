@@ -6,7 +6,7 @@ use super::ingest::{SpellingArgs, input};
 use super::routines::Filter;
 use crate::context::{Context, Result};
 
-/// List how routines and observed values have changed, as of the last consolidation
+/// List the changes in routines and metrics that the last consolidation found
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  lifeworld drift --activity sleep\n  lifeworld drift --series weight.csv"

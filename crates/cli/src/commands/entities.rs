@@ -17,7 +17,7 @@ use crate::output::{Screen, count};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// Only those of this type, or of a kind of it
+    /// Only entities of this type or of its subtypes
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<String>,
     /// Only those with this text in their id, type, aliases or fields
@@ -27,25 +27,25 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show one, by its id, an alias or its title
+    /// Show an entity, by its id, an alias or its title
     #[command(after_help = "Example:\n  lifeworld entity show portfolio")]
     Show { name: String },
-    /// Create or update one
+    /// Create or update an entity
     #[command(
         after_help = "Example:\n  lifeworld entity set portfolio --type Project --field status=active"
     )]
     Set(Set),
-    /// Relate two, unless the same source has already; either may be declared later
+    /// Add a relation between two entities, which need not be declared yet
     #[command(after_help = "Example:\n  lifeworld entity relate portfolio owned_by Maren")]
     Relate {
         subject: String,
         predicate: String,
         object: String,
-        /// The component that says so
+        /// The source of this relation
         #[arg(long)]
         source: Option<String>,
     },
-    /// Take one out of the graph, and retract the claims that mention it
+    /// Remove an entity, and retract the claims that mention it
     #[command(after_help = "Example:\n  lifeworld entity remove portfolio")]
     Remove { name: String },
 }
@@ -66,7 +66,7 @@ struct Set {
     /// Text, or a JSON list or map; nothing after the = clears the field; may be repeated
     #[arg(long = "field", value_name = "NAME=VALUE", value_parser = field)]
     fields: Vec<(String, Value)>,
-    /// The component that says so [default: the role]
+    /// The source of this update [default: the role]
     #[arg(long)]
     source: Option<String>,
     /// The event that is its evidence

@@ -6,7 +6,7 @@ use lifeworld::{Erase, Erased, Erasure, World};
 use crate::context::{Answer, Context, Result};
 use crate::output::{count, notice, printable};
 
-/// Remove something for good, from the world and from its history
+/// Permanently erase data from the world and its snapshots
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("target").required(true).args(["claim", "event", "entity", "source", "written_by", "resume"]),
@@ -16,31 +16,31 @@ use crate::output::{count, notice, printable};
   lifeworld erase --resume --snapshots moved/history"
 )]
 pub struct Args {
-    /// One claim, by the id that `why` shows, with the words that gave it
+    /// Erase one claim, by the id that `why` shows, and the text that it came from
     #[arg(long, value_name = "ID")]
     claim: Option<String>,
-    /// All that a role alone wrote
+    /// Erase everything that only this role wrote
     #[arg(long, value_name = "ROLE")]
     written_by: Option<String>,
-    /// An event, with all that cites it or came with it
+    /// Erase an event, and everything that cites it or came with it
     #[arg(long, value_name = "ID")]
     event: Option<String>,
-    /// All that names an entity, by any of its names, and the events behind that
+    /// Erase everything that names an entity or its aliases, and the events behind it
     #[arg(long, value_name = "NAME")]
     entity: Option<String>,
-    /// All that a source said
+    /// Erase everything that a source said
     #[arg(long, value_name = "NAME")]
     source: Option<String>,
-    /// Also what only mentions the entity inside longer text
+    /// Also erase texts that mention the entity
     #[arg(long, conflicts_with_all = ["claim", "event", "source", "written_by", "resume"])]
     mentions: bool,
-    /// Do not ask first
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
-    /// Only show what would go
+    /// Show what would be erased, and erase nothing
     #[arg(long, conflicts_with_all = ["yes", "resume"])]
     dry_run: bool,
-    /// Finish erasures that were cut short, or could not reach everything
+    /// Finish erasures that were interrupted or could not reach every folder
     #[arg(long)]
     resume: bool,
     /// With --resume: also clean this moved or copied folder of history, now and from now on

@@ -3,7 +3,7 @@ use lifeworld::{Evidence, Fact, FactsQuery, Statement};
 use crate::context::{Context, Result};
 use crate::output::Screen;
 
-/// List what is believed: now, at another time, or as it was known then
+/// List the facts that are true now or at another time
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld facts --subject Maren
@@ -16,19 +16,19 @@ pub struct Args {
     /// Only with this predicate
     #[arg(long)]
     predicate: Option<String>,
-    /// What was true then [default: now]
+    /// Show what was true at this time [default: now]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     at: Option<String>,
-    /// What was true at some time from this one on
+    /// Show what was true at any point from this time on
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, conflicts_with = "at")]
     from: Option<String>,
-    /// What was true at some time before this one
+    /// Show what was true at any point before this time
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, conflicts_with = "at")]
     to: Option<String>,
-    /// Answer from only what had been recorded by then
+    /// Use only what had been recorded by this time
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     known_at: Option<String>,
-    /// Only facts at least this sure
+    /// Only facts with at least this confidence
     #[arg(long, value_name = "CONFIDENCE")]
     min_confidence: Option<f64>,
     /// Only facts whose weight has not faded below this

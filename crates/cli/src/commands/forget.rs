@@ -2,7 +2,7 @@ use lifeworld::Forget;
 
 use crate::context::{Context, Result};
 
-/// Erase one statement, text or event for good, with the words behind it
+/// Permanently erase one fact, text or event, and the text that it came from
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,

@@ -3,7 +3,7 @@ use lifeworld::{Edge, Graph, GraphQuery};
 use crate::context::{Answer, Context, Result};
 use crate::output::{Screen, count, printable, to_stdout};
 
-/// Show the neighbourhood of some names, as a table, DOT or Mermaid
+/// Show the graph around some entities, as a table, DOT or Mermaid
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld graph Maren --radius 2 --predicate knows --predicate works_with
@@ -32,10 +32,10 @@ pub struct Args {
     /// The edges that were true at some time before this one
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, conflicts_with = "at")]
     to: Option<String>,
-    /// Answer from only what had been recorded by then
+    /// Use only what had been recorded by this time
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     known_at: Option<String>,
-    /// One person's contacts, the ties among them, and the activities and goals that they share
+    /// Show one person's contacts, the ties among them, and their shared activities and goals
     #[arg(long, conflicts_with_all = ["radius", "predicates", "at", "from", "to", "known_at"])]
     egonet: bool,
     /// Print it for Graphviz

@@ -23,7 +23,7 @@ enum Action {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Show the facts, drift, routines and outputs that came, went or changed between two snapshots
+    /// Compare the facts, drift, routines and rule outputs of two snapshots
     #[command(after_help = "Example:\n  lifeworld history diff history 1 2")]
     Diff {
         #[arg(value_name = "DIR")]
@@ -54,7 +54,7 @@ enum Action {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Hand a folder to the copy or restored world that -w names
+    /// Let the copied or restored world that -w names take over a folder of snapshots
     #[command(after_help = "Example:\n  lifeworld history adopt history -w restored.db")]
     Adopt {
         #[arg(value_name = "DIR")]

@@ -9,7 +9,7 @@ use crate::output::Screen;
 
 pub const STATEMENT: [&str; 3] = ["SUBJECT", "PREDICATE", "OBJECT"];
 
-/// List what may be so; open, weigh, confirm or reject a hypothesis
+/// List hypotheses, or open, confirm or reject one
 #[derive(clap::Args)]
 #[command(
     visible_alias = "hypothesis",
@@ -29,22 +29,22 @@ pub struct Args {
     /// Only those that are neither confirmed nor rejected
     #[arg(long)]
     pending: bool,
-    /// Answer from only what had been recorded by then
+    /// Use only what had been recorded by this time
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     known_at: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show one with its evidence; the start of its id will do
+    /// Show a hypothesis and its evidence, by its id or a prefix of it
     #[command(after_help = "Example:\n  lifeworld hypothesis show 5f18")]
     Show { id: String },
-    /// Open one by hand
+    /// Open a new hypothesis
     #[command(
         after_help = "Example:\n  lifeworld hypothesis open 'Maren sleeps better' --id sleep --entity Maren"
     )]
     Open(Open),
-    /// Add evidence; each piece doubles the odds, once
+    /// Add evidence; each new piece doubles the odds
     #[command(after_help = "Example:\n  lifeworld hypothesis evidence sleep ev-41")]
     Evidence {
         id: String,
@@ -58,7 +58,7 @@ enum Action {
         #[arg(long, allow_negative_numbers = true, conflicts_with = "against")]
         delta: Option<f64>,
     },
-    /// Say that it is true, which settles the facts that it is about
+    /// Confirm a hypothesis, which settles the facts that it is about
     #[command(after_help = "Example:\n  lifeworld hypothesis confirm sleep")]
     Confirm {
         #[command(flatten)]
@@ -67,16 +67,16 @@ enum Action {
         #[arg(long = "override")]
         override_facts: bool,
     },
-    /// Say that it is false, which settles the facts that it is about
+    /// Reject a hypothesis, which settles the facts that it is about
     #[command(after_help = "Example:\n  lifeworld hypothesis reject sleep")]
     Reject(Decision),
-    /// Take back a decision, and what it claimed
+    /// Undo a confirmation or a rejection, and retract its claims
     #[command(after_help = "Example:\n  lifeworld hypothesis reopen sleep")]
     Reopen { id: String },
-    /// List those that appeared or changed their status since a time
+    /// List the hypotheses that were opened or changed status since a time
     #[command(after_help = "Example:\n  lifeworld hypothesis changes --since 2026-05-01")]
     Changes {
-        /// The time of the last look
+        /// List the changes after this time
         #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
         since: String,
     },
@@ -91,10 +91,10 @@ struct Open {
     /// An entity that it affects; may be repeated
     #[arg(long = "entity", value_name = "NAME")]
     entities: Vec<String>,
-    /// An event that it is opened on; may be repeated
+    /// An event that supports it; may be repeated
     #[arg(long, value_name = "ID")]
     evidence: Vec<String>,
-    /// What is true if it is; may be repeated
+    /// A fact that is true if the hypothesis is; may be repeated
     #[arg(long = "fact", num_args = 3, value_names = STATEMENT)]
     facts: Vec<String>,
     /// Its life area

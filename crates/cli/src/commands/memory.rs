@@ -1,6 +1,6 @@
 use crate::context::{Context, Result};
 
-/// Show entities, notes and relations as the MCP memory server would
+/// Show entities, notes and relations in the MCP memory server's format
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  lifeworld memory Maren\n  lifeworld memory --search cello --format json"

@@ -5,7 +5,7 @@ use super::model::ModelOptions;
 use super::workspace::WorkspaceOptions;
 use crate::context::{Context, Result};
 
-/// Have a language model tell what may follow, or why something is believed, from masked facts
+/// Use a language model to describe a likely future or explain a fact
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld narrate 'How would my week change?' --user Maren --suppose Maren lives_in Oslo
@@ -14,7 +14,7 @@ pub struct Args {
     /// What to ask
     #[arg(required_unless_present_any = ["suppose", "explain"])]
     question: Option<String>,
-    /// Whose future it is
+    /// The person whose future to describe
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
     /// A claim whose consequences the model is told; may be repeated

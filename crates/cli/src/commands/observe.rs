@@ -6,7 +6,7 @@ use lifeworld::{Input, Observe, Observed};
 use crate::context::{Context, Result};
 use crate::output::count;
 
-/// Record the prices, metrics and feelings that a message states
+/// Extract prices, metrics and feelings from a message, and record them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld observe 'I slept 6 hours and ETH is at $2,150'
@@ -50,7 +50,7 @@ impl Args {
         let found = world.observe(&request)?;
         context.print(&found, |screen| {
             if found.is_empty() {
-                return screen.line("It states no value.");
+                return screen.line("The message states no value to record.");
             }
             let row =
                 |it: &Observed| [it.entity.clone(), it.value.clone(), it.observation_type.clone()];

@@ -6,7 +6,7 @@ use super::ingest::{DialectArgs, input};
 use crate::context::{Context, Result};
 use crate::output::count;
 
-/// Add perceptual events, and say what they changed
+/// Load perceptual events, and report what they changed
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld perceive events.jsonl")]
 pub struct Args {

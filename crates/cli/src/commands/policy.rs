@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::context::{Answer, Context, Result};
 use crate::output::Screen;
 
-/// Lay down what agents may do, and ask what it allows
+/// Set the rules for what agents may do, and check an action against them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld policy add policy.yaml
@@ -34,10 +34,10 @@ enum Action {
     /// Leave a predicate's conflicts for you to settle, by adding the rule veto_PREDICATE
     #[command(after_help = "Example:\n  lifeworld policy veto lives_in")]
     Veto { predicate: String },
-    /// Ask about a proposal; the exit status is 1 unless it may go ahead
+    /// Check a proposed action against policy; exit with 1 unless it is allowed
     #[command(after_help = "Example:\n  lifeworld policy check plan book_flight --score cost=420")]
     Check(Box<Check>),
-    /// Hand in the lessons of a YAML or JSON file
+    /// Submit the lessons in a YAML or JSON file
     #[command(after_help = "Example:\n  lifeworld --as agent policy learn lessons.json")]
     Learn { file: PathBuf },
     /// List the lessons, and what became of each

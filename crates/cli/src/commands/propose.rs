@@ -6,14 +6,14 @@ use super::model::ModelOptions;
 use crate::context::{Context, Result};
 use crate::output::count;
 
-/// Have a language model read claims in a text; they wait as hypotheses
+/// Use a language model to extract claims from a text, as hypotheses
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   lifeworld propose 'I have moved to Oslo' --user Maren --llm llama3.2 --llm-url http://localhost:11434/v1")]
 pub struct Args {
     /// The text; - is standard input
     text: String,
-    /// Who says "I" in it
+    /// The person that "I" refers to
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
     /// The event that it comes from

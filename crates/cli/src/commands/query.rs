@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::context::{Answer, Context, Result};
 use crate::output::{self, Format, Screen};
 
-/// Ask a question in the rule language
+/// Run a Datalog query
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   lifeworld query 'holds(who, "lives_in", city)'
@@ -42,7 +42,7 @@ pub struct Setting {
     /// The moment that the rules see as `now` [default: now]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     pub at: Option<String>,
-    /// Answer from only what had been recorded by then
+    /// Use only what had been recorded by this time
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     pub known_at: Option<String>,
     /// Stop evaluating after this long

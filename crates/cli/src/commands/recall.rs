@@ -2,7 +2,7 @@ use lifeworld::{Recall, Recalled};
 
 use crate::context::{Context, Result};
 
-/// Search facts, notes, events, words, routines and commitments, the best first
+/// Search facts, notes, events, messages, routines and commitments
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld recall 'Where did Maren use to live?'
@@ -11,10 +11,10 @@ pub struct Args {
     /// A question, or a few words
     #[arg(required_unless_present_any = ["from", "to"])]
     query: Vec<String>,
-    /// How many results [default: 10]
+    /// The number of results to show [default: 10]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// How many of the best to skip
+    /// The number of results to skip
     #[arg(long, value_name = "N")]
     offset: Option<usize>,
     /// Only what happened or held from then on
@@ -23,7 +23,7 @@ pub struct Args {
     /// Only what happened or held before then
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     to: Option<String>,
-    /// Who "I" and "my" mean
+    /// The person that "I" and "my" refer to
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
 }

@@ -3,7 +3,7 @@ use lifeworld::{FactOutcome, NewClaim, Remember};
 use crate::context::{Context, Result};
 use crate::output::Screen;
 
-/// Keep words, facts or both, and say what became of each fact
+/// Store what the user said and the facts drawn from it
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::context::{Answer, Context, Result};
 use crate::output;
 
-/// Draw the world as one HTML page that needs no network
+/// Write a report on the world as one self-contained HTML page
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld report --out maren.html

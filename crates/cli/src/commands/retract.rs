@@ -3,7 +3,7 @@ use lifeworld::Retract;
 use crate::context::{Context, Result};
 use crate::output::count;
 
-/// Say that claims were wrong, or that a statement stopped being true
+/// Retract wrong claims, or end a statement that is no longer true
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld retract --event chat-41 --reason misheard
@@ -13,16 +13,16 @@ pub struct Args {
     subject: Option<String>,
     predicate: Option<String>,
     object: Option<String>,
-    /// Every claim whose evidence is this event
+    /// Retract every claim whose evidence is this event
     #[arg(long, value_name = "ID")]
     event: Option<String>,
-    /// The claims that deny the statement, not those that affirm it
+    /// Retract the claims that deny the statement instead
     #[arg(long, conflicts_with_all = ["event", "from"])]
     negated: bool,
-    /// The claims were right, and the statement stopped being true then
+    /// End the statement at this time, and keep it as a past fact
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     from: Option<String>,
-    /// Why, for the record
+    /// The reason, for the audit log
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
 }

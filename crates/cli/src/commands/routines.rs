@@ -5,7 +5,7 @@ use lifeworld::{Routine, RoutinesQuery};
 use crate::context::{Context, Result};
 use crate::output::Screen;
 
-/// List the routines in the activity log, as of the last consolidation
+/// List the routines that the last consolidation found
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld routines --activity sleep --timeline")]
 pub struct Args {

@@ -14,7 +14,7 @@ use crate::servers::{OWNER, Service, ServiceOptions};
 
 const LONGEST_REPLY: usize = 1 << 20;
 
-/// Poll domains, watch goals and ask for actions, until stopped
+/// Run the live loop, which polls data, watches goals and requests actions
 ///
 /// Events go to standard output and replies come from standard input, one JSON object a line.
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@ use lifeworld::{Scene, SceneAttribute, SceneEntity, SceneQuery};
 use crate::context::{Context, Result};
 use crate::output::Screen;
 
-/// Show the scene as it is, or as one of its agents sees it
+/// Show the whole scene, or what one of its agents sees
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifeworld scene\n  lifeworld scene --viewer wren --turns 5")]
 pub struct Args {

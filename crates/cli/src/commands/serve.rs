@@ -7,7 +7,7 @@ use crate::context::{Answer, Context, Result};
 use crate::servers::http::{self, Audience, HttpOptions, Listening};
 use crate::servers::{Service, ServiceOptions};
 
-/// Serve the world over HTTP, as JSON with an event stream, and as MCP
+/// Serve the world over HTTP, as a JSON API with an event stream and as MCP
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld serve
@@ -25,7 +25,7 @@ pub struct Args {
     /// Serve the worlds in this folder; each line of --tokens is then a world, a role and a token
     #[arg(long, value_name = "DIR", requires = "tokens")]
     worlds: Option<PathBuf>,
-    /// With --worlds, how many stay open between calls
+    /// With --worlds, the number of worlds to keep open between calls
     #[arg(long, value_name = "N", default_value_t = 64, requires = "worlds")]
     max_open: usize,
     #[command(flatten)]

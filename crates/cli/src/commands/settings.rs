@@ -2,7 +2,7 @@ use lifeworld::Setting;
 
 use crate::context::{Context, Result};
 
-/// List the numbers by which the rules judge, which an ontology file can set
+/// List the thresholds that the rules use, which an ontology file can change
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld settings margin")]
 pub struct Args {

@@ -3,7 +3,7 @@ use lifeworld::{Similar, SimilarKind, SimilarQuery};
 
 use crate::context::{Context, Result};
 
-/// List the days, projects, people, hobbies or routines most like one
+/// Find similar days, projects, people, hobbies or routines
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld similar day 2026-03-14

@@ -11,7 +11,7 @@ use super::workspace::WorkspaceOptions;
 use crate::context::{Context, Result};
 use crate::output::Screen;
 
-/// Show the facts, conflicts, goals and plan that some claims would change; nothing is written
+/// Show what some claims would change, without storing them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld simulate offer.csv --workspace workspace

@@ -2,7 +2,7 @@ use lifeworld::Source;
 
 use crate::context::{Context, Result};
 
-/// List how far each source of claims is trusted, and why
+/// Show how much each source is trusted, and why
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld sources
 

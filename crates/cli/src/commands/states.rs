@@ -2,7 +2,7 @@ use lifeworld::EntityState;
 
 use crate::context::{Context, Result};
 
-/// List the latest value and trend of everything that is observed
+/// List the latest value and the trend of each observed metric
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld states --format csv")]
 pub struct Args {}

@@ -2,7 +2,7 @@ use lifeworld::{SuggestQuery, Suggestion};
 
 use crate::context::{Context, Result};
 
-/// Suggest hobbies and routines like a person's own, or those of people like them
+/// Suggest hobbies and routines for a person
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld suggest Maren")]
 pub struct Args {

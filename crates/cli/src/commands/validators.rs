@@ -5,7 +5,7 @@ use lifeworld::Validator;
 use super::act::read_text;
 use crate::context::{Context, Result};
 
-/// Load, unload and list the rule files that add validators and verbs to a scene
+/// Manage the rule files that add validators and verbs to a scene
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  lifeworld validators load tides.dl\n  lifeworld validators unload tides"
@@ -17,7 +17,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Check a rule file and put it in force, in place of any that has its name
+    /// Check and load a rule file, replacing any with the same name
     #[command(after_help = "Example:\n  lifeworld validators load rules/tides.dl --name tides")]
     Load {
         /// Rules for refusal, objection, verb and the other extension points; - is standard input
@@ -26,13 +26,13 @@ enum Action {
         #[arg(long, required_if_eq("file", "-"))]
         name: Option<String>,
     },
-    /// Take one out of force
+    /// Unload a rule file
     #[command(after_help = "Example:\n  lifeworld validators unload tides")]
     Unload {
         /// As `validators list` shows it
         name: String,
     },
-    /// List those in force, which is also what no subcommand does
+    /// List the loaded rule files (the default)
     #[command(after_help = "Example:\n  lifeworld validators list --format json")]
     List,
 }

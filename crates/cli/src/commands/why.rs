@@ -5,7 +5,7 @@ use super::why_not::ExplainOptions;
 use crate::context::{Answer, Context, Result};
 use crate::output::{Screen, notice};
 
-/// Explain a fact from its evidence, or any derived row from its rules
+/// Show the evidence for a fact, or the proof of a derived row
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,

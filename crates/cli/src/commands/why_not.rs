@@ -5,7 +5,7 @@ use lifeworld_datalog::syntax::quote;
 use super::query::Setting;
 use crate::context::{Answer, Context, Result};
 
-/// Show, for each rule that could give an atom, how far it gets and what stops it
+/// Explain why a fact or a row is not derived
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,

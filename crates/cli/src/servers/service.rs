@@ -46,7 +46,7 @@ pub struct ServiceOptions {
     /// Refuse a larger request
     #[arg(long, value_name = "BYTES", default_value_t = MAX_BODY)]
     max_body: NonZeroUsize,
-    /// Give a longer reply in parts [default: 40000 over MCP, and no limit over HTTP]
+    /// Split replies that are longer than this [default: 40000 over MCP, and no limit over HTTP]
     #[arg(long, value_name = "BYTES")]
     max_reply: Option<NonZeroUsize>,
 }

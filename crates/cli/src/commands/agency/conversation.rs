@@ -7,7 +7,7 @@ use crate::commands::propose::text_or_input;
 use crate::commands::workspace::WorkspaceOptions;
 use crate::context::{Answer, Context, Result};
 
-/// Note that a user spoke, how they feel and the values that they state
+/// Record a user's message, their emotion and the values that they state
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  lifeworld agency turn Maren 'I slept 5 hours' --emotion tired --valence -0.2"
@@ -80,7 +80,7 @@ impl Turn {
     after_help = "Example:\n  lifeworld agency prompt 'Where shall we eat?' --user Maren --max-chars 1000"
 )]
 pub struct Prompt {
-    /// What the user said, by which facts are chosen; - is standard input
+    /// The user's message, which selects the facts; - is standard input
     message: Option<String>,
     /// Whom the agent is talking to
     #[arg(long, value_name = "NAME")]
@@ -112,7 +112,7 @@ impl Prompt {
     }
 }
 
-/// Ask whether an agent may speak first, and count the message if so
+/// Check whether an agent may send an unrequested message, and count it if so
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   lifeworld agency message Maren 'Shall we plan the week?' --goal planning

@@ -74,7 +74,7 @@ impl Commit {
 pub struct Close {
     /// Its description
     id: String,
-    /// It was given up, and not done
+    /// Close it as cancelled instead of done
     #[arg(long)]
     cancelled: bool,
 }
@@ -87,7 +87,7 @@ impl Close {
     }
 }
 
-/// Show how tastes have moved
+/// Show how preferences have changed
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld agency preferences --user Maren --days 365")]
 pub struct Preferences {
@@ -106,7 +106,7 @@ impl Preferences {
         let trends = context.open()?.preference_trends(&query)?;
         context.print(&trends, |screen| {
             if trends.is_empty() {
-                return screen.line("No tastes are known.");
+                return screen.line("No preferences are known.");
             }
             let rows = Vec::from_iter(trends.iter().map(|it| {
                 let taste = format!("{} {} {}", it.subject, it.predicate, it.object);

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::context::{Context, Result};
 
-/// Work with a host's conversation, commitments, tasks and avatar
+/// Track an agent's conversations, commitments, tasks and avatar
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld agency turn Maren 'What shall I cook?' --emotion calm

@@ -37,7 +37,7 @@ pub struct Register {
     /// When it is first due [default: now]
     #[arg(long, value_name = "TIME")]
     not_before: Option<String>,
-    /// It does not start from then on
+    /// Do not start it at or after this time
     #[arg(long, value_name = "TIME")]
     deadline: Option<String>,
     /// Run it this often, instead of once
@@ -71,7 +71,7 @@ impl Register {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld agency tasks --due")]
 pub struct Tasks {
-    /// Only those whose time has come
+    /// Only the tasks that are due
     #[arg(long)]
     due: bool,
 }
@@ -83,7 +83,7 @@ impl Tasks {
     }
 }
 
-/// Say what came of a task's run, or cancel it
+/// Record the outcome of a task's run, or cancel the task
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lifeworld agency report tidy-notes cancelled")]
 pub struct Report {

@@ -5,7 +5,7 @@ use lifeworld::{CheckRules, RuleProblem, RuleSource, Severity};
 use crate::context::{Answer, Context, Result};
 use crate::output::{Screen, count};
 
-/// Report every error in rule files, and what is probably one
+/// Report the errors and warnings in rule files
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   lifeworld rules check projects.dl

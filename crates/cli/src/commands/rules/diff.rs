@@ -5,7 +5,7 @@ use lifeworld::{DiffRules, History, RuleSource, RulesDiff};
 use crate::context::{Context, Result};
 use crate::output::{Screen, count};
 
-/// Show what a change of rules or of the ontology would do, without making it
+/// Preview the effect of a change to the rules or the ontology
 #[derive(clap::Args)]
 #[command(
     group(clap::ArgGroup::new("change").required(true).multiple(true)),

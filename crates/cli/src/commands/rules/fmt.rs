@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::context::{Answer, Context, Result};
 use crate::output::{count, to_stdout};
 
-/// Lay rule files out in the standard way
+/// Format rule files
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld rules fmt projects.dl

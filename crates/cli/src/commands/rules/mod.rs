@@ -21,7 +21,7 @@ use lifeworld::World;
 use super::commands;
 use crate::context::{Context, Result};
 
-/// Check, test, try, format and install your own rules
+/// Check, test, format and install your own rules
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifeworld rules list\n  lifeworld rules check projects.dl")]
 pub struct Args {

@@ -24,7 +24,7 @@ pub struct Args {
     /// Only inputs for which this is empty
     #[arg(long, value_name = "RELATION", requires = "never")]
     assume_no: Vec<String>,
-    /// Make up rows of this relation itself, not of the inputs behind it
+    /// Generate rows of this relation directly, instead of its inputs
     #[arg(long, value_name = "RELATION", requires = "never")]
     generate: Vec<String>,
     /// Compare pairs of inputs, of which the second has more rows here

@@ -42,7 +42,7 @@ pub struct HttpOptions {
     /// The address to listen on
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = address)]
     host: IpAddr,
-    /// How many connections to have at once; further ones wait
+    /// The most connections to serve at once; further ones wait
     #[arg(long, value_name = "N", default_value_t = CONNECTIONS)]
     max_connections: NonZeroUsize,
     #[command(flatten)]

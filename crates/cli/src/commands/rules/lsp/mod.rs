@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::context::{Answer, Context, Result};
 use analysis::{Analysis, Workspace};
 
-/// Serve an editor with errors, hover, definitions, completion and formatting
+/// Run the language server for editors
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   lifeworld rules lsp

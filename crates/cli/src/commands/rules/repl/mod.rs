@@ -12,7 +12,7 @@ use crate::commands::query::Setting;
 use crate::context::{Answer, Context, Result};
 use crate::output;
 
-/// Try rules and questions at a prompt
+/// Try rules and queries interactively
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   lifeworld rules repl projects.dl
