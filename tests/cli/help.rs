@@ -4,8 +4,14 @@ use crate::sandbox::Sandbox;
 
 /// The commands that a page of help lists.
 fn subcommands(help: &str) -> Vec<&str> {
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let rows = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
+    let is_first_page = !help.contains("Global options:");
+    let lists_commands = |heading: &str| match heading {
+        "Options:" | "Example:" => false,
+        other => other == "Commands:" || is_first_page && other.ends_with(':'),
+    };
+    let sections = help.split("\n\n").filter_map(|section| section.split_once('\n'));
+    let listed = sections.filter(|it| lists_commands(it.0)).flat_map(|it| it.1.lines());
+    let rows = listed.filter(|line| !line.starts_with("   "));
     rows.filter_map(|row| row.split_whitespace().next()).filter(|name| *name != "help").collect()
 }
 
@@ -53,6 +59,14 @@ fn every_command_has_an_example_that_it_accepts() {
     }
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
     assert!(pages > 50, "only {pages} pages of help were found");
+}
+
+#[test]
+fn the_first_page_lists_commands_under_headings() {
+    let help = Sandbox::new().ok("--help");
+    let privacy = help.split("\n\n").find(|it| it.starts_with("Privacy:")).unwrap();
+    assert_eq!(subcommands(privacy), ["consent", "policy", "erase"]);
+    assert_eq!(subcommands(&help).last(), Some(&"completions"));
 }
 
 #[test]

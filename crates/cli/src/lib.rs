@@ -4,15 +4,17 @@
 
 mod commands;
 mod context;
+mod help;
 #[cfg(feature = "embeddings")]
 mod model_hub;
 mod output;
 mod progress;
 mod servers;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::context::{Answer, Context, GlobalOptions};
@@ -20,7 +22,7 @@ use crate::context::{Answer, Context, GlobalOptions};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A world model: dated, uncertain claims in; what is true, and what is in dispute, out.
+/// lifeworld stores dated claims from many sources, and works out what is true and what is disputed.
 #[derive(Parser)]
 #[command(
     name = "lifeworld",
@@ -31,7 +33,8 @@ Example:
   lifeworld ingest claims.csv
   lifeworld facts --at 2024
 
-Exit status: 0 done, 1 the answer is no, 2 bad input or any other error."
+Run `lifeworld COMMAND --help` for the options and an example of a command.
+The exit status is 0 on success, 1 if the answer is no, and 2 on any error."
 )]
 struct Arguments {
     #[command(flatten)]
@@ -42,15 +45,22 @@ struct Arguments {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let Arguments { options, command } = Arguments::parse();
+    run(std::env::args_os().collect()).into()
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let Arguments { options, command } =
+        Arguments::from_arg_matches(&help::command().get_matches_from(arguments))
+            .unwrap_or_else(|error| error.format(&mut help::command()).exit());
     let run = |context: Context| command.run(&context).inspect_err(|_| context.clean_up());
     match Context::new(options).and_then(run) {
-        Ok(Answer::Done) => ExitCode::SUCCESS,
-        Ok(Answer::No) => ExitCode::from(1),
-        Ok(Answer::Failed) => ExitCode::from(2),
+        Ok(Answer::Done) => 0,
+        Ok(Answer::No) => 1,
+        Ok(Answer::Failed) => 2,
         Err(error) => {
             output::notice("error", &error.to_string());
-            ExitCode::from(2)
+            2
         }
     }
 }

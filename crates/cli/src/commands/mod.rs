@@ -64,6 +64,12 @@ use crate::context::{Context, Result};
 
 /// Declares each command's variant and its dispatch, in the order of `--help`.
 macro_rules! commands {
+    ($($heading:literal { $($variant:ident => $module:ident,)* })+) => {
+        /// Each heading of `--help`, and how many commands are under it.
+        pub const HEADINGS: &[(&str, usize)] = &[$(($heading, [$(stringify!($variant)),*].len())),+];
+
+        commands! { $($($variant => $module,)*)+ }
+    };
     ($($variant:ident => $module:ident,)*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
@@ -83,68 +89,82 @@ macro_rules! commands {
 use commands;
 
 commands! {
-    // An assistant's memory
-    Remember => remember,
-    Recall => recall,
-    Forget => forget,
-    Confirm => confirm,
-    // Putting things in
-    Init => init,
-    Ingest => ingest,
-    Perceive => perceive,
-    Assert => assert,
-    Retract => retract,
-    Observe => observe,
-    Propose => propose,
-    Consolidate => consolidate,
-    // Asking what is true
-    Facts => facts,
-    Conflicts => conflicts,
-    Why => why,
-    Sources => sources,
-    Changes => changes,
-    Check => check,
-    Entities => entities,
-    Graph => graph,
-    Memory => memory,
-    Areas => areas,
-    Hypotheses => hypotheses,
-    Curiosity => curiosity,
-    Simulate => simulate,
-    Narrate => narrate,
-    Report => report,
-    // Time
-    States => states,
-    Insights => insights,
-    Activities => activities,
-    Routines => routines,
-    Drift => drift,
-    Similar => similar,
-    Suggest => suggest,
-    // Rules
-    Query => query,
-    WhyNot => why_not,
-    Rules => rules,
-    Settings => settings,
-    // Acting
-    Goals => goals,
-    Plan => plan,
-    Run => run,
-    Agency => agency,
-    Scene => scene,
-    Act => act,
-    Validators => validators,
-    Mcp => mcp,
-    Serve => serve,
-    // Privacy
-    Consent => consent,
-    Policy => policy,
-    Erase => erase,
-    // History and upkeep
-    History => history,
-    Batch => batch,
-    Derive => derive,
-    Doctor => doctor,
-    Backup => backup,
-    Completions => completions,
+    "An assistant's memory" {
+        Remember => remember,
+        Recall => recall,
+        Forget => forget,
+        Confirm => confirm,
+    }
+    "Loading data" {
+        Init => init,
+        Ingest => ingest,
+        Perceive => perceive,
+        Assert => assert,
+        Retract => retract,
+        Observe => observe,
+        Propose => propose,
+        Consolidate => consolidate,
+    }
+    "Facts and their evidence" {
+        Facts => facts,
+        Conflicts => conflicts,
+        Why => why,
+        Sources => sources,
+        Changes => changes,
+        Check => check,
+        Report => report,
+    }
+    "Entities and open questions" {
+        Entities => entities,
+        Graph => graph,
+        Memory => memory,
+        Areas => areas,
+        Hypotheses => hypotheses,
+        Curiosity => curiosity,
+        Simulate => simulate,
+        Narrate => narrate,
+    }
+    "Metrics and routines" {
+        States => states,
+        Insights => insights,
+        Activities => activities,
+        Routines => routines,
+        Drift => drift,
+        Similar => similar,
+        Suggest => suggest,
+    }
+    "Rules and queries" {
+        Query => query,
+        WhyNot => why_not,
+        Rules => rules,
+        Settings => settings,
+    }
+    "Servers" {
+        Mcp => mcp,
+        Serve => serve,
+    }
+    "Planning and scenes" {
+        Goals => goals,
+        Plan => plan,
+        Run => run,
+        Agency => agency,
+        Scene => scene,
+        Act => act,
+        Validators => validators,
+    }
+    "Privacy" {
+        Consent => consent,
+        Policy => policy,
+        Erase => erase,
+    }
+    "Many worlds" {
+        Batch => batch,
+        Derive => derive,
+    }
+    "History and maintenance" {
+        History => history,
+        Backup => backup,
+        Doctor => doctor,
+        Completions => completions,
+    }
 }
