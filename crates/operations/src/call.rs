@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lifeworld::{PlanQuery, World};
+use lifeworld::{Input, PlanQuery, World};
 use lifeworld_agency::Handle;
 use serde::Serialize;
 use serde_json::Value;
@@ -23,6 +23,10 @@ pub struct Call<'a> {
     /// The topics and payloads of events to publish, if the call succeeds.
     pub announced: Vec<(&'static str, Value)>,
     pub caller: Caller,
+    /// The files and frames that a caller in this process hands to a local operation.
+    pub inputs: Vec<Input>,
+    /// Hears how many worlds of a batch are done, and of how many.
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
 /// What a front end knows of whoever calls.
@@ -50,7 +54,15 @@ pub enum User {
 
 impl<'a> Call<'a> {
     pub fn new(world: &'a mut World, time_limit: Duration) -> Self {
-        Self { world, time_limit, live: None, announced: Vec::new(), caller: Caller::default() }
+        Self {
+            world,
+            time_limit,
+            live: None,
+            announced: Vec::new(),
+            caller: Caller::default(),
+            inputs: Vec::new(),
+            progress: &|_, _| {},
+        }
     }
 
     pub(super) fn announce(

@@ -1,7 +1,7 @@
-//! The one table of operations that `mcp` and `serve` offer.
+//! The one table of operations that `mcp`, `serve` and the Python package offer.
 //!
 //! A row names a method of [`World`](lifeworld::World) and keeps its request and reply types, from which come the
-//! schemas. No request here has a path in it, so a caller can make a server open no file.
+//! schemas. Only the rows of [`local_table`] take paths, so a caller can make a server open no file.
 
 mod acting;
 mod agency;
@@ -15,6 +15,7 @@ mod graph;
 mod hypotheses;
 mod lenient;
 mod live;
+mod local;
 mod memory;
 mod operation;
 mod policy;
@@ -25,6 +26,7 @@ mod time;
 
 pub use self::call::{Call, Caller, User};
 pub use self::failure::{Failure, FailureKind, Outcome};
+pub use self::local::local_table;
 use self::operation::Nothing;
 pub use self::operation::{Access, Need, Operation};
 

@@ -194,6 +194,11 @@ impl Operation {
         Self { need: Some(need), ..self }
     }
 
+    /// Whether it returns only a page of its list, unless it is given a `limit`.
+    pub fn is_paged(&self) -> bool {
+        matches!(self.shape, Shape::Page(_))
+    }
+
     pub fn run(&self, call: &mut Call, arguments: Object) -> Outcome<Value> {
         let mut fields = self.arguments.translate(arguments)?;
         let given = fields.get("offset").cloned().filter(|_| self.arguments.takes("offset"));

@@ -1,0 +1,77 @@
+"""Threads, forks and Ctrl-C."""
+
+import multiprocessing
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from common import HOMES, objects
+
+import lifeworld
+
+ENDLESS = {"name": "n.dl", "text": ".decl n(x: number)\n.output n\nn(0).\nn(x + 1) :- n(x)."}
+
+
+def interrupt(call):
+    # The timer can run only because the call has released the GIL.
+    timer = threading.Timer(1, signal.raise_signal, [signal.SIGINT])
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        timer.cancel()
+
+
+def test_threads_share_a_world():
+    world = lifeworld.World("world.db")
+
+    def write(n):
+        return world.assert_fact("Ines", "owns", f"b{n}")["added"]
+
+    with ThreadPoolExecutor(8) as threads:
+        assert sum(threads.map(write, range(40))) == len(objects(world)) == 40
+
+
+def test_ctrl_c_stops_a_call_that_would_never_end():
+    world = lifeworld.World()
+    interrupt(lambda: world.query("n(x)", rules=[ENDLESS]))
+    assert world.ingest(HOMES)["added"] == 2
+
+
+def test_an_interrupted_ingest_stores_nothing():
+    names = [f"person {n}" for n in range(1_000_000)]
+    frame = pa.table({"subject": names, "predicate": ["knows"] * len(names), "object": names[::-1]})
+    world = lifeworld.World("world.db")
+    interrupt(lambda: world.ingest(frame))
+    world.ingest(HOMES)
+    assert (world.doctor()["claims"], objects(world)) == (2, ["Riga"])
+
+
+def test_an_interrupted_batch_publishes_no_snapshot():
+    runner, rows = lifeworld.World(), [{**row, "world": "ana"} for row in HOMES]
+    interrupt(lambda: runner.batch(rows, "worlds", "history", rules=[ENDLESS]))
+    assert runner.batch(rows, "worlds", "history")["snapshot"]["number"] == 1
+
+
+def in_a_child(inherited):
+    with pytest.raises(lifeworld.Error, match="fork"):
+        inherited.get_facts()
+    with lifeworld.World("child.db") as own:
+        own.ingest(HOMES)
+        Path("answer").write_text(str(objects(own)))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_forked_child_opens_worlds_of_its_own():
+    world = lifeworld.World()
+    world.ingest(HOMES)
+    child = multiprocessing.get_context("fork").Process(
+        target=in_a_child, args=[world], daemon=True
+    )
+    child.start()
+    child.join(120)
+    assert (child.exitcode, Path("answer").read_text()) == (0, "['Riga']")
