@@ -64,7 +64,7 @@ impl Transaction<'_> {
 
     pub fn clear_beliefs(&self) -> Result<()> {
         let sql = "DELETE FROM facts; DELETE FROM fact_keys; DELETE FROM conflict_members;
-                   DELETE FROM key_spans; DELETE FROM fact_turns";
+                   DELETE FROM key_spans; DELETE FROM fact_turns; DELETE FROM fact_objects";
         Ok(self.connection.execute_batch(sql)?)
     }
 

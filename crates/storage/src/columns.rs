@@ -111,14 +111,25 @@ pub(crate) fn for_each<T, E: From<crate::Error>>(
     mut visit: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut statement = connection.prepare_cached(sql).map_err(crate::Error::from)?;
-    let mut reader = Reader::default();
-    let rows = statement
-        .query_map(parameters, |row| read(reader.restart(), row))
-        .map_err(crate::Error::from)?;
-    for row in rows {
-        visit(row.map_err(crate::Error::from)?)?;
-    }
+    let mut outcome = Ok(());
+    let rows = statement.query(parameters).map_err(crate::Error::from)?;
+    while_rows(rows, &mut |reader, row| {
+        outcome = visit(read(reader, row)?);
+        Ok(outcome.is_ok())
+    })?;
     crate::selection::steps::note(&statement);
+    outcome
+}
+
+/// Not generic, so that it is compiled once and not for each of some hundred callers.
+fn while_rows(
+    mut rows: rusqlite::Rows,
+    take: &mut dyn FnMut(&mut Reader, &Row) -> rusqlite::Result<bool>,
+) -> crate::Result<()> {
+    let mut reader = Reader::default();
+    while let Some(row) = rows.next()?
+        && take(reader.restart(), row)?
+    {}
     Ok(())
 }
 

@@ -45,6 +45,7 @@ pub use migrations::FORMAT_VERSION;
 pub use names::{Reading, Spelling};
 pub use policy::Current;
 pub use selection::Selection;
+pub use selection::objects::ObjectKeys;
 pub use spans::KeySpans;
 pub use store::Store;
 pub use text_index::{Shelf, TextSource, TextState};

@@ -42,17 +42,19 @@ pub struct Tuning {
     pub(crate) few: usize,
     /// Rows whose hash table stays in a core's own cache.
     pub(crate) cached: usize,
+    /// Rows that a rule may look at in nested loops, before it is worth a plan.
+    pub(crate) nested: usize,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { batch: 1024, chunk: 1 << 16, parallel: 1 << 16, few: 16, cached: 1 << 13 }
+        Self { batch: 1024, chunk: 1 << 16, parallel: 1 << 16, few: 16, cached: 1 << 13, nested: 4096 }
     }
 }
 
 impl Tuning {
     /// Makes a handful of rows take the paths meant for millions, so that tests reach them.
     pub fn eager() -> Self {
-        Self { batch: 3, chunk: 5, parallel: 4, few: 1, cached: 2 }
+        Self { batch: 3, chunk: 5, parallel: 4, few: 1, cached: 2, nested: 0 }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{Beliefs, Name, RecordedClaim, Time};
+use lifeworld_core::{Beliefs, Fact, Name, RecordedClaim, Time};
 use lifeworld_rules::ClaimSpan;
-use lifeworld_storage::{KeyChanges, KeySpans, Transaction};
+use lifeworld_storage::{KeyChanges, KeySpans, ObjectKeys, Transaction};
 
 use super::{Axis, spans_of};
 use crate::Result;
@@ -67,6 +67,24 @@ impl Rows {
 
     /// Returns the number of facts.
     pub fn insert(&self, ledger: &Transaction) -> Result<usize> {
+        ledger.list_objects(&self.unplaced_facts())?;
+        self.insert_unlisted(ledger)
+    }
+
+    /// The same, as part of all beliefs.
+    pub fn insert_among(&self, ledger: &Transaction, objects: &mut ObjectKeys) -> Result<usize> {
+        objects.add(ledger, &self.unplaced_facts())?;
+        self.insert_unlisted(ledger)
+    }
+
+    fn unplaced_facts(&self) -> Vec<&Fact> {
+        let is_placed = |fact: &Fact| {
+            self.axes.get(&fact.subject).is_some_and(|it| it.contains_key(&fact.predicate))
+        };
+        self.beliefs.facts.iter().filter(|it| !is_placed(it)).collect()
+    }
+
+    fn insert_unlisted(&self, ledger: &Transaction) -> Result<usize> {
         let place = |subject: &Name, predicate: &Name, object: &Name, end: Time| {
             Some(self.axes.get(subject)?.get(predicate)?.place(object, end))
         };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use lifeworld_core::{Beliefs, ClaimId, Recorded, RecordedClaim};
-use lifeworld_storage::Transaction;
+use lifeworld_storage::{ObjectKeys, Transaction};
 
 use super::rows::Rows;
 use super::{Axis, Stretch, spans_of};
@@ -22,6 +22,7 @@ const MOST_PLACED: usize = 1024;
 pub(super) fn rebuild(keys: &Keys, ledger: &Transaction, past: &Past) -> Result<()> {
     let (view, judges) = (keys.view, keys.judges());
     let (mut stored, expected) = (0, ledger.claim_count()?.max(1));
+    let mut objects = ObjectKeys::default();
     ledger.clear_beliefs()?;
     if past.is_whole() {
         ledger.clear_changes()?;
@@ -30,11 +31,12 @@ pub(super) fn rebuild(keys: &Keys, ledger: &Transaction, past: &Past) -> Result<
         |start| view.all_in_chunks(&keys.merges, start),
         |claims: Vec<_>| Rows::of(&judges()?, &claims, past),
         |rows| {
-            stored += rows.insert(ledger)?;
+            stored += rows.insert_among(ledger, &mut objects)?;
             view.session.report("deriving facts", stored as f64 / expected as f64);
             Ok(())
         },
     )?;
+    objects.store(ledger)?;
     Ok(ledger.set_fact_count(stored)?)
 }
 

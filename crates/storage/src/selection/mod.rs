@@ -2,6 +2,7 @@
 
 mod current;
 mod guarded;
+pub(crate) mod objects;
 pub(crate) mod steps;
 
 use std::collections::BTreeSet;
@@ -62,48 +63,6 @@ impl Transaction<'_> {
             let parameters = (predicate.as_str(), whole.contains(predicate), at.micros());
             columns::for_each(self.connection, sql, parameters, read_fact, &mut visit)
         })
-    }
-
-    /// Visits the facts of every standing that have this object, in the order of [`Fact::sort_key`].
-    pub fn for_each_fact_naming<E: From<Error>>(
-        &self,
-        object: &str,
-        visit: impl FnMut(Fact) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let sql = "SELECT * FROM facts INDEXED BY facts_by_object WHERE object = ? ORDER BY 1, 2, 3, 4, 5, 6";
-        columns::for_each(self.connection, sql, [object], read_fact, visit)
-    }
-
-    /// The same for one statement.
-    pub fn for_each_fact_stating<E: From<Error>>(
-        &self,
-        statement: [&str; 3],
-        visit: impl FnMut(Fact) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let sql = "SELECT * FROM facts INDEXED BY facts_by_object
-                   WHERE subject = ? AND predicate = ? AND object = ? ORDER BY 3, 5, 6";
-        columns::for_each(self.connection, sql, statement, read_fact, visit)
-    }
-
-    /// The same from the start of the last believed fact that ended by `at` with none to carry it
-    /// on, or from the first if there is no such fact.
-    pub fn for_each_late_fact_stating<E: From<Error>>(
-        &self,
-        [subject, predicate, object]: [&str; 3],
-        at: Time,
-        visit: impl FnMut(Fact) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let sql = "SELECT * FROM facts INDEXED BY facts_by_object
-            WHERE subject = ?1 AND predicate = ?2 AND object = ?3 AND valid_from >= coalesce((
-                SELECT valid_from FROM facts AS ended INDEXED BY facts_by_object
-                WHERE subject = ?1 AND predicate = ?2 AND object = ?3
-                AND negated = 0 AND standing = 0 AND valid_to <= ?4 AND NOT EXISTS (
-                    SELECT 1 FROM facts WHERE subject = ?1 AND predicate = ?2 AND object = ?3
-                    AND negated = 0 AND standing = 0 AND valid_from = ended.valid_to)
-                ORDER BY valid_from DESC LIMIT 1), ?5)
-            ORDER BY 3, 5, 6";
-        let parameters = (subject, predicate, object, at.micros(), i64::MIN);
-        columns::for_each(self.connection, sql, parameters, read_fact, visit)
     }
 
     /// Makes `wm_world_facts_index` say what is current at `now`.

@@ -4,6 +4,7 @@ mod collector;
 mod equivalence;
 mod evaluation;
 mod factor;
+mod nested;
 mod partition;
 mod recursion;
 mod schedule;

@@ -26,7 +26,10 @@ pub fn evaluate(
     for (number, stratum) in program.strata.iter().enumerate().filter(|&(n, _)| schedule.runs[n]) {
         guard.settle(total);
         let started = options.profile.then(Instant::now);
-        let outcome = evaluation.stratum(stratum, given);
+        let outcome = match evaluation.stratum_by_loops(stratum, given) {
+            true => guard.check(),
+            false => evaluation.stratum(stratum, given),
+        };
         evaluation.catalog.truncate(program.relations.len());
         if let Err(limit) = outcome {
             let sizes = stratum.relations.iter().map(|&r| (evaluation.catalog[r].table.len(), r));

@@ -34,13 +34,15 @@ fn tuples(rows: &Rows) -> Tuples {
     tuples
 }
 
-/// Evaluates on one, two and seven threads with every technique forced, and once as users do.
+/// Evaluates on one, two and seven threads with every technique forced, once as users do, and
+/// once as they do but with a plan for every rule.
 fn in_every_setting(program: &Program, new: impl Fn() -> Database, check: impl Fn(&Database)) {
     static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
         [1, 2, 7].map(|n| ThreadPoolBuilder::new().num_threads(n).build().unwrap())
     });
     let eager = POOLS.iter().map(|pool| (pool, Tuning::eager()));
-    for (pool, tuning) in eager.chain([(&POOLS[1], Tuning::default())]) {
+    let usual = [Tuning::default(), Tuning { nested: 0, ..Tuning::default() }];
+    for (pool, tuning) in eager.chain(usual.map(|tuning| (&POOLS[1], tuning))) {
         let (mut database, options) = (new(), Options { tuning, ..Options::default() });
         pool.install(|| evaluate(program, &mut database, &options)).unwrap();
         check(&database);

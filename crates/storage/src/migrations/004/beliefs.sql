@@ -5,7 +5,15 @@ ALTER TABLE facts ADD COLUMN place INTEGER;
 ALTER TABLE conflict_members ADD COLUMN place INTEGER;
 CREATE INDEX facts_by_place ON facts (subject, predicate, place) WHERE place NOTNULL;
 CREATE INDEX conflict_members_by_place ON conflict_members (subject, predicate, place) WHERE place NOTNULL;
+CREATE INDEX facts_by_object ON facts (object) WHERE place NOTNULL;
 CREATE INDEX claims_confirmed ON claims (subject, observed_at) WHERE confirmed;
+
+-- The keys, other than busy ones, whose facts name an object.
+CREATE TABLE fact_objects (
+    object TEXT NOT NULL,
+    keys   BLOB NOT NULL,               -- subjects and predicates in the postcard format
+    PRIMARY KEY (object, keys)
+) WITHOUT ROWID;
 
 -- When each claim applies.
 CREATE TABLE key_spans (

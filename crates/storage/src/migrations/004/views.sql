@@ -20,8 +20,6 @@ END;
 CREATE INDEX claims_flagged ON claims (predicate, subject) WHERE flags IS NOT NULL;
 CREATE INDEX claims_by_role ON claims (role, predicate) WHERE role IS NOT NULL;
 
-CREATE INDEX facts_by_object ON facts (object);
-
 -- By how much the number of current facts changes at each time. Every fact ends, if only at the open
 -- end, so the changes after a time add up to what is current then, with its sign turned.
 CREATE TABLE fact_turns (
