@@ -174,27 +174,28 @@ predicates:
 # has_diagnosis, annual_salary. So is an observation or an entity's field of such a name. Plurals count.
 sensitive_words:
   health: [
-    abortion, addicted, addiction, adhd, ailment, allergen, allergic, allergies, allergy, antidepressant, anxiety, asthma,
-    autism, blood, bmi, body_fat, cancer, chemotherapy, cholesterol, chronic, contraception, contraceptive, dementia,
-    depression, diabetes, diabetic, diagnose, diagnosed, diagnosis, dialysis, disabilities, disability, disabled_by, disease,
-    disorder, doctor, dosage, dose, drug, epilepsy, fertility, genetic, glucose, has_condition, hba1c, health, hiv,
-    hospitalised, hospitalized, ill, illness, illnesses, immunisation, immunization, infection, injured, injuries, injury,
-    insulin, intolerance, intolerant, lab_result, med, medical, medicated, medication, medicine, menstrual, menstruation,
-    miscarriage, ovulation, pain, patient_of, physician, pill, pregnancy, pregnant, prescribed, prescription, psychiatric,
-    psychiatrist, psychologist, rehab, self_harm, sick, sickness, suffering_from, suffers_from, suicidal, suicide, surgeries,
-    surgery, symptom, syndrome, therapies, therapist, therapy, treated_for, treatment, tumor, tumour, vaccinated,
-    vaccination, vaccine, weighed, weight]
+    abortion, addicted, addiction, adhd, ailment, allergen, allergic, allergies, allergy, antidepressant, anxiety,
+    asthma, autism, blood, blood_group, blood_pressure, blood_sugar, blood_type, bmi, body_fat, cancer, chemotherapy,
+    cholesterol, chronic, contraception, contraceptive, dementia, depressed, depression, diabetes, diabetic, diagnose,
+    diagnosed, diagnosis, dialysis, diastolic, disabilities, disability, disabled_by, disease, disorder, doctor, dosage,
+    dose, drug, epilepsy, fertility, genetic, glucose, has_condition, hba1c, health, hiv, hiv_status, hospitalised,
+    hospitalized, ill, illness, illnesses, immunisation, immunization, infection, injured, injuries, injury, insulin,
+    intolerance, intolerant, lab_result, med, medical, medicated, medication, medicine, menstrual, menstruation,
+    mental_condition, miscarriage, ovulation, pain, patient_of, physician, pill, pregnancy, pregnant, prescribed,
+    prescription, psychiatric, psychiatrist, psychologist, rehab, self_harm, sick, sickness, suffered_from,
+    suffering_from, suffers_from, suicidal, suicide, surgeries, surgery, symptom, syndrome, systolic, therapies,
+    therapist, therapy, treated_for, treatment, tumor, tumour, vaccinated, vaccination, vaccine, weighed, weight]
   finance: [
     account_balance, account_number, alimony, bank, banking, bankrupt, bankruptcy, bonus, card_number, compensation,
     credit_card, credit_limit, credit_rating, credit_score, debit_card, debt, earned, earning, earns, hourly_rate, iban,
-    income, inheritance, investment, loan, mortgage, net_worth, overdraft, owed, pay_rate, paycheck, payslip, pension,
-    routing_number, salaries, salary, savings, sort_code, tax, taxes, wage, wealth]
+    iban_number, income, inheritance, investment, loan, mortgage, net_worth, overdraft, owed, pay_rate, paycheck,
+    payslip, pension, routing_number, salaries, salary, savings, sort_code, tax, taxes, wage, wealth]
   identity: [
     api_key, arrested, asylum, biometric, caste, convicted, criminal, driver_license, drivers_licence, drivers_license,
     driving_licence, ethnic, ethnicity, faith, gender_identity, has_race, id_number, immigration, insurance_number,
     licence_number, license_number, national_id, national_insurance, passcode, passphrase, passport, password, pin_code,
-    pin_number, political, racial, religion, religious, sex_life, sexual, sexuality, social_security, ssn, trade_union,
-    transgender, union_member, union_membership, visa_status, voted_for, votes_for]
+    pin_number, political, racial, religion, religious, sex_life, sexual, sexuality, social_security, ssn, ssn_last,
+    trade_union, transgender, union_member, union_membership, visa_status, voted_for, votes_for]
   home: [home_address, postal_address, street_address]
 
 # Each type of entity, with the type that it is a kind of.

@@ -206,3 +206,120 @@ fn a_role_can_neither_undo_a_hidden_confirmed_fact_nor_find_it_by_trying() {
     });
     assert_eq!(told[0], told[1]);
 }
+
+#[test]
+fn a_commitment_in_another_case_is_no_less_its_owners() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("agency commit Ada 'pay rent' --due 2026-07-01");
+    sandbox.ok("agency commit Bram 'Pay rent' --due 2026-07-09");
+    sandbox.ok("agency close 'pay rent (Bram)'");
+    assert_eq!(sandbox.rows("agency loops", &["id", "due"]), ["pay rent 2026-07-01T00:00:00Z"]);
+}
+
+fn calendar(events: &[(&str, &str)]) -> String {
+    let event = |(uid, more): &(&str, &str)| {
+        format!(
+            "BEGIN:VEVENT\nUID:{uid}\nSUMMARY:{uid}\nDTSTART:20260602T120000Z\n{more}END:VEVENT\n"
+        )
+    };
+    let events = String::from_iter(events.iter().map(event));
+    format!("BEGIN:VCALENDAR\nX-WR-CALNAME:Calendar\n{events}END:VCALENDAR\n")
+}
+
+#[test]
+fn two_peoples_calendars_with_much_in_common_cancel_nothing_of_each_other() {
+    let apart = ["ingest ada.ics --subject Ada", "ingest bo.ics --subject Bo"];
+    for lines in [&["ingest ada.ics bo.ics"][..], &apart] {
+        let sandbox = Sandbox::new();
+        for own in ["ada", "bo"] {
+            sandbox.write(&format!("{own}.ics"), calendar(&[("a", ""), ("b", ""), (own, "")]));
+        }
+        lines.iter().for_each(|line| assert_eq!(sandbox.json(line)["cancelled"], 0));
+        lines.iter().for_each(|line| assert!(sandbox.ok(line).starts_with("0 added, ")));
+        let listed = sandbox.rows("activities", &["activity"]);
+        assert!(listed.contains(&"ada".into()) && listed.contains(&"bo".into()), "{listed:?}");
+    }
+}
+
+#[test]
+fn a_correction_keeps_a_mark_and_a_later_mark_hides_what_it_corrects() {
+    let plain = "person,activity,start,place\nAda,zebra,2026-05-30,Clinic\n".to_owned();
+    let marked = "person,activity,start,sensitive\nAda,zebra,2026-05-30,true\n".to_owned();
+    let events = ["", "CLASS:PRIVATE\n"].map(|class| calendar(&[("zebra", class)]));
+    let entities = ["type,sensitive\nzebra,Place,true", "type,status\nzebra,Place,open"];
+    for (files, question) in [
+        ([plain.clone(), marked.clone()], "activities"),
+        ([marked, plain], "activities"),
+        (events, "activities"),
+        (entities.map(|it| format!("entity_id,{it}\n")), "entities"),
+    ] {
+        let sandbox = Sandbox::new();
+        for file in &files {
+            sandbox.write("in", file);
+            sandbox.ok("ingest in");
+        }
+        assert_eq!(sandbox.json("ingest in")["duplicates"], 1, "{files:?}");
+        let told = |role| sandbox.ok(&format!("--as {role} {question}")).matches("zebra").count();
+        assert_eq!([told("owner"), told("agent")], [1, 0], "{files:?}");
+    }
+}
+
+#[test]
+fn a_guard_on_a_predicate_a_score_or_a_target_holds_under_its_other_names() {
+    for (rule, proposal) in [
+        ("condition: {predicate: works_at}", "x --predicate employer"),
+        ("condition: {predicate: employer}", "x --predicate works_at"),
+        ("condition: {life_area: health}", "x --predicate has_diagnosis"),
+        ("condition: {above: {max_cost: 5}}", "x --score maxCost=9"),
+        ("target: BookFlight", "book_flight"),
+    ] {
+        let sandbox = Sandbox::new();
+        let rule = format!("{{id: p, type: hard_rule, {rule}, action: {{effect: block}}}}");
+        sandbox.write("policy.yaml", format!("rules: [{rule}]"));
+        sandbox.ok("policy add policy.yaml");
+        let status = |it| sandbox.run(&format!("policy check plan {it}")).status;
+        assert_eq!([status(proposal), status("x")], [1, 0], "{rule}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.ok("policy veto resides_in");
+    sandbox.ok("assert Ada resides_in Leeds --from 2010");
+    sandbox.ok("assert Ada resides_in Ghent --from 2020");
+    assert_eq!(sandbox.rows("facts", &["contested"]), ["true"; 2]);
+}
+
+#[test]
+fn neither_the_case_of_a_role_nor_a_second_ontology_leaves_a_secret_in_sight() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1.yaml", "predicates: {sees: {sensitive: true, life_area: health}}");
+    sandbox.write("2.yaml", "predicates: {sees: {life_area: work}}");
+    for line in [
+        "init --ontology 1.yaml",
+        "assert Ada sees zebra",
+        "consent grant coach health",
+        "consent revoke Coach all",
+        "consent grant coach work",
+        "init --ontology 2.yaml",
+    ] {
+        sandbox.ok(line);
+    }
+    assert_eq!(sandbox.json("--as coach facts"), json!([]));
+}
+
+#[test]
+fn a_role_cannot_part_a_hidden_fact_from_its_person_by_undoing_the_owners_link() {
+    for (link, undoing) in [
+        ("entity set Ada --alias Addy", "entity remove Ada"),
+        ("assert Ada same_as Addy", "retract Ada same_as Addy"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.ok(link);
+        let refusal = sandbox.refused(&format!("--as agent {undoing}"));
+        sandbox.ok("assert Addy allergic_to nuts --confirmed --from 2010");
+        assert_eq!(sandbox.refused(&format!("--as agent {undoing}")), refusal);
+        assert_eq!(sandbox.rows("facts --subject Ada", &["object"]), ["nuts"]);
+
+        for line in [link, undoing] {
+            sandbox.ok(&format!("--as agent {}", line.replace("Ad", "Ed")));
+        }
+    }
+}

@@ -17,6 +17,8 @@ const MOST_TOKENS: u32 = 16_384;
 /// What servers call that limit, in the order of trying. Ollama ignores the second without a word,
 /// and OpenAI's reasoning models refuse the first.
 const LIMITS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+/// A shorter value in the URL's query, as in `v=1`, is no secret.
+const SHORTEST_KEY: usize = 6;
 const LONGEST_COMPLAINT: usize = 300;
 
 /// One model on one server, for [`lifeworld::World::set_language_model`].
@@ -82,6 +84,10 @@ impl ModelClient {
                 Err(failure) if limit.is_some_and(|name| blames(&failure, name)) => {
                     self.refused.limits.fetch_max(limits + 1, Relaxed);
                 }
+                // The server's own limit is what its context has left.
+                Err(failure) if limit.is_some() && is_past_the_context(&failure) => {
+                    self.refused.limits.store(LIMITS.len(), Relaxed);
+                }
                 Err(failure) if temperature.is_some_and(|name| blames(&failure, name)) => {
                     self.refused.temperature.store(true, Relaxed);
                 }
@@ -101,7 +107,8 @@ impl ModelClient {
     /// Adds the server's own words, unless they repeat a secret.
     fn quoting(&self, what: &str, said: Option<&str>) -> String {
         let url = Url::split(&self.url);
-        let values = url.parameters().flat_map(|(_, value)| both_forms(value));
+        let values = url.parameters().filter(|it| it.1.len() >= SHORTEST_KEY);
+        let values = values.flat_map(|(_, value)| both_forms(value));
         let mut secrets = values.chain(url.passwords()).chain(self.key.clone());
         match said.filter(|said| !secrets.any(|it| !it.is_empty() && said.contains(&it))) {
             Some(said) => {
@@ -166,6 +173,11 @@ fn blames(failure: &Failure, name: &str) -> bool {
         None => error_message(body).is_some_and(|message| message.contains(name)),
     };
     matches!(failure.status, Some(400 | 422)) && failure.body.as_ref().is_some_and(names_it)
+}
+
+fn is_past_the_context(failure: &Failure) -> bool {
+    let message = failure.body.as_ref().and_then(error_message).unwrap_or_default();
+    failure.status == Some(400) && message.contains("context length")
 }
 
 /// Servers differ in where they put it.

@@ -21,8 +21,8 @@ struct Words {
     /// None where two predicates share a stem, which then means neither.
     stems: HashMap<String, Option<Name>>,
     inverses: HashMap<Name, Name>,
-    /// What each sensitive word makes of an undeclared predicate.
-    guards: HashMap<Name, Predicate>,
+    /// What each sensitive word or pair, without its underscore, makes of an undeclared predicate.
+    guards: HashMap<String, Predicate>,
     digest: Digest,
 }
 
@@ -33,18 +33,20 @@ impl Ontology {
             .get_or_init(|| Words { guards: self.guards(), ..Words::of(&self.predicates) })
     }
 
-    fn guards(&self) -> HashMap<Name, Predicate> {
+    fn guards(&self) -> HashMap<String, Predicate> {
         let guard = |area: &Name| Predicate {
             sensitive: Some(true),
             life_area: Some(area.clone()),
             ..Predicate::default()
         };
         let lists = self.sensitive_words.iter();
-        lists.flat_map(|(area, words)| words.iter().map(|it| (it.clone(), guard(area)))).collect()
+        lists
+            .flat_map(|(area, words)| words.iter().map(|it| (it.replace('_', ""), guard(area))))
+            .collect()
     }
 
-    /// By the first word of `written`, or pair of neighbouring words, that is sensitive. A plural
-    /// or a number at its end makes no difference.
+    /// By the first word of `written`, or run of up to three, that is sensitive. How it is split, as
+    /// in `hb_a1c`, and a plural or a number at its end make no difference.
     pub(crate) fn guard_by_words(&self, written: &str) -> Option<&Predicate> {
         let guards = &self.words().guards;
         let find = |words: &str| {
@@ -55,13 +57,18 @@ impl Ontology {
                 .or_else(|| guards.get(words.trim_end_matches(char::is_numeric)))
                 .or_else(singular)
         };
-        let is_gap = |letter: char| !letter.is_alphanumeric();
-        let starts = written.match_indices(is_gap).map(|(place, gap)| place + gap.len());
-        [0].into_iter().chain(starts).find_map(|start| {
-            let rest = &written[start..];
-            let ends = rest.match_indices(is_gap).map(|it| it.0).chain([rest.len()]);
-            ends.take(2).find_map(|end| find(&rest[..end]))
-        })
+        let mut words = written.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+        let mut run = String::with_capacity(written.len());
+        loop {
+            run.clear();
+            for word in words.clone().take(3) {
+                run.push_str(word);
+                if let Some(guard) = find(&run) {
+                    return Some(guard);
+                }
+            }
+            words.next()?;
+        }
     }
 
     /// The declared predicate of which `written` is an alias or a plain inflection. A declared one
@@ -206,6 +213,8 @@ fn stem(predicate: &str) -> String {
     for word in words {
         match (word, word.strip_suffix("ies")) {
             ("has" | "have", _) => stem.push_str("has"),
+            // Otherwise it would share its stem with `note`.
+            ("not", _) => stem.push('!'),
             (_, Some(start)) if start.len() > 2 => stem.extend([start, "y"]),
             _ if word.len() <= 3 || word.ends_with("ss") => {
                 stem.push_str(word.trim_end_matches('e'))
@@ -258,7 +267,7 @@ mod tests {
     fn the_present_tense_finds_its_predicate_and_the_past_does_not() {
         let declared = r#"{"predicates": {"lives_in": {"aliases": ["resides_in", "stays_in"]},
             "stays_in": {}, "allergic_to": {}, "studies": {}, "has_pet": {}, "plans_to_visit": {},
-            "friend_of": {}, "reading": {}, "currently_in": {}, "same_as": {}}}"#;
+            "friend_of": {}, "note": {}, "reading": {}, "currently_in": {}, "same_as": {}}}"#;
         let ontology: Ontology = serde_json::from_str(declared).unwrap();
         for (written, meant) in [
             ("live_in", "lives_in"),
@@ -274,9 +283,16 @@ mod tests {
         ] {
             assert_eq!(ontology.alias_of(written).unwrap(), &meant);
         }
-        for written in
-            ["lived_in", "was_allergic_to", "studied", "had_pet", "stays_in", "read", "is_in"]
-        {
+        for written in [
+            "lived_in",
+            "was_allergic_to",
+            "studied",
+            "had_pet",
+            "stays_in",
+            "read",
+            "is_in",
+            "is_not",
+        ] {
             assert_eq!(ontology.alias_of(written), None, "{written}");
         }
     }

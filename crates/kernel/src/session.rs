@@ -62,15 +62,29 @@ impl Session {
     /// A system clock that was set back does not take the world back past its last write, or a
     /// correction would be older than what it corrects.
     pub fn now(&self) -> Time {
-        let reading = self.fixed_now.unwrap_or_else(|| {
-            let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            Time::from_micros(since_1970.as_micros() as i64)
-        });
+        let reading = self.reading();
         // If the file cannot be read, whatever asked for the time will say so.
         let last =
             self.follows_system().then(|| self.store.read().ok()?.meta(LAST_READING).ok()?);
         let last = last.flatten().and_then(|micros| micros.parse().ok()).map(Time::from_micros);
         last.filter(|&last| reading < last).map_or(reading, |last| last.plus(1))
+    }
+
+    fn reading(&self) -> Time {
+        self.fixed_now.unwrap_or_else(|| {
+            let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+            Time::from_micros(since_1970.as_micros() as i64)
+        })
+    }
+
+    /// The world's time, while it waits for a clock that is more than a day behind it.
+    pub fn time_ahead(&self) -> Option<Time> {
+        Some(self.now()).filter(|&now| now > self.reading().plus(Time::DAY))
+    }
+
+    /// Takes the clock to be right, and a write that was recorded later than now to be misdated.
+    pub fn follow_clock(&self, ledger: &Transaction) -> Result<()> {
+        self.note_time(ledger, self.reading())
     }
 
     /// Call it in each write that changes the ledger.

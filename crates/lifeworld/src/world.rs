@@ -133,6 +133,16 @@ mod tests {
     use crate::{FactsQuery, NewClaim};
 
     #[test]
+    fn the_doctor_frees_a_world_from_a_clock_that_ran_ahead() {
+        let (mut world, today) = (World::in_memory().unwrap(), "2026-06-01".parse().unwrap());
+        world.hold_clock("2036".parse().unwrap());
+        world.assert(&NewClaim::new("Ada", "likes", "tea")).unwrap();
+        world.hold_clock(today);
+        assert_eq!(world.repair().unwrap().repaired[0].check, "clock");
+        assert_eq!(world.now(), today);
+    }
+
+    #[test]
     fn a_clock_that_is_set_back_loses_no_correction() {
         let mut world = World::in_memory().unwrap();
         for (reading, home) in [("2026-06-02", "Leeds"), ("2026-06-01", "Ghent")] {

@@ -23,9 +23,9 @@ pub enum Error {
     )]
     Newer { path: PathBuf, found: u32, supported: u32 },
     #[error(
-        "{} was moved, replaced or deleted while it was in use; what was written so far is in {}, and this program must be started again",
+        "{} was moved, replaced or deleted while it was in use, so this program must be started again{}",
         path.display(),
-        copy.as_ref().map_or("the file that had this name".into(), |it| it.display().to_string())
+        copy.as_ref().map_or(String::new(), |it| format!("; what it had written is in {}", it.display()))
     )]
     Moved { path: PathBuf, copy: Option<PathBuf> },
     #[error("another program wrote to {} while it was open only for reading; open it again", .0.display())]

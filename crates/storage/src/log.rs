@@ -3,13 +3,16 @@
 //! Until a checkpoint, acknowledged writes are in the log alone. SQLite applies a log to whichever
 //! file has the matching name, so moving, replacing or creating a file beside one needs care.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use rusqlite::ErrorCode;
+
 use crate::discard::inode;
 use crate::store::PATIENCE;
-use crate::{Error, Result, Store};
+use crate::{Error, Result, Store, Transaction};
 
 /// For other connections to finish their reads, when this is the last chance to empty the log.
 const LAST_PATIENCE: Duration = Duration::from_secs(5);
@@ -22,13 +25,16 @@ pub(crate) struct Files {
     log: Option<u64>,
     /// Only for a connection that takes no locks, and so cannot follow another's writes.
     modified: Option<SystemTime>,
+    /// When the file had last changed, and the number of the last write, as of the last look.
+    seen: Cell<(Option<SystemTime>, i64)>,
 }
 
 impl Files {
     pub(crate) fn at(path: &Path, is_unlocked: bool) -> Self {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let modified = modified(&path).filter(|_| is_unlocked);
-        Self { file: inode(&path), log: inode(&beside(&path, "-wal")), modified, path }
+        let (file, log) = (inode(&path), inode(&beside(&path, "-wal")));
+        Self { file, log, modified, path, seen: Cell::default() }
     }
 
     fn has_its_log(&self) -> bool {
@@ -39,11 +45,12 @@ impl Files {
         inode(&self.path) != self.file || (self.log.is_some() && !self.has_its_log())
     }
 
-    /// Whether the open file can still be found under some name. Opening it to ask would drop
-    /// SQLite's locks on it.
-    fn has_a_name(&self) -> bool {
-        let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-        open.map(|it| it.path()).any(|it| inode(&it) == self.file && links(&it) > 0)
+    /// Whether the open file still has some name, under which no other program has begun a log of
+    /// its own. Opening it to ask would drop SQLite's locks on it.
+    fn can_take_its_log(&self) -> bool {
+        let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten().map(|it| it.path());
+        let mut named = open.filter(|it| inode(it) == self.file && links(it) > 0);
+        named.any(|it| inode(&log_of(&it)).is_none_or(|log| Some(log) == self.log))
     }
 }
 
@@ -54,6 +61,7 @@ impl Store {
         self.check_files()?;
         if self.files.as_ref().is_some_and(|files| has_writes(&files.path)) && self.can_write() {
             self.empty_log(Duration::ZERO)?;
+            self.check_files()?;
         }
         Ok(())
     }
@@ -64,6 +72,9 @@ impl Store {
         if self.moved.get().is_none() && files.have_moved() {
             let copy = self.part_from_log(files)?;
             self.moved.get_or_init(|| copy);
+        }
+        if self.moved.get().is_none() && self.can_write() && self.is_overwritten(files)? {
+            self.moved.get_or_init(|| None);
         }
         if let Some(copy) = self.moved.get() {
             return Err(Error::Moved { path: self.path().to_owned(), copy: copy.clone() });
@@ -76,19 +87,43 @@ impl Store {
         Ok(())
     }
 
+    /// `cp` keeps the inode, and SQLite would go on to mix the pages that it has cached with those
+    /// of the other file. A checkpoint changes the file too, but never takes a write back.
+    fn is_overwritten(&self, files: &Files) -> Result<bool> {
+        let ((then, known), now) = (files.seen.get(), modified(&files.path));
+        if now == then || !self.connection.is_autocommit() {
+            return Ok(false);
+        }
+        if then.is_some() {
+            self.connection.execute_batch("PRAGMA shrink_memory")?;
+        }
+        let is_garbled =
+            |code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase);
+        match Transaction::begin(&self.connection, None)?.last_write() {
+            Ok(write) => {
+                files.seen.set((now, write));
+                Ok(write < known)
+            }
+            Err(Error::Sqlite { cause }) if cause.sqlite_error_code().is_some_and(is_garbled) => {
+                Ok(then.is_some())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
     /// Saves the log's writes, and takes it away from whatever file has the name now. Returns the
-    /// copy that had to be made, if the old file is gone.
+    /// copy that had to be made, if the old file is gone or in use under its new name.
     fn part_from_log(&self, files: &Files) -> Result<Option<PathBuf>> {
         if !self.can_write() {
             return Ok(None);
         }
         let mut copy = None;
-        if files.has_its_log() && has_writes(&files.path) && !files.has_a_name() {
+        if files.has_its_log() && has_writes(&files.path) && !files.can_take_its_log() {
             let names = (1..).map(|number| beside(&files.path, &format!(".rescued-{number}")));
             copy = names.into_iter().find(|name| name.symlink_metadata().is_err());
             copy.as_deref().map(|to| self.write_copy(to)).transpose()?;
         }
-        if self.empty_log(LAST_PATIENCE)? && files.has_its_log() {
+        if (copy.is_some() || self.empty_log(LAST_PATIENCE)?) && files.has_its_log() {
             remove_log(&files.path);
         }
         Ok(copy)
@@ -240,6 +275,24 @@ mod tests {
         assert_eq!([noted(&path), noted(&copy)], ["june", "july"]);
         drop(store);
         assert_eq!(names(folder.path()), ["w.db", "w.db.rescued-1"]);
+    }
+
+    #[test]
+    fn a_file_that_is_copied_over_takes_no_more_writes() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, backup] = ["w.db", "june.db"].map(|name| folder.path().join(name));
+        let store = Store::open_or_create(&path).unwrap();
+        note(&store, "june").unwrap();
+        store.back_up(&backup).unwrap();
+        let transaction = store.write().unwrap();
+        transaction.set_last_write(1).unwrap();
+        transaction.commit().unwrap();
+        store.checkpoint().unwrap();
+        fs::copy(&backup, &path).unwrap();
+        File::open(&path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        assert!(matches!(note(&store, "late"), Err(Error::Moved { .. })));
+        drop(store);
+        assert_eq!(noted(&path), "june");
     }
 
     #[test]

@@ -303,3 +303,12 @@ fn shares_carry_a_zone_that_another_machines_file_named() {
         assert_eq!(rows("shared"), rows("single"));
     }
 }
+
+#[test]
+fn the_file_of_an_erased_world_that_is_put_back_is_reported() {
+    let folder = two_people();
+    folder.ok("backup -w worlds/zelda.db zelda.db");
+    folder.ok(&format!("batch --erase-world zelda {FOLDERS} --yes"));
+    folder.copy(&folder.path("zelda.db"), "worlds/zelda.db");
+    assert!(folder.refused(&format!("batch inbox {FOLDERS}")).contains("has a file again"));
+}

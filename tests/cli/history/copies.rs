@@ -246,3 +246,41 @@ fn a_table_of_rules_that_format_1_did_not_keep_loses_only_what_the_erasure_touch
         files.iter().for_each(|file| assert_eq!(world.parquet(file, &["b"]), left, "{target}"));
     }
 }
+
+#[test]
+fn a_file_that_was_set_aside_for_a_backup_leaves_the_history_alone_and_says_so() {
+    let world = with_history();
+    world.ok("backup june.db");
+    rename(&world, "world.db", "broken.db");
+    world.copy(&world.path("june.db"), "world.db");
+    let said = world.ok("erase -w broken.db --entity Quill --yes");
+    assert!(said.contains("history is left as it is") && said.contains("world.db"), "{said}");
+    assert_eq!(objects(&world, "claims"), ["Quill", "tea"]);
+}
+
+#[test]
+fn a_history_whose_rows_were_altered_or_lost_is_not_restored_and_is_healed() {
+    use parquet::arrow::{ArrowWriter, arrow_reader::ParquetRecordBatchReader};
+
+    for is_altered in [true, false] {
+        let world = with_history();
+        let path = world.path("history/claims/snapshot=1/part-0.parquet");
+        let mut reader =
+            ParquetRecordBatchReader::try_new(fs::File::open(&path).unwrap(), 9).unwrap();
+        let (schema, mut columns, _) = reader.next().unwrap().unwrap().into_parts();
+        let [subject, object] = ["subject", "object"].map(|it| schema.index_of(it).unwrap());
+        if is_altered {
+            columns.swap(subject, object);
+        }
+        let rows = arrow_array::RecordBatch::try_new(schema.clone(), columns).unwrap();
+        let mut writer =
+            ArrowWriter::try_new(fs::File::create(&path).unwrap(), schema, None).unwrap();
+        writer.write(&rows.slice(0, if is_altered { 2 } else { 1 })).unwrap();
+        writer.close().unwrap();
+
+        world.refused("history restore history -w restored.db");
+        assert!(world.run("doctor").stdout.contains("lacks rows"));
+        world.ok("doctor --repair");
+        assert_eq!(world.rows("facts -w history", &["object"]), ["Quill", "tea"]);
+    }
+}

@@ -79,3 +79,15 @@ fn a_password_in_the_url_is_sent_decoded_and_never_shown() {
         assert!(server.requests()[0].contains("Basic bWU6cEBzcyB3b3Jk"));
     }
 }
+
+#[test]
+fn a_model_with_a_small_context_is_asked_without_a_limit() {
+    let server = Server::new(|request, _| match body(request).get("max_tokens") {
+        Some(_) => {
+            let message = "This model's maximum context length is 8192 tokens.";
+            ("400 Bad", json!({"error": {"message": message, "param": "messages"}}).to_string())
+        }
+        None => said(&json!({"content": MOVED})),
+    });
+    assert_eq!(asking(&server.url)().unwrap(), "Ada lives_in Oslo");
+}

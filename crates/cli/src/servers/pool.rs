@@ -62,7 +62,8 @@ impl Pool {
         may_write: bool,
         work: impl FnOnce(&mut World) -> Outcome<T>,
     ) -> Outcome<T> {
-        let (mut world, is_kept) = match (self.take(name), &self.open) {
+        let resting = self.take(name).filter(|world| self.open.is_none() || world.is_in_place());
+        let (mut world, is_kept) = match (resting, &self.open) {
             (Some(world), _) => (world, true),
             (None, Some(open)) => open(name, may_write)?,
             (None, None) => return Err(FailureKind::Busy.because("the server is stopping")),

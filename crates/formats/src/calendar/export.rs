@@ -52,6 +52,7 @@ impl Export {
     pub fn is_part_with(&self, other: &Self) -> bool {
         !self.is_message
             && !other.is_message
+            && self.file == other.file
             && (&self.subject, &self.id, &self.clip) == (&other.subject, &other.id, &other.clip)
     }
 

@@ -30,8 +30,9 @@ pub fn read(file: &str, text: &str, options: &Options) -> Result<Batch, Problem>
     for calendar in &calendars {
         let defined = zones::definitions(calendar);
         let home = calendar.text("X-WR-TIMEZONE").and_then(|id| zones::resolve(&id, &defined));
+        let subject = options.dialect.subject.as_deref().and_then(|it| Name::new(it).ok());
         let mut reader =
-            Reader { world: &options.zone, defined, home, unknown_zones: BTreeMap::new() };
+            Reader { world: &options.zone, subject, defined, home, unknown_zones: BTreeMap::new() };
         reader.calendar(file, calendar, &mut batch)?;
         for (id, line) in reader.unknown_zones {
             let zone = reader.home.as_deref().unwrap_or("the world's zone");
@@ -73,6 +74,8 @@ impl Method {
 
 struct Reader<'a> {
     world: &'a Zone,
+    /// `--subject`, which takes the place of the calendar's name.
+    subject: Option<Name>,
     defined: Definitions,
     /// The calendar's own zone, for floating times.
     home: Option<String>,
@@ -110,7 +113,7 @@ impl Reader<'_> {
             return Ok(());
         };
         let title = ["X-WR-CALNAME", "NAME"].iter().find_map(|key| name(calendar, key).ok()?);
-        let subject = title.unwrap_or_else(|| Name::trusted(UNNAMED));
+        let subject = self.subject.clone().or(title).unwrap_or_else(|| Name::trusted(UNNAMED));
         let mut by_uid: BTreeMap<String, Vec<&Component>> = BTreeMap::new();
         for event in calendar.children.iter().filter(|child| child.name == "VEVENT") {
             by_uid.entry(uid(event)).or_default().push(event);

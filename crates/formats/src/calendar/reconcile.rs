@@ -1,6 +1,6 @@
 //! Turning what a file says into changes to the stored calendars.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Digest, Entry, EntryKind, Time};
 
@@ -18,7 +18,7 @@ pub fn has_export(batch: &Batch) -> bool {
     batch.entries.iter().any(|entry| entry.value.kind == Export::KIND)
 }
 
-/// Turns what was read into what to store. `stored` holds the latest entry under each key.
+/// Turns all that one ingest has read into what to store. `stored` holds the latest entry under each key.
 /// Returns how many events are cancelled, in whole or in part.
 pub fn reconcile(batch: &mut Batch, stored: &[CalendarEntry]) -> Result<usize, serde_json::Error> {
     let mut files: Vec<(Export, Vec<(u64, CalendarEntry)>)> = Vec::new();
@@ -40,7 +40,22 @@ pub fn reconcile(batch: &mut Batch, stored: &[CalendarEntry]) -> Result<usize, s
 
     let mut calendars = Calendars::default();
     stored.iter().for_each(|entry| calendars.put(entry.clone(), None));
-    let cancelled = files.into_iter().map(|(export, rows)| calendars.import(&export, rows)).sum();
+    let unknown = files.iter().filter(|it| it.0.id.is_none() && !it.0.is_message);
+    let listed = BTreeSet::from_iter(unknown.flat_map(|it| it.0.uids.iter().cloned()));
+    files.into_iter().for_each(|(export, entries)| calendars.import(&export, entries, &listed));
+
+    let mut cancelled = 0;
+    for old in stored {
+        let Some(copies) = calendars.0.get(&old.uid) else { continue };
+        let Some((new, Some(line))) = copies.get(&old.calendar) else { continue };
+        let has_moved =
+            old.subject == UNNAMED && new.removed && copies.values().any(|it| !it.0.removed);
+        cancelled += usize::from(!has_moved && has_lost_occurrences(old, new));
+        if new.sensitive && !old.sensitive && !old.removed {
+            // Roles will not see the new version, and must not go on seeing the old one.
+            batch.entries.push(located(&CalendarEntry { removed: true, ..old.clone() }, *line)?);
+        }
+    }
     for (entry, line) in calendars.0.values().flat_map(BTreeMap::values) {
         batch.entries.extend(line.map(|line| located(entry, line)).transpose()?);
     }
@@ -61,10 +76,15 @@ impl Calendars {
         self.0.values().flat_map(BTreeMap::values).map(|it| &it.0)
     }
 
-    /// Returns how many events it cancelled.
-    fn import(&mut self, export: &Export, entries: Vec<(u64, CalendarEntry)>) -> usize {
+    /// `listed` are the UIDs in all of the ingest's exports that have no id.
+    fn import(
+        &mut self,
+        export: &Export,
+        entries: Vec<(u64, CalendarEntry)>,
+        listed: &BTreeSet<String>,
+    ) {
         let known = export.calendar(self.all());
-        let (mut calendar, mut cancelled) = (known.clone(), 0);
+        let mut calendar = known.clone();
         for (line, new) in entries {
             let copies = self.0.get(&new.uid).into_iter().flat_map(BTreeMap::values);
             let (mut own, others): (Vec<_>, Vec<_>) =
@@ -91,23 +111,28 @@ impl Calendars {
                     .into_iter()
                     .for_each(|old| self.put(CalendarEntry { removed: true, ..old }, Some(line)));
             }
-            let revisions = Vec::from_iter(own.iter().map(|old| revised(old, &new, export)));
-            let off = |it: &CalendarEntry| it.events.iter().filter(|event| event.cancelled).count();
-            cancelled +=
-                usize::from(own.iter().zip(&revisions).any(|(old, new)| off(new) > off(old)));
-            revisions.into_iter().for_each(|entry| self.put(entry, Some(line)));
+            own.iter().for_each(|old| self.put(revised(old, &new, export), Some(line)));
         }
 
         let is_gone = |old: &&CalendarEntry| {
             Some(&old.calendar) == known.as_ref()
                 && !export.uids.contains(&old.uid)
+                // Without an id, it may be another calendar that has much in common with this one.
+                && (export.id.is_some() || !listed.contains(&old.uid))
                 && export.covers(old)
         };
         let gone = Vec::from_iter(self.all().filter(is_gone).map(|old| dropped(old, export)));
-        cancelled += gone.len();
         gone.into_iter().for_each(|entry| self.put(entry, Some(1)));
-        cancelled
     }
+}
+
+fn has_lost_occurrences(old: &CalendarEntry, new: &CalendarEntry) -> bool {
+    let was_off =
+        |event: &Event| old.events.iter().any(|it| it.cancelled && it.replaces == event.replaces);
+    !old.removed
+        && (new.removed
+            || new.gaps.iter().any(|gap| !old.gaps.contains(gap))
+            || new.events.iter().any(|event| event.cancelled && !was_off(event)))
 }
 
 /// `old`, without the occurrences that the export would have had.

@@ -4,7 +4,7 @@ use lifeworld_core::{EntityUpdate, Event, Name};
 use serde_json::Value;
 
 use crate::layout::json;
-use crate::rows::{Column, Fault, Field, Reader, Row, RowKind, Schema};
+use crate::rows::{Column, Fault, Field, Reader, Row, RowKind, Schema, misspelling};
 use crate::spelling::fold;
 use crate::values::cell::Cell;
 use crate::{Kind, limits, quoted};
@@ -102,7 +102,10 @@ pub(super) fn nested(
             "fields" => add_fields(&mut entity, field)?,
             "sensitive" => entity.sensitive |= field.boolean()?.unwrap_or(false),
             "lifearea" => entity.life_area = reader.optional_name(field)?.or(entity.life_area),
-            _ => add_field(&mut entity, field)?,
+            _ => match misspelling(field.column, ["sensitive", "life_area"]) {
+                Some(cause) => return Err(Fault::of_row(cause)),
+                None => add_field(&mut entity, field)?,
+            },
         }
     }
     Ok(entity)

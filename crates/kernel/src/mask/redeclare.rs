@@ -12,7 +12,7 @@ use crate::write::Writer;
 
 impl Writer<'_> {
     /// Stores `own` in place of the world's own ontology. What was sensitive stays so unless `own`
-    /// says `sensitive: false`, and keeps its life area unless `own` gives it another. Returns a
+    /// says `sensitive: false`, and keeps its life area unless `own` marks it in another. Returns a
     /// warning if anything was kept.
     pub fn replace_ontology(&mut self, mut own: Ontology) -> Result<Option<String>> {
         let view = self.view()?;
@@ -35,7 +35,9 @@ impl Writer<'_> {
         for name in &exposed {
             let kept = own.predicates.entry(new.meant(name).clone()).or_default();
             kept.sensitive = Some(true);
-            kept.life_area = kept.life_area.take().or(old.predicate(name).life_area.clone());
+            // Another area would reveal it to the roles that have consent to that one.
+            let given = kept.life_area.take().filter(|_| new.predicate(name).is_sensitive());
+            kept.life_area = given.or(old.predicate(name).life_area.clone());
         }
         self.add(&own)?;
         let names = Vec::from_iter(exposed.iter().map(Name::as_str)).join(", ");

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lifeworld_core::{
-    Basis, Digest, EntryKind, Envelope, Identity, Name, RecordedClaim, RecordedEntry, Time,
+    Basis, Digest, EntityUpdate, EntryKind, Envelope, Identity, Name, Recorded, RecordedClaim,
+    RecordedEntry, Time,
 };
 use lifeworld_rules::{Merges, Run};
 use lifeworld_storage::ClaimFilter;
@@ -81,6 +82,11 @@ struct Waiting(Vec<Link>);
 impl Writer<'_> {
     /// Call it after a role has changed links, before the merges are derived again.
     pub(crate) fn hold_back_links(&mut self) -> Result<()> {
+        // Whether or not a confirmed fact rests on the link, since that fact may be hidden.
+        if self.session.view()?.undoes_owners_link(&self.recorded)? {
+            self.session
+                .require_owner("take back an alias or a same_as claim that the owner gave")?;
+        }
         for (link, against) in self.harmful_links(self.recorded.role.as_ref())? {
             self.add(&Entry::<true> { link, against })?;
         }
@@ -170,10 +176,36 @@ impl View<'_> {
         Ok(())
     }
 
+    fn undoes_owners_link(&self, write: &Recorded) -> Result<bool> {
+        let is_undone = |it: &RecordedClaim| {
+            it.recorded.role.is_none()
+                && it.retraction.as_ref().is_some_and(|it| it.recorded.write == write.write)
+        };
+        if self.claims(ClaimFilter::SameAs)?.iter().any(is_undone) {
+            return Ok(true);
+        }
+        let recent = self.entries_during::<EntityUpdate>(write.at, Time::FOREVER)?.into_iter();
+        for update in recent.filter(|it| it.recorded.write == write.write).map(|it| it.entry) {
+            if !update.removed && update.former_aliases.is_empty() {
+                continue;
+            }
+            let mut given = BTreeSet::new();
+            let earlier = self.entries::<EntityUpdate>(Some(&update.id))?.into_iter();
+            for old in earlier.filter(|it| it.recorded.role.is_none()).map(|it| it.entry) {
+                given.retain(|alias| !old.removed && !old.former_aliases.contains(alias));
+                given.extend(old.aliases);
+            }
+            if given.iter().any(|alias| update.removed || update.former_aliases.contains(alias)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Those that do not wait yet.
     fn links_of_roles(&self) -> Result<Vec<Link>> {
         let waiting = BTreeSet::from_iter(self.waiting_links()?.iter().filter_map(Link::claim_id));
-        let link = |names: [&Name; 2], negated, recorded: &lifeworld_core::Recorded, claim| {
+        let link = |names: [&Name; 2], negated, recorded: &Recorded, claim| {
             let (role, write, at) = (recorded.role.clone()?, recorded.write, recorded.at);
             Some(Link { names: names.map(Name::clone), negated, role, write, at, claim })
         };

@@ -31,7 +31,12 @@ pub fn vetoed(
         if named.is_empty() {
             vetoed.extend(ontology.predicates.keys().filter(|name| is_in_areas(name)).cloned());
         } else {
-            vetoed.extend(named.into_iter().map(Name::trusted).filter(is_in_areas));
+            vetoed.extend(
+                named
+                    .into_iter()
+                    .map(|it| ontology.meant(&Name::trusted(it)).clone())
+                    .filter(is_in_areas),
+            );
         }
     }
     Ok(Vec::from_iter(vetoed))

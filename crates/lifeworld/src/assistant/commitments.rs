@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, RelativeDate, Standing};
+use lifeworld_core::{
+    Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, RelativeDate, Standing, spelling,
+};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::{self, View};
@@ -107,7 +109,7 @@ impl World {
             let taken = read(&results, "_taken_on", |row| (row.name(1), row.name(2)))?;
             let what = own_words(&what, &view.user(&owner)?, request.sensitive, &taken)?;
             let mut claims = vec![NewClaim::new(&*owner, request.kind.predicate(), &*what)];
-            if read(&results, "_closed", |row| row.name(0))?.contains(&what) {
+            if read(&results, "_closed", |row| row.name(0))?.iter().any(|it| is_same(it, &what)) {
                 claims.push(NewClaim::new(&*what, "status", "open"));
             }
             let details = [
@@ -191,9 +193,14 @@ fn ending(view: &View, what: &Name, is_cancelled: bool) -> Result<Vec<NewClaim>>
 /// changes it by using the same words nor learns of it. `taken` has each description with its owner.
 fn own_words(what: &Name, owner: &Name, is_hidden: bool, taken: &[(Name, Name)]) -> Result<Name> {
     let own = view::name("description", &format!("{what} ({owner})"))?;
-    let has = |words: &Name| taken.iter().any(|it| (&it.0, &it.1) == (words, owner));
-    let is_apart = !has(what) && (is_hidden || taken.iter().any(|it| it.0 == *what));
+    let has = |words: &Name| taken.iter().any(|it| is_same(&it.0, words) && it.1 == *owner);
+    let is_apart = !has(what) && (is_hidden || taken.iter().any(|it| is_same(&it.0, what)));
     Ok(if has(&own) || is_apart { own } else { what.clone() })
+}
+
+/// Facts take two spellings of the same words for one subject.
+fn is_same(a: &str, b: &str) -> bool {
+    a == b || spelling::form(a).is_some_and(|form| Some(form) == spelling::form(b))
 }
 
 /// `text` in ISO form, if it is relative. What is due in some week is due on its last day.
@@ -210,8 +217,8 @@ fn deadline(text: &str, view: &View) -> String {
 /// At least one, and all of one owner.
 fn meant<'o>(id: &str, open: &'o [OpenLoop]) -> Result<Vec<&'o OpenLoop>> {
     let fits = |it: &&OpenLoop| {
-        it.description == id
-            || format!("{} ({})", it.description, it.owner.as_deref().unwrap_or("")) == id
+        let signed = format!("{} ({})", it.description, it.owner.as_deref().unwrap_or(""));
+        is_same(&it.description, id) || is_same(&signed, id)
     };
     let meant = Vec::from_iter(open.iter().filter(fits));
     match meant.first() {

@@ -23,6 +23,11 @@ impl Batch {
     pub fn world_file(folder: &Path, name: &str) -> PathBuf {
         folder.join(format!("{}.db", escape(name)))
     }
+
+    /// Whether the world `name` was erased from a folder of worlds, and not readmitted.
+    pub fn is_erased(folder: &Path, name: &str) -> Result<bool> {
+        Ok(read_json::<ErasedNames>(&folder.join(ERASED))?.is_some_and(|it| it.has(name)))
+    }
 }
 
 pub(super) fn world_names(folder: &Path) -> Result<BTreeSet<Name>> {

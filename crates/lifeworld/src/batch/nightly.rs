@@ -12,7 +12,7 @@ use super::folder::{Progress, Settled, WorldsFolder, input_stamp, world_names};
 use super::route::{NO_WORLD, Routed, expand};
 use super::{Batch, BatchReport, WorldOutcome, side_by_side, zones};
 use crate::history::{Carrier, Exported, Given, Publication};
-use crate::{Ingested, Input, Result, World};
+use crate::{Error, Ingested, Input, Result, World};
 
 /// What one run knows.
 struct Night<'a> {
@@ -75,10 +75,18 @@ impl Batch {
 
         let mut names = world_names(&folder.path)?;
         names.extend(routed.spill.worlds().cloned());
-        let barred = names.extract_if(.., |name| erased.has(name)).count();
-        report.warnings.extend((barred > 0).then(|| {
-            format!("the rows of erased worlds were left out ({barred}); --readmit NAME lets one back in")
+        let barred = Vec::from_iter(names.extract_if(.., |name| erased.has(name)));
+        report.warnings.extend((!barred.is_empty()).then(|| {
+            let count = barred.len();
+            format!(
+                "erased worlds whose rows were left out: {count}; --readmit NAME lets one back in"
+            )
         }));
+        let is_back = Error::input(
+            "it was erased, and has a file again; pass its name to --erase-world or --readmit",
+        );
+        let back = barred.iter().filter(|name| folder.file(name).exists());
+        report.worlds.extend(back.map(|name| WorldOutcome::failed(name, &is_back)));
         if names.remove(NO_WORLD) {
             report.worlds.push(routed.strays()?);
         }

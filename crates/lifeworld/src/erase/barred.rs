@@ -44,7 +44,7 @@ fn digest(key: &[u8; 16], row: i64) -> u64 {
 }
 
 /// The same for an entry as it was read and as it was stored. Storing may give it a place in an
-/// order or in a calendar, or rename its habit.
+/// order or in a calendar, mark it as sensitive, or rename its habit.
 pub(crate) fn entry_hash(entry: &Entry) -> i64 {
     let added: &[&str] = match entry.kind.as_str() {
         Event::KIND => return Entry::hash_of(&entry.kind, &entry.envelope.key),
@@ -52,8 +52,13 @@ pub(crate) fn entry_hash(entry: &Entry) -> i64 {
             let uid = entry.read::<CalendarEntry>().map(|it| it.uid).unwrap_or_default();
             return Entry::hash_of(&entry.kind, &uid);
         }
-        EntityUpdate::KIND => &["at", "revision", "file"],
-        _ if entry.body.contains("\"edition\"") => &["edition"],
+        EntityUpdate::KIND => &["at", "revision", "file", "sensitive", "life_area"],
+        _ if ["\"edition\"", "\"sensitive\"", "\"life_area\""]
+            .iter()
+            .any(|it| entry.body.contains(it)) =>
+        {
+            &["edition", "sensitive", "life_area"]
+        }
         _ => return entry.hash(),
     };
     let mut fields: Map<String, Value> = serde_json::from_str(&entry.body).unwrap_or_default();
@@ -142,7 +147,10 @@ impl Barred {
             let then = Claim { valid_from, valid_to, observed_at, ..claim.clone() };
             self.has(if hash == claim.id().0 { then.id().0 } else { undated(&then).id().0 })
         };
-        self.has(hash) || self.former_zones.iter().any(in_former)
+        // World file 3 did not note that a start was assumed.
+        let is_twin = || claim.dated_twin().is_some_and(|twin| self.has(twin.0));
+        !self.erasures.is_empty()
+            && (self.has(hash) || is_twin() || self.former_zones.iter().any(in_former))
     }
 
     /// `hash` is its [`entry_hash`].

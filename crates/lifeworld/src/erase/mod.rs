@@ -101,6 +101,9 @@ pub struct Erasure {
     pub snapshot_folders: Vec<PathBuf>,
     /// The backups that this world made and that still exist. They are left as they are.
     pub backups: Vec<PathBuf>,
+    /// The folders of history that are left as they are too, each with the world file that keeps it.
+    #[serde(default)]
+    pub other_folders: BTreeMap<PathBuf, PathBuf>,
     pub fingerprint: String,
 }
 

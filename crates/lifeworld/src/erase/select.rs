@@ -375,6 +375,7 @@ impl Selection {
             mentions_kept: self.mentions_kept(),
             snapshot_folders: crate::history::kept_folders(view.session)?.into_keys().collect(),
             backups: crate::history::existing_backups(view.session)?,
+            other_folders: crate::history::others_folders(view.session)?,
             fingerprint: ids
                 .chain(self.entries.keys().copied())
                 .fold(Digest::default(), Digest::number)

@@ -44,6 +44,11 @@ impl World {
         Ok(self.session.store.checkpoint()?)
     }
 
+    /// False once its file has been renamed, replaced or deleted, after which every call fails.
+    pub fn is_in_place(&self) -> bool {
+        self.session.store.read().is_ok()
+    }
+
     fn remember_backup(&self, path: &Path) -> Result<()> {
         let ledger = self.session.store.write()?;
         let mut paths = remembered(&ledger)?;

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use lifeworld_kernel::Session;
+use lifeworld_storage::Store;
 use lifeworld_storage::snapshot::{LockedFolder, read_json, write_json};
 use serde::{Deserialize, Serialize};
 
@@ -74,8 +75,15 @@ impl Keepers {
         let (then, file) = (PathBuf::from(&keeper.world), own.as_deref().and_then(FileId::of));
         let places = [moved_along(&then, keeper.history.as_ref(), folder), then.clone()];
         let is_in_place = own.as_ref().is_some_and(|own| places.contains(own));
-        if is_in_place || file.is_some() && file == keeper.file {
+        if is_in_place {
             return Ok(Tenure::Keeper);
+        }
+        if file.is_some() && file == keeper.file {
+            // It was renamed, unless it was set aside for a backup that has taken its place.
+            let id = session.store.read()?.world_id()?;
+            let id_at = |path: &Path| Store::open(path).ok()?.read().ok()?.world_id().ok();
+            let heir = places.into_iter().take(1).find(|it| id_at(it).as_ref() == Some(&id));
+            return Ok(heir.map_or(Tenure::Keeper, Tenure::Copy));
         }
         if let Some(other) = places.into_iter().find(|it| it.is_file()) {
             return Ok(Tenure::Copy(other));

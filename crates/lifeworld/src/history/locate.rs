@@ -123,6 +123,16 @@ pub(crate) fn kept_folders(session: &Session) -> Result<BTreeMap<PathBuf, BTreeS
     Ok(folders)
 }
 
+/// Those that hold this world's past and are another file's, each with that file.
+pub(crate) fn others_folders(session: &Session) -> Result<BTreeMap<PathBuf, PathBuf>> {
+    let notes = session.store.read()?.noted_folders()?.into_iter();
+    let with_keeper = |noted: NotedFolder| match find(session, &noted) {
+        Ok(Found::Originals { original }) => Some((noted.path, original)),
+        _ => None,
+    };
+    Ok(notes.filter_map(with_keeper).collect())
+}
+
 /// The folders beside the world file, or beside its folder, that were written from its place. A
 /// backup that was put back has no note of those that were begun after it was made.
 pub(crate) fn neighbours(session: &Session) -> Vec<PathBuf> {

@@ -34,7 +34,7 @@ pub use folder::{History, Prune};
 pub(crate) use given::Given;
 pub(crate) use keepers::resolved;
 pub(crate) use locate::{
-    Found, find, forget, inspect, kept_folders, knows_export, neighbours, note,
+    Found, find, forget, inspect, kept_folders, knows_export, neighbours, note, others_folders,
 };
 pub(crate) use publish::{Exported, Publication};
 pub(crate) use remove::remove_worlds;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use lifeworld_core::{RecordedClaim, Time};
 use lifeworld_storage::Transaction;
-use lifeworld_storage::snapshot::{Manifest, Worlds, read_table};
+use lifeworld_storage::snapshot::{Manifest, Tally, Worlds, read_table};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +45,7 @@ impl History {
     pub fn world(&self, request: &Restore) -> Result<World> {
         let mut world = World::in_memory()?;
         let (restored, given) = world.write(|writer| {
-            let restored = self.load(request, &writer.ledger)?;
+            let restored = self.load_whole(request, &writer.ledger)?;
             let given = Given::of(&self.manifest(Some(restored.snapshot))?)?;
             writer.recorded.write = writer.ledger.last_write()? + 1;
             writer.recorded.at = restored.snapshot_at;
@@ -70,7 +70,7 @@ impl History {
             }
             // So that an erasure in the restored world reaches the history that it came from.
             note(writer.session, &writer.ledger, &self.folder)?;
-            self.load(request, &writer.ledger)
+            self.load_whole(request, &writer.ledger)
         })?;
         let folder = resolved(&self.folder);
         if let Ok(Found::Orphaned { .. }) = inspect(&world.session, &folder) {
@@ -83,11 +83,28 @@ impl History {
         consolidated.map(|_| restored)
     }
 
-    pub(super) fn load(&self, request: &Restore, ledger: &Transaction) -> Result<Restored> {
+    /// Refuses a ledger that is not the one that was exported.
+    fn load_whole(&self, request: &Restore, ledger: &Transaction) -> Result<Restored> {
+        let (restored, is_whole) = self.load(request, ledger)?;
+        if !is_whole {
+            let (folder, number) = (self.folder.display(), restored.snapshot);
+            return Err(Error::new(
+                ErrorKind::Storage,
+                format!(
+                    "{folder} does not hold the ledger that was exported up to snapshot {number}; run \
+                     `lifeworld doctor --repair` on its world, use a backup, or try an earlier --snapshot"
+                ),
+            ));
+        }
+        Ok(restored)
+    }
+
+    /// Also tells whether the rows add up to the tally in the manifest, if that has one.
+    pub(super) fn load(&self, request: &Restore, ledger: &Transaction) -> Result<(Restored, bool)> {
         let (name, manifests) = self.exports(request)?;
         let (mut claims, mut entries, mut last_write) = (0, 0, 0);
         let mut retractions = HashMap::new();
-        self.read(
+        let mut tally = self.read(
             &name,
             &manifests,
             "retractions",
@@ -99,7 +116,7 @@ impl History {
                 Ok(())
             },
         )?;
-        self.read(
+        tally += self.read(
             &name,
             &manifests,
             "claims",
@@ -115,7 +132,7 @@ impl History {
                 Ok(())
             },
         )?;
-        self.read(
+        tally += self.read(
             &name,
             &manifests,
             "entries",
@@ -146,7 +163,9 @@ impl History {
         let (snapshot, snapshot_at) =
             last.map_or((0, Time::BEGINNING), |it| (it.snapshot, it.snapshot_at));
         let role = last.and_then(|it| Some(it.worlds.get(&name)?.role.as_ref()?.to_string()));
-        Ok(Restored { world: name, snapshot, snapshot_at, claims, entries, role })
+        let is_whole =
+            last.and_then(|it| it.worlds.get(&name)?.ledger).is_none_or(|it| it == tally);
+        Ok((Restored { world: name, snapshot, snapshot_at, claims, entries, role }, is_whole))
     }
 
     /// The world's name, and the snapshots that hold its ledger between them, each with its record alone.
@@ -198,9 +217,11 @@ impl History {
         table: &str,
         parse: fn(Row) -> Option<T>,
         mut visit: impl FnMut(Vec<T>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Tally> {
+        let mut tally = Tally::default();
         manifests.iter().try_for_each(|&Manifest { snapshot, .. }| {
             read_table(&self.folder, table, snapshot, Worlds::Only(world), |part| {
+                tally += Tally::of(&part);
                 let rows = part
                     .to_table()
                     .rows()
@@ -214,7 +235,8 @@ impl History {
                     )
                 })?)
             })
-        })
+        })?;
+        Ok(tally)
     }
 }
 

@@ -9,6 +9,7 @@ use lifeworld_storage::snapshot::{
     Listing, Manifest, Tally, WorldRecord, Worlds, read_table, stored_rows,
 };
 
+use super::ledger_tables::Row;
 use super::locate::is_own;
 use super::{Found, Rewrite, find, rewrite};
 use crate::{Error, Result, World};
@@ -40,6 +41,11 @@ impl ExportedLedgers {
             for table in ["claims", "retractions", "entries"] {
                 let outcome = read_table(folder, table, number, worlds, |part| {
                     for (name, rows) in part.by_world() {
+                        // A claim's id stands for it in a tally, and may no longer be its hash.
+                        let is_altered = |cells| Row::new(cells).claim().is_none();
+                        if table == "claims" && rows.to_table().rows().any(is_altered) {
+                            continue;
+                        }
                         let own = ledgers.by_world.entry(name.to_owned()).or_default();
                         *own.entry(number).or_default() += Tally::of(&rows);
                     }

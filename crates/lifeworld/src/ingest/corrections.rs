@@ -33,6 +33,8 @@ pub(super) struct Tally {
     pub retracted: usize,
     pub outdated: Rows,
     pub unmatched: Rows,
+    /// Marked sensitive, where the ledger has the same unmarked.
+    pub still_shown: Rows,
 }
 
 /// The first of some rows, and how many there are.
@@ -107,6 +109,9 @@ impl Corrections {
         reply
             .warnings
             .extend(tally.outdated.warning("a later export has already replaced this row"));
+        reply.warnings.extend(tally.still_shown.warning(
+            "roles can still read this row, which came unmarked before; erase it and load it again",
+        ));
         Ok(())
     }
 }

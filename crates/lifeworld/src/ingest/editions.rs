@@ -82,6 +82,10 @@ fn content<T: Revisable>(row: &T) -> T {
     row.clone().with_edition(Edition::default())
 }
 
+fn is_sensitive<T: Revisable>(row: &T) -> bool {
+    row.envelope().sensitive
+}
+
 impl<T: Revisable> History<T> {
     fn of(writer: &Writer, slot: &Slot) -> Result<Self> {
         let role = &writer.recorded.role;
@@ -117,7 +121,14 @@ impl<T: Revisable> History<T> {
     fn revise(self, said: Vec<(Place, T)>, writer: &mut Writer, tally: &mut Tally) -> Result<()> {
         let (place, exported_at) = (&said[0].0, said[0].1.edition().exported_at);
         let seen = Vec::from_iter(self.of_export(exported_at).map(content));
-        let rows = Vec::from_iter(said.iter().map(|(_, row)| content(row)));
+        // A file that marks nothing, or has no such column, reveals nothing by correcting a row.
+        let is_marked = said.iter().any(|(_, row)| is_sensitive(row));
+        let guard = self.standing.iter().find(|row| !is_marked && is_sensitive(*row));
+        let guarded = |row: T| match guard {
+            Some(guard) if !seen.contains(&row) => row.guarded_like(guard),
+            _ => row,
+        };
+        let rows = Vec::from_iter(said.iter().map(|(_, row)| guarded(content(row))));
         if rows.iter().all(|row| seen.contains(row)) {
             tally.duplicates += said.len();
             return Ok(());
@@ -132,6 +143,12 @@ impl<T: Revisable> History<T> {
         };
         let rows = Vec::from_iter(said.iter().zip(rows).filter(is_kept).map(|it| it.1));
         let (edition, mut fresh) = (self.next(exported_at), 0);
+        if rows.iter().all(is_sensitive) && edition.exported_at >= self.last_export {
+            // Roles will not see this edition, and must not go on seeing the one before.
+            for row in self.standing.iter().filter(|row| !is_sensitive(*row)) {
+                writer.add(&row.clone().with_edition(Edition { retracted: true, ..edition }))?;
+            }
+        }
         for row in &rows {
             let is_new = writer.add(&row.clone().with_edition(edition))?;
             fresh += usize::from(is_new && !self.standing.contains(row));
@@ -153,7 +170,9 @@ impl<T: Revisable> History<T> {
     fn retract(self, place: Place, row: T, writer: &mut Writer, tally: &mut Tally) -> Result<()> {
         let exported_at = row.edition().exported_at;
         let is_same = |it: &T| it.edition().retracted && it.covers(&row) && row.covers(it);
-        if self.of_export(exported_at).any(is_same) {
+        // A row that was only taken from the sight of roles has yet to be retracted.
+        let is_hidden = self.standing.iter().any(|it| row.covers(it) && is_sensitive(it));
+        if self.of_export(exported_at).any(|it| is_same(it) && (is_sensitive(it) || !is_hidden)) {
             tally.duplicates += 1;
             return Ok(());
         }

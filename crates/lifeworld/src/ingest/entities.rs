@@ -4,7 +4,7 @@ use lifeworld_core::{Digest, EntityUpdate};
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 
-use super::corrections::{Place, Tally};
+use super::corrections::{Place, Rows, Tally};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,14 @@ pub(super) fn store(
     for row in rows.chunk_by(|a, b| a.0 == b.0 && b.1.kind.is_none() && !b.1.removed) {
         let mut outcome = Outcome::Duplicate;
         for (place, update) in row {
-            outcome = outcome.max(store_one(writer, view, place, update.clone(), rows)?);
+            outcome = outcome.max(store_one(
+                writer,
+                view,
+                place,
+                update.clone(),
+                rows,
+                &mut tally.still_shown,
+            )?);
         }
         match outcome {
             Outcome::Duplicate => tally.duplicates += 1,
@@ -46,11 +53,26 @@ fn store_one(
     place: &Place,
     mut update: EntityUpdate,
     rows: &[(Place, EntityUpdate)],
+    still_shown: &mut Rows,
 ) -> Result<Outcome> {
+    let stored = view.entries::<EntityUpdate>(Some(&update.id))?;
+    // An entity that only marked rows have told of does not come to light through an unmarked one.
+    let earlier =
+        Vec::from_iter(stored.iter().filter(|it| it.recorded.write < writer.recorded.write));
+    if let Some(last) = earlier.last()
+        && earlier.iter().all(|it| it.entry.sensitive)
+        && !update.sensitive
+    {
+        (update.sensitive, update.life_area) = (true, last.entry.life_area.clone());
+    }
+    let is_shown =
+        |it: &EntityUpdate| !it.sensitive && it.kind == update.kind && it.fields == update.fields;
+    if update.sensitive && !update.removed && earlier.iter().any(|it| is_shown(&it.entry)) {
+        still_shown.note(place, 1);
+    }
     if update.at.is_some() && !update.removed {
         return Ok(if writer.add(&update)? { Outcome::Added } else { Outcome::Duplicate });
     }
-    let stored = view.entries::<EntityUpdate>(Some(&update.id))?;
     let path = std::path::absolute(&*place.0).unwrap_or_default();
     let file =
         update.at.is_none().then(|| Digest::default().text(&path.to_string_lossy()).finish());

@@ -11,7 +11,7 @@ use std::fmt::Write;
 
 use easy_ext::ext;
 pub use lifeworld_formats::MapFile;
-use lifeworld_formats::{BadRow, Batch, Dialect, Options};
+use lifeworld_formats::{BadRow, Batch, Dialect, Options, calendar};
 use lifeworld_kernel::write::{Writer, key_taken};
 use lifeworld_storage::Appended;
 use schemars::JsonSchema;
@@ -79,6 +79,8 @@ pub(crate) struct Loader<'a, 'w> {
     bad_rows: usize,
     pending: Sorter,
     corrections: Corrections,
+    /// They wait for the end, since what one file lacks another may list.
+    calendars: Batch,
 }
 
 impl<'a, 'w> Loader<'a, 'w> {
@@ -90,11 +92,14 @@ impl<'a, 'w> Loader<'a, 'w> {
             bad_rows: 0,
             pending: Sorter::default(),
             corrections: Corrections::default(),
+            calendars: Batch::default(),
         }
     }
 
     pub fn load(&mut self, file: &str, mut batch: Batch) -> Result<()> {
-        let cancelled = crate::time::reconcile_calendars(self.writer, &mut batch)?;
+        if calendar::has_export(&batch) {
+            self.calendars.entries.append(&mut batch.entries);
+        }
         crate::events::separate_habits(self.writer, &mut batch)?;
         former_zones::recognise(self.writer, &mut batch)?;
         let Batch { claims, entries, bad_rows, warnings, .. } = batch;
@@ -120,9 +125,6 @@ impl<'a, 'w> Loader<'a, 'w> {
                 Appended::KeyTaken => drop(refused.insert(entry.row(), key_taken(&entry.value))),
             }
         }
-        // Each cancellation was stored as a new entry.
-        self.reply.added = self.reply.added.saturating_sub(cancelled);
-        self.reply.cancelled += cancelled;
         if !self.is_refused() {
             let good = claims.into_iter().filter(|it| !refused.contains_key(&it.row()));
             self.pending.extend(good.map(|it| it.value))?;
@@ -150,6 +152,7 @@ impl<'a, 'w> Loader<'a, 'w> {
         if self.is_refused() {
             return Err(Error::input(refusal(&self.reply.skipped, self.bad_rows)));
         }
+        self.store_calendars()?;
         let mut tally = Tally::default();
         self.corrections.store_entries(self.writer, &mut tally)?;
         let (count, mut added) = (self.pending.len(), 0);
@@ -171,6 +174,20 @@ impl<'a, 'w> Loader<'a, 'w> {
         self.reply.duplicates += count - added;
         self.corrections.finish(self.writer, tally, &mut self.reply)?;
         Ok(self.reply)
+    }
+
+    fn store_calendars(&mut self) -> Result<()> {
+        let cancelled = crate::time::reconcile_calendars(self.writer, &mut self.calendars)?;
+        let mut changed = std::collections::BTreeSet::new();
+        for entry in self.calendars.entries.iter().map(|it| &it.value) {
+            match self.writer.add_entry(entry)? {
+                Appended::New => drop(changed.insert(&entry.envelope.key)),
+                _ => self.reply.duplicates += 1,
+            }
+        }
+        self.reply.added += changed.len().saturating_sub(cancelled);
+        self.reply.cancelled += cancelled;
+        Ok(())
     }
 
     fn is_refused(&self) -> bool {

@@ -121,6 +121,17 @@ impl World {
         self.require_owner("change consent")?;
         self.write(|writer| {
             let consent = request.resolve(&writer.view()?)?;
+            // Taking something back must not miss for a slip in the role's case.
+            let takes_back = matches!(consent.value, ConsentValue::Denied | ConsentValue::Revoked);
+            let known = consents_in_force(&writer.ledger, writer.recorded.at, |_| true)?;
+            let is_alike =
+                |it: &Name| *it != consent.role && it.to_lowercase() == consent.role.to_lowercase();
+            let alike = known.into_iter().map(|it| it.role).filter(|it| takes_back && is_alike(it));
+            for role in std::collections::BTreeSet::from_iter(alike) {
+                let word = Consent { role, ..consent.clone() };
+                end_earlier_grants(writer, &word)?;
+                writer.add(&word)?;
+            }
             end_earlier_grants(writer, &consent)?;
             writer.add(&consent)?;
             let mut stored = super::current::<Consent>(&writer.ledger, |_| true)?.into_iter();

@@ -77,6 +77,14 @@ impl Proposal {
                 .iter()
                 .try_for_each(|text| topic_of(key, text).map(|name| details.push((key, name))))?;
         }
+        // A guard on a predicate or on its area must hold under the predicate's other names too.
+        let ontology = &view.setup.ontology;
+        for text in &self.predicates {
+            let written = topic_of("predicate", text)?;
+            details.push(("predicate", ontology.meant(&written).clone()));
+            let area = ontology.predicate(&written).life_area.as_deref();
+            details.extend(area.map(|it| ("life_area", Name::trusted(it.to_lowercase()))));
+        }
         for (key, texts) in [("entity", &self.entities[..]), ("contact", self.contact.as_slice())] {
             texts
                 .iter()
@@ -215,6 +223,7 @@ impl View<'_> {
         let rules = current_values::<PolicyRule>(self.unmasked_ledger())?;
         let results = self.evaluate_given(&RESULTS, |run| {
             load_rules(run, &rules)?;
+            self.load_spellings(run, &rules, proposals)?;
             self.load_circumstances(run, &rules)?;
             let names_entities = rules.iter().any(|rule| !rule.condition.entity.is_empty());
             let is_named =
@@ -283,6 +292,31 @@ impl View<'_> {
             "proposal_score",
             proposal.scores.iter().map(|(name, &score)| [id.into(), name.into(), score.into()]),
         )?)
+    }
+
+    /// So that `maxCost` meets `max_cost`, and a condition on `employer` meets `works_at`.
+    fn load_spellings(
+        &self,
+        run: &mut Run,
+        rules: &[PolicyRule],
+        proposals: &[Proposal],
+    ) -> Result<()> {
+        let bars = rules.iter().flat_map(|it| it.condition.thresholds()).flat_map(|it| it.1.keys());
+        let targets = rules.iter().filter_map(|it| it.target.as_deref());
+        let asked = proposals.iter().flat_map(|it| it.scores.keys().chain([&it.target]));
+        for name in bars.chain(asked).map(String::as_str).chain(targets) {
+            let form = name.to_lowercase().replace(['_', '-', ' '], "");
+            run.insert("_policy_form", [[name.into(), (&form).into()]])?;
+        }
+        for rule in rules {
+            let meant =
+                rule.condition.predicate.iter().filter_map(|it| self.setup.ontology.alias_of(it));
+            run.insert(
+                "_policy_condition",
+                meant.map(|it| [(&rule.id).into(), "predicate".into(), it.into()]),
+            )?;
+        }
+        Ok(())
     }
 
     fn load_aliases(&self, run: &mut Run) -> Result<()> {

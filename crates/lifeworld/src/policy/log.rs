@@ -13,7 +13,8 @@ use crate::{Result, World};
 #[non_exhaustive]
 pub struct PolicyChange {
     pub at: Time,
-    /// `policy_rule`, `value_profile`, `consent`, `lesson_mode`, `policy_amendment` or `erasure`.
+    /// `policy_rule`, `value_profile`, `consent`, `lesson_mode`, `policy_amendment`, `erasure`
+    /// or `erased_rows`.
     pub kind: String,
     /// What it replaced, if anything.
     pub old: Value,
@@ -35,7 +36,10 @@ impl World {
         let mut latest = std::collections::BTreeMap::new();
         let changes = entries.into_iter().map(|stored| {
             let (entry, at) = (stored.entry, stored.recorded.at);
-            let new: Value = serde_json::from_str(&entry.body).unwrap_or_default();
+            let mut new: Value = serde_json::from_str(&entry.body).unwrap_or_default();
+            if let Some(fields) = new.as_object_mut().filter(|_| entry.kind == "erased_rows") {
+                fields.retain(|name, _| name != "key" && name != "digests");
+            }
             let old = latest
                 .insert((entry.kind.clone(), entry.envelope.key), new.clone())
                 .unwrap_or_default();

@@ -33,7 +33,7 @@ pub struct Checkup {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
-    /// `file`, `ledger`, `facts`, `policy`, `erasure`, `history` or `permissions`.
+    /// `file`, `ledger`, `facts`, `policy`, `erasure`, `history`, `clock` or `permissions`.
     pub check: String,
     pub problem: String,
     pub remedy: String,
@@ -49,7 +49,7 @@ impl Checkup {
 /// What is wrong in one respect.
 type Check = fn(&View, &mut Checkup) -> Result<Vec<String>>;
 
-const CHECKS: [(&str, Check, &str); 7] = [
+const CHECKS: [(&str, Check, &str); 8] = [
     ("file", |view, _| Ok(view.unmasked_ledger().structural_damage()?), RESTORE),
     ("ledger", altered_rows, RESTORE),
     ("facts", stale_beliefs, REPAIR),
@@ -59,6 +59,14 @@ const CHECKS: [(&str, Check, &str); 7] = [
         "history",
         |view, _| crate::history::faults(view.session),
         "run `lifeworld doctor --repair`, or else restore it from a copy; if a folder is gone for good, run `lifeworld erase --resume --forget DIR`",
+    ),
+    (
+        "clock",
+        |view, _| {
+            let ahead = view.session.time_ahead();
+            Ok(Vec::from_iter(ahead.map(|it| format!("the world's time waits at {it}, since it was written to by a clock that said so"))))
+        },
+        "set the system's clock or, if that is right, run `lifeworld doctor --repair`",
     ),
     (
         "permissions",
@@ -93,6 +101,11 @@ impl World {
         let mut before = self.checkup()?;
         if before.is_damaged() {
             return Ok(before);
+        }
+        if self.session.time_ahead().is_some() {
+            let ledger = self.session.store.write()?;
+            self.session.follow_clock(&ledger)?;
+            ledger.commit()?;
         }
         let dropped_tables = self.write(|writer| writer.derive_again())?;
         self.resume_erasure()?;
