@@ -240,7 +240,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--table", action="append", help="write only this table; may be repeated")
     option("--ontology", type=Path, help="the ontology of every world")
     option("--rules", type=Path, action="append", default=[], help="may be repeated")
-    option("--map", help="a file that maps columns, or the name of a shipped one")
+    option("--map", type=Path, help="turns the files' own columns into rows")
     for name in PASSED_ON:
         option(name, dest=name, metavar="VALUE", help="as for derive")
     option("--timezone-key", metavar="COLUMN", help="as for derive")
@@ -269,11 +269,8 @@ def command_for(arguments: argparse.Namespace) -> Derive:
         raise DeriveError(message)
     files = [("--rules", path) for path in arguments.rules]
     files += [("--ontology", arguments.ontology)] if arguments.ontology else []
+    files += [("--map", arguments.map)] if arguments.map else []
     given = {name: vars(arguments)[name] for name in PASSED_ON} | {"--now": arguments.now}
-    if arguments.map and Path(arguments.map).is_file():
-        files.append(("--map", Path(arguments.map)))
-    else:
-        given["--map"] = arguments.map
     files = [(option, path.resolve(strict=True)) for option, path in files]
     options = [f"{name}={value}" for name, value in given.items() if value is not None]
     options += ["--skip-invalid"] if arguments.skip_invalid else []

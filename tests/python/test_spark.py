@@ -67,7 +67,7 @@ def write_inputs(folder: Path) -> None:
     )
 
 
-def submit(folder: Path) -> subprocess.CompletedProcess[str]:
+def submit(folder: Path, master: str, options: str) -> subprocess.CompletedProcess[str]:
     (folder / "events").mkdir()
     settings = {
         "spark.executor.memory": "1g",
@@ -84,16 +84,16 @@ def submit(folder: Path) -> subprocess.CompletedProcess[str]:
         "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
     }
     home = Path(pyspark.__file__).parent
-    command = [str(home / "bin/spark-submit"), "--master", "local-cluster[2,1,1024]"]
+    command = [str(home / "bin/spark-submit"), "--master", master]
     command += [f"--conf={name}={value}" for name, value in settings.items()]
-    command += [str(ROOT / "spark/derive_job.py"), "--binary", BINARY, "--tasks", "4"]
+    command += [str(ROOT / "spark/derive_job.py"), "--binary", BINARY]
     environment = {
         "SPARK_HOME": str(home),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "PYSPARK_PYTHON": sys.executable,
     }
     return subprocess.run(
-        [*command, "--out", "cluster", *OPTIONS.split()],
+        [*command, "--out", "cluster", *options.split()],
         cwd=folder,
         env=os.environ | environment,
         capture_output=True,
@@ -121,7 +121,7 @@ def rows(table: pa.Table) -> Counter[tuple[object, ...]]:
 def test_two_executors_give_the_tables_of_one_process(tmp_path: Path) -> None:
     write_inputs(tmp_path)
     reply = json.loads(lifeworld(tmp_path, f"derive {OPTIONS} --out single --format json", 2))
-    job = submit(tmp_path)
+    job = submit(tmp_path, "local-cluster[2,1,1024]", f"{OPTIONS} --tasks 4")
     assert "31 worlds done, 1 failed." in job.stdout, job.stdout + job.stderr[-6000:]
     assert job.returncode == 2
     assert executors_that_derived(tmp_path) == {"0", "1"}
@@ -140,6 +140,23 @@ def test_two_executors_give_the_tables_of_one_process(tmp_path: Path) -> None:
         table = pq.read_table(tmp_path / "cluster" / name)
         assert table.schema.types == expected.schema.types, name
         assert rows(table) == rows(expected), name
+
+
+def test_a_map_reaches_the_tasks(tmp_path: Path) -> None:
+    (tmp_path / "export.csv").write_text(
+        "Account,Day,Paces\nana,2026-02-13,9100\nbo,2026-02-13,7000\nbo,2026-02-14,\n"
+    )
+    (tmp_path / "map.yaml").write_text(
+        'rows: [{kind: observations, observation_type: steps, value: "{Paces}", date: "{Day}"}]'
+    )
+    options = "export.csv --world-key Account --map map.yaml --subject me --tasks 1"
+    job = submit(tmp_path, "local[1]", f"{options} --table world_timeline")
+    assert job.returncode == 0, job.stdout + job.stderr[-6000:]
+    read = pq.read_table(tmp_path / "cluster/world_timeline").sort_by("world").to_pylist()
+    assert [(it["world"], it["entity"], it["measure"], it["number"]) for it in read] == [
+        ("ana", "me", "steps", 9100),
+        ("bo", "me", "steps", 7000),
+    ]
 
 
 def test_the_output_never_replaces_an_input(tmp_path: Path) -> None:
