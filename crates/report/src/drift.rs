@@ -16,7 +16,7 @@ use crate::axis::{TimeAxis, ValueAxis};
 use crate::contents::Contents;
 use crate::plot::{Plot, Point};
 use crate::week::minutes;
-use crate::words::{date, left_out, name, percent, spaced};
+use crate::words::{date, left_out, name, percent, spaced, whose};
 
 const MOST_DRIFTS: usize = 24;
 const MOST_BARS: i64 = 60;
@@ -50,8 +50,11 @@ fn card(drift: &Drift, contents: &Contents, series: &[Series]) -> Markup {
         article.card {
             h3.between {
                 span {
-                    bdi { (name(&drift.subject)) }
-                    @if drift.activity != "value" { "’s " bdi { (name(&drift.activity)) } }
+                    @if drift.activity == "value" {
+                        bdi { (name(&drift.subject)) }
+                    } @else {
+                        (whose(&drift.subject)) " " bdi { (spaced(&drift.activity)) }
+                    }
                     " " span.quiet { (spaced(&drift.aspect)) }
                 }
                 @if drift.serious { span.tag.alarm { "serious" } }
@@ -88,7 +91,7 @@ fn plot(drift: &Drift, contents: &Contents, series: &[Series]) -> Option<Markup>
         }
         "level" | "trend" => {
             let series = observed(drift, times, series)?;
-            let points = series.points.iter().map(|(seen, value)| (seen.timestamp, *value));
+            let points = series.counted().map(|(seen, value)| (seen.timestamp, *value));
             (Measure::Level(&series.unit), points.collect())
         }
         _ => rates(log, times, drift.at),

@@ -77,7 +77,7 @@ pub fn draw(contents: &Contents, title: Option<&str>) -> Markup {
 }
 
 fn sections(contents: &Contents) -> [Section; 7] {
-    let series = timeline::series(&contents.observations);
+    let series = timeline::series(&contents.observations, &contents.zone);
     let (measures, trends) = trends::draw(contents, &series);
     [
         Section {
@@ -109,7 +109,7 @@ fn sections(contents: &Contents) -> [Section; 7] {
             count: contents.routines.len(),
             noun: ["routine", "routines"],
             heading: "A usual week",
-            lead: "From what was logged lately. A paler block happens in fewer of the weeks.",
+            lead: "From the last weeks of each log. A paler block happens in fewer of the weeks.",
             body: routines::draw(contents),
         },
         Section {

@@ -12,7 +12,7 @@ use maud::{Markup, html};
 use crate::axis::{TimeAxis, ValueAxis};
 use crate::contents::Contents;
 use crate::plot::{Plot, Point};
-use crate::words::{ago, count, left_out, name, spaced};
+use crate::words::{ago, count, left_out, name, spaced, whose};
 
 const MOST_SERIES: usize = 18;
 const MOST_STATES: usize = 12;
@@ -57,7 +57,7 @@ fn card(
     states: &HashMap<(&str, &str), &EntityState>,
     contents: &Contents,
 ) -> Option<Markup> {
-    let points = Vec::from_iter(series.points.iter().map(|it| (it.0.timestamp, it.1)));
+    let points = Vec::from_iter(series.counted().map(|it| (it.0.timestamp, it.1)));
     let latest = series.points.last()?.0;
     // A measure's state is that of the unit in which it was last written.
     let state = states.get(&(series.entity.as_str(), series.measure));
@@ -66,10 +66,13 @@ fn card(
         article.card {
             h3.between {
                 span {
-                    bdi { (name(series.entity)) }
-                    @if !series.measure.is_empty() { "’s " (spaced(series.measure)) }
+                    @if series.measure.is_empty() {
+                        bdi { (name(series.entity)) }
+                    } @else {
+                        (whose(series.entity)) " " (spaced(series.measure))
+                    }
                 }
-                @if state.is_some_and(|it| it.alert) { span.tag.alarm { "sharp move" } }
+                @if state.is_some_and(|it| it.alert) { span.tag.alarm { @if series.is_of_prices() { "sharp move" } @else { "unusual" } } }
             }
             p.shift {
                 (name(&latest.value)) " "
@@ -81,6 +84,7 @@ fn card(
                         Some("stable") if series.measure.is_empty() => "→ stable lately",
                         _ => "",
                     }
+                    @if let Some(caveat) = state.and_then(|it| it.caveat_text()) { (caveat) }
                 }
             }
             @if let [first, .., last] = points[..] { (line(series, &points, [first, last], contents)) }

@@ -3,6 +3,7 @@
 use lifeworld::Fact;
 use lifeworld_core::{Time, Zone};
 use lifeworld_signals::routine::days::local;
+use lifeworld_signals::wording::possessive;
 use maud::{Markup, Render, html};
 
 /// In characters. A name may be 64 KiB long, and be shown many times.
@@ -37,6 +38,14 @@ impl Render for Text<'_> {
 /// An identifier such as `lives_in`, as words.
 pub fn spaced(identifier: &str) -> Markup {
     name(&identifier.replace('_', " ")).render()
+}
+
+/// `Ada’s`, or `my`.
+pub fn whose(subject: &str) -> Markup {
+    match possessive(subject).strip_suffix("'s") {
+        Some(subject) => html! { bdi { (name(subject)) } "’s" },
+        None => html! { (possessive(subject)) },
+    }
 }
 
 pub fn statement(fact: &Fact) -> Markup {

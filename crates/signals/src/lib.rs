@@ -20,7 +20,9 @@ pub mod routine;
 pub mod series;
 pub mod stats;
 pub mod timeline;
+pub mod tracker;
 pub mod vectors;
+pub mod wording;
 
 pub use quantity::Quantity;
 pub use random::Random;

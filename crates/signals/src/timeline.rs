@@ -8,15 +8,12 @@ use crate::Quantity;
 use crate::lasting::Reading;
 use crate::routine::days::{Day, local};
 use crate::stats::{mean, median, quantile, rounded, spread};
+use crate::tracker::{Aside, has_word, set_aside};
 
 /// Observation types that say how a value came about, where any other says what it measures.
 const GENERIC_TYPES: [&str; 4] = ["price", "metric", "state", "mention"];
 /// How many values make the baseline of a trend.
 const BASELINE: usize = 3;
-/// How many values show what is usual for a series.
-const USUAL: usize = 28;
-/// With so many of a measure's latest readings, its state is what it would be with all of them.
-pub const RECENT: usize = USUAL + 1;
 
 /// The numeric observations of one measure of one entity in one unit, oldest first.
 #[derive(Debug)]
@@ -26,6 +23,8 @@ pub struct Series<'a> {
     pub measure: &'a str,
     pub unit: String,
     pub points: Vec<(&'a Observation, f64)>,
+    /// For each point, why it does not count, if it does not.
+    pub asides: Vec<Option<Aside>>,
 }
 
 /// Oldest first, with ties in an order that does not depend on arrival.
@@ -50,25 +49,31 @@ pub struct Latest<'a> {
     pub series: Option<Series<'a>>,
 }
 
-/// The last [`RECENT`] readings of each measure, by entity and measure and then oldest first.
-pub fn recent(all: &[Observation]) -> Vec<Vec<&Observation>> {
+/// The last reading of each measure and the `window` before it, which are all that its state
+/// depends on. By entity and measure, and then oldest first.
+pub fn recent(all: &[Observation], window: usize) -> Vec<Vec<&Observation>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for seen in in_order(all) {
         groups.entry((&seen.entity, measure(seen))).or_default().push(seen);
     }
-    groups.into_values().map(|mut own| own.split_off(own.len().saturating_sub(RECENT))).collect()
+    groups
+        .into_values()
+        .map(|mut own| own.split_off(own.len().saturating_sub(window + 1)))
+        .collect()
 }
 
 /// By entity and measure.
-pub fn latest(all: &[Observation]) -> Vec<Latest<'_>> {
-    let groups = recent(all).into_iter().filter_map(|own| {
+pub fn latest<'a>(all: &'a [Observation], window: usize, zone: &Zone) -> Vec<Latest<'a>> {
+    let recent = recent(all, window);
+    let mut numeric = BTreeMap::<_, Vec<_>>::new();
+    for one in series(recent.iter().flatten().copied(), zone) {
+        numeric.entry((one.entity, one.measure)).or_default().push(one);
+    }
+    let groups = recent.iter().filter_map(|own| {
         let seen = *own.last()?;
         let ends_with_it = |one: &Series| one.points.last().is_some_and(|last| last.0 == seen);
-        Some(Latest {
-            measure: measure(seen),
-            seen,
-            series: series(own).into_iter().find(ends_with_it),
-        })
+        let mut units = numeric.remove(&(&seen.entity, measure(seen))).into_iter().flatten();
+        Some(Latest { measure: measure(seen), seen, series: units.find(ends_with_it) })
     });
     groups.collect()
 }
@@ -76,7 +81,7 @@ pub fn latest(all: &[Observation]) -> Vec<Latest<'_>> {
 /// How a value compares with the values of its series just before it.
 #[derive(Debug, PartialEq)]
 pub struct Surprise {
-    /// How many there are, up to 28.
+    /// How many there are.
     pub earlier: usize,
     /// Its distance from their median, in their deviations, up to 100.
     pub deviations: f64,
@@ -84,79 +89,84 @@ pub struct Surprise {
     pub as_far: usize,
 }
 
-pub fn counts_steps(measure: &str) -> bool {
-    measure.to_lowercase().split(['_', ' ']).any(|word| word == "steps")
-}
-
-/// The daily values of each series, without the days on which its device was not worn: those on
-/// which the same source counted not one step of that entity's.
-pub fn worn_days(all: &[Series], zone: &Zone) -> Vec<Vec<Reading>> {
-    fn device<'a>(one: &Series<'a>) -> (&'a Name, Option<&'a Name>) {
-        (one.entity, one.points.last().and_then(|it| it.0.source.as_ref()))
-    }
-    let mut steps = BTreeMap::new();
-    for one in all.iter().filter(|one| counts_steps(one.measure)) {
-        for (seen, count) in &one.points {
-            *steps.entry((device(one), local(seen.timestamp, zone).0)).or_insert(0.0) += count;
-        }
-    }
-    let worn = |one: &Series| {
-        let mut days = one.daily(zone);
-        days.retain(|it| steps.get(&(device(one), it.day)) != Some(&0.0));
-        days
-    };
-    all.iter().map(worn).collect()
-}
-
 /// Observations that are not numbers belong to no series.
-pub fn series<'a>(all: impl IntoIterator<Item = &'a Observation>) -> Vec<Series<'a>> {
+pub fn series<'a>(all: impl IntoIterator<Item = &'a Observation>, zone: &Zone) -> Vec<Series<'a>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for seen in in_order(all) {
         let Some(Quantity { value, unit }) = Quantity::parse(&seen.value) else { continue };
         groups.entry((&seen.entity, measure(seen), unit)).or_default().push((seen, value));
     }
-    let series = |((entity, measure, unit), points)| Series { entity, measure, unit, points };
-    groups.into_iter().map(series).collect()
+    let series = |((entity, measure, unit), points): (_, Vec<_>)| {
+        let asides = vec![None; points.len()];
+        Series { entity, measure, unit, points, asides }
+    };
+    let mut all: Vec<Series<'a>> = groups.into_iter().map(series).collect();
+    set_aside(&mut all, zone);
+    all
 }
 
 impl Series<'_> {
     /// Whether its readings call themselves prices, or are sums of money that name no other measure.
     pub fn is_of_prices(&self) -> bool {
-        let is_price = |ty: &str| ty.to_lowercase().split(['_', ' ']).any(|word| word == "price");
         let last_type = self.points.last().and_then(|it| it.0.observation_type.as_deref());
-        last_type.is_some_and(is_price)
+        last_type.is_some_and(|ty| has_word(ty, "price"))
             || self.measure.is_empty() && Quantity::is_currency(&self.unit)
+    }
+
+    /// The points that are not set aside.
+    pub fn counted(&self) -> impl Iterator<Item = &(&Observation, f64)> {
+        self.points.iter().zip(&self.asides).filter(|it| it.1.is_none()).map(|it| it.0)
     }
 
     /// The median value of each local day that has any.
     pub fn daily(&self, zone: &Zone) -> Vec<Reading> {
         let mut by_day: BTreeMap<Day, Vec<f64>> = BTreeMap::new();
-        for (seen, value) in &self.points {
+        for (seen, value) in self.counted() {
             by_day.entry(local(seen.timestamp, zone).0).or_default().push(*value);
         }
         by_day.into_iter().map(|(day, values)| Reading { day, value: median(values) }).collect()
     }
 
-    /// The percentage by which a value differs from the one before it.
-    pub fn change(&self, index: usize) -> Option<f64> {
-        percent(self.points[index].1, self.points[index.checked_sub(1)?].1)
+    /// A value beside those that count among the `window` before it. `None` if it is set aside.
+    pub fn at(&self, index: usize, window: usize) -> Option<Comparison> {
+        let before = (index.saturating_sub(window)..index).filter(|&at| self.asides[at].is_none());
+        let earlier = before.map(|at| self.points[at].1).collect();
+        self.asides[index].is_none().then_some(Comparison { value: self.points[index].1, earlier })
     }
 
-    /// The percentage by which a value differs from the mean of the three before it.
-    pub fn lead(&self, index: usize) -> Option<f64> {
-        let earlier = &self.points[index.checked_sub(BASELINE)?..index];
-        percent(self.points[index].1, mean(earlier.iter().map(|point| point.1)))
+    pub fn last(&self, window: usize) -> Option<Comparison> {
+        self.at(self.points.len().checked_sub(1)?, window)
+    }
+}
+
+/// One value, and the values of its series just before it.
+pub struct Comparison {
+    value: f64,
+    /// Oldest first.
+    pub earlier: Vec<f64>,
+}
+
+impl Comparison {
+    /// The percentage by which it differs from the value before it.
+    pub fn change(&self) -> Option<f64> {
+        percent(self.value, *self.earlier.last()?)
     }
 
-    fn earlier(&self, index: usize) -> Vec<f64> {
-        self.points[index.saturating_sub(USUAL)..index].iter().map(|point| point.1).collect()
+    /// The percentage by which it differs from the mean of the three before it.
+    pub fn lead(&self) -> Option<f64> {
+        percent(self.value, mean(*self.earlier.last_chunk::<BASELINE>()?))
     }
 
-    pub fn surprise(&self, index: usize) -> Surprise {
-        let (value, earlier) = (self.points[index].1, self.earlier(index));
+    /// The share of the earlier values that are higher.
+    pub fn shortfall(&self) -> f64 {
+        rounded(mean(self.earlier.iter().map(|&it| f64::from(it > self.value))), 3)
+    }
+
+    pub fn surprise(&self) -> Surprise {
+        let (value, earlier) = (self.value, &self.earlier);
         let [low, usual, high] = [0.1, 0.5, 0.9].map(|it| quantile(earlier.iter().copied(), it));
         // The deciles serve where most values are equal, and the level where all are.
-        let deviation = spread(&earlier).max((high - low) / 2.56).max(usual.abs() / 100.0);
+        let deviation = spread(earlier).max((high - low) / 2.56).max(usual.abs() / 100.0);
         let is_as_far = |it: &&f64| if value > usual { **it >= value } else { **it <= value };
         Surprise {
             earlier: earlier.len(),
@@ -166,12 +176,12 @@ impl Series<'_> {
     }
 
     /// The distance of [`Self::lead`] in units of the jitter from one earlier value to the next.
-    pub fn lead_in_noise(&self, index: usize) -> f64 {
-        let earlier = self.earlier(index);
+    pub fn lead_in_noise(&self) -> f64 {
+        let earlier = &self.earlier;
         let steps = Vec::from_iter(earlier.windows(2).map(|pair| pair[1] - pair[0]));
         let drift = mean(steps.iter().copied());
         let jitter = mean(steps.iter().map(|step| (step - drift).powi(2) / 2.0)).sqrt();
-        ratio(self.points[index].1 - mean(earlier.iter().rev().take(BASELINE).copied()), jitter)
+        ratio(self.value - mean(earlier.iter().rev().take(BASELINE).copied()), jitter)
     }
 }
 
@@ -207,8 +217,11 @@ mod tests {
 
     fn last_moves(values: &[&str]) -> (Option<f64>, Option<f64>) {
         let observations = observed(values);
-        let [only] = &series(observations.iter().rev())[..] else { panic!("expected one series") };
-        (only.change(values.len() - 1), only.lead(values.len() - 1))
+        let [only] = &series(observations.iter().rev(), &Zone::UTC)[..] else {
+            panic!("expected one series")
+        };
+        let last = only.last(28).unwrap();
+        (last.change(), last.lead())
     }
 
     #[test]
@@ -225,7 +238,7 @@ mod tests {
         let mut observations = observed(&["$5", "€4", "5 USD", "sold 3", "7", "8"]);
         observations[0].observation_type = Some(Name::trusted("price"));
         observations[5].observation_type = Some(Name::trusted("purity"));
-        let all = series(&observations);
+        let all = series(&observations, &Zone::UTC);
         let found: Vec<_> = all.iter().map(|s| (s.measure, &*s.unit, s.points.len())).collect();
         assert_eq!(found, [("", "", 1), ("", "$", 2), ("", "€", 1), ("purity", "", 1)]);
     }

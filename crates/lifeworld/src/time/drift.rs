@@ -6,6 +6,7 @@ use easy_ext::ext;
 use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
 use lifeworld_core::{Table, Time};
 use lifeworld_kernel::view::View;
+use lifeworld_signals::wording::possessive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +88,8 @@ pub(crate) impl View<'_> {
             let key = ((subject, activity, aspect, at), before.to_bits());
             let (change, serious) = (measured.get(&key), serious.contains(&key.0));
             let (subject, activity, aspect, at) = key.0;
-            let plainly = || format!("{subject}'s {activity} went from {before} to {after}");
+            let plainly =
+                || format!("{} {activity} went from {before} to {after}", possessive(&subject));
             Drift {
                 description: change.map_or_else(plainly, |it| it.description.clone()),
                 subject,

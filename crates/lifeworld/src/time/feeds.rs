@@ -3,6 +3,7 @@
 use lifeworld_core::{Name, Observation, Time, standing};
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::feeds::{Demand, Feed};
+use lifeworld_kernel::view::View;
 use lifeworld_rules::{Datum, Run};
 use lifeworld_signals::timeline::{self, Latest, Series};
 
@@ -10,6 +11,7 @@ use super::activities::ActivitiesView;
 use super::measure::MeasureView;
 use super::measure::{ChangeRow, HabitRow, PairingRow};
 use super::readings::ReadingsView;
+use super::settings::SettingsView;
 use super::states::StatesView;
 use crate::Result;
 
@@ -30,7 +32,9 @@ pub(crate) const OBSERVATIONS: Feed = Feed {
         "priced",
         "latest_reading",
         "latest_lead",
+        "open_total",
         "reading_area",
+        "reading_source",
         "measure_word",
     ],
     fill: observations,
@@ -93,15 +97,20 @@ fn observations(demand: &Demand, run: &mut Run) -> Result<()> {
     } else {
         demand.view.recent_observations(demand.at)?
     };
-    load_observations(&all, |name| demand.needs(name), run)
+    load_observations(demand.view, &all, |name| demand.needs(name), run)
 }
 
 pub(super) fn load_observations(
+    view: &View,
     all: &[Observation],
     needs: impl Fn(&str) -> bool,
     run: &mut Run,
 ) -> Result<()> {
-    let series = timeline::series(all);
+    if all.is_empty() {
+        return Ok(());
+    }
+    let (zone, window) = (&view.setup.zone, view.usual_window()?);
+    let series = timeline::series(all, zone);
     let points =
         || series.iter().flat_map(|one| (0..one.points.len()).map(move |index| (one, index)));
     if needs("observation") {
@@ -114,15 +123,16 @@ pub(super) fn load_observations(
     if needs("observed_move") {
         let rows = points().filter_map(|(one, index)| {
             let [entity, measure, unit, time] = point(one, index);
-            Some([entity, measure, unit, time, one.change(index)?.into()])
+            Some([entity, measure, unit, time, one.at(index, window)?.change()?.into()])
         });
         run.insert("observed_move", rows)?;
     }
     if needs("observed_surprise") {
-        let rows = points().map(|(one, index)| {
-            let ([entity, measure, unit, time], it) = (point(one, index), one.surprise(index));
+        let rows = points().filter_map(|(one, index)| {
+            let ([entity, measure, unit, time], it) =
+                (point(one, index), one.at(index, window)?.surprise());
             let [earlier, as_far] = [it.earlier, it.as_far].map(|count| (count as i64).into());
-            [entity, measure, unit, time, earlier, it.deviations.into(), as_far]
+            Some([entity, measure, unit, time, earlier, it.deviations.into(), as_far])
         });
         run.insert("observed_surprise", rows)?;
     }
@@ -139,7 +149,7 @@ pub(super) fn load_observations(
         "priced",
         priced.map(|one| [one.entity.into(), one.measure.into(), (&one.unit).into()]),
     )?;
-    for Latest { measure, seen, series } in timeline::latest(all) {
+    for Latest { measure, seen, series } in timeline::latest(all, window, zone) {
         let (entity, name) = (Datum::from(&seen.entity), Datum::from(measure));
         run.insert(
             "latest_reading",
@@ -147,12 +157,16 @@ pub(super) fn load_observations(
         )?;
         run.insert("reading_area", seen.life_area.iter().map(|area| [entity, name, area.into()]))?;
         run.insert("measure_word", words(measure).iter().map(|word| [name, word.into()]))?;
-        let leads = series.iter().filter_map(|one| {
-            let last = one.points.len() - 1;
-            let (percent, in_noise) = (one.lead(last)?.into(), one.lead_in_noise(last).into());
-            Some([entity, name, (&one.unit).into(), percent, (last as i64).into(), in_noise])
-        });
-        run.insert("latest_lead", leads)?;
+        run.insert("reading_source", seen.source.iter().map(|it| [entity, name, it.into()]))?;
+        let Some(one) = series else { continue };
+        let Some(last) = one.last(window) else { continue };
+        let earlier = Datum::from(last.earlier.len() as i64);
+        let lead = |percent: f64| {
+            [entity, name, (&one.unit).into(), percent.into(), earlier, last.lead_in_noise().into()]
+        };
+        run.insert("latest_lead", last.lead().map(lead))?;
+        let total = || [entity, name, seen.timestamp.into(), earlier, last.shortfall().into()];
+        run.insert("open_total", one.may_end_early(zone).then(total))?;
     }
     Ok(())
 }

@@ -66,7 +66,8 @@ fn describe(state: &EntityState, zone: &Zone) -> String {
     let trend = if state.trend == "unknown" { String::new() } else { format!(", {}", state.trend) };
     let change =
         state.change_pct.map_or_else(String::new, |it| format!(", {it:+.2}% on the value before"));
+    let caveat = state.caveat_text().map_or_else(String::new, |it| format!(", {it}"));
     let (entity, value, at) =
         (state.label(), &state.current_value, zone.describe(state.updated_at));
-    format!("{alert}{entity}: {value}{trend}{change} ({at})")
+    format!("{alert}{entity}: {value}{caveat}{trend}{change} ({at})")
 }

@@ -8,12 +8,14 @@ use lifeworld_core::{Activity, EntryKind, Name, Observation, Table, Time, Zone, 
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::view::{View, decode};
 use lifeworld_signals::routine::{self, Aspect, Change, Habit};
-use lifeworld_signals::timeline;
+use lifeworld_signals::wording::possessive;
+use lifeworld_signals::{timeline, tracker};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::activities::ActivitiesView;
 use super::readings::ReadingsView;
+use super::settings::SettingsView;
 use super::states::StatesView;
 use super::{rows, series};
 use crate::Result;
@@ -64,7 +66,7 @@ pub struct ChangeRow {
     pub after_text: String,
     pub description: String,
     pub confidence: f64,
-    /// For a series, in units of its noise.
+    /// For a series, in units of its noise. For a habit, how many times as large it once looked.
     pub size: f64,
     pub evidence_from: Time,
     pub evidence_to: Time,
@@ -147,7 +149,7 @@ fn stored(view: &View) -> Result<Option<Measurements>> {
     if redoes_all || !view.hidden_samples(Activity::KIND)?.is_empty() {
         let mut log = view.entries::<Activity>(None)?;
         log.retain(|it| it.sequence <= until.entry);
-        found = habits_in(&view.activities_among(log)?, &view.setup.zone, until.at);
+        found = habits_in(&view.activities_among(log)?, view, until.at)?;
     }
 
     let (merges, mut hidden) = (view.merges()?, BTreeSet::new());
@@ -158,10 +160,10 @@ fn stored(view: &View) -> Result<Option<Measurements>> {
             timeline::measure(&seen).to_owned(),
         ));
     }
-    // An entity's steps tell on which days its other series count.
+    // An entity's steps and sleep tell which readings of its other series count.
     let is_redone = |entity: &Name, measure: &str| {
         let mut own = hidden.iter().filter(|it| it.0 == *entity).map(|it| series::named(&it.1));
-        redoes_all || own.any(|it| it == measure || timeline::counts_steps(it))
+        redoes_all || own.any(|it| it == measure || tracker::tells_of_others(it))
     };
     if redoes_all || !hidden.is_empty() {
         let mut all = view.series()?;
@@ -169,7 +171,7 @@ fn stored(view: &View) -> Result<Option<Measurements>> {
         let redone = all.iter().map(|it| &it.0).filter(|it| is_redone(&it.0, series::named(&it.1)));
         let (entities, mut rows) = (BTreeSet::from_iter(redone.map(|it| &it.0)), Vec::new());
         for ((entity, measure), labels) in all.iter().filter(|it| entities.contains(&it.0.0)) {
-            if is_redone(entity, series::named(measure)) || timeline::counts_steps(measure) {
+            if is_redone(entity, series::named(measure)) || tracker::tells_of_others(measure) {
                 rows.extend(view.readings(labels, Time::BEGINNING..=until.at)?);
             }
         }
@@ -184,7 +186,7 @@ fn stored(view: &View) -> Result<Option<Measurements>> {
 
 fn measure(view: &View) -> Result<(Measurements, Until)> {
     let (log, observations) = (view.activities()?, view.observations(view.now)?);
-    let mut found = habits_in(&log, &view.setup.zone, view.now);
+    let mut found = habits_in(&log, view, view.now)?;
     found.changes.extend(changes_in(&observations, &view.setup.zone));
 
     // From the logs alone, so that it stays the same while they do.
@@ -198,8 +200,11 @@ fn measure(view: &View) -> Result<(Measurements, Until)> {
     Ok((found, Until { entry, at }))
 }
 
-fn habits_in(log: &[Activity], zone: &Zone, now: Time) -> Measurements {
-    let mined = routine::mine(log, zone, now);
+fn habits_in(log: &[Activity], view: &View, now: Time) -> Result<Measurements> {
+    if log.is_empty() {
+        return Ok(Measurements::default());
+    }
+    let mined = routine::mine(log, &view.setup.zone, now, view.group_minutes()?);
     let areas: BTreeSet<_> = log
         .iter()
         .filter_map(|it| Some((&it.subject, &it.activity, it.life_area.as_deref()?)))
@@ -242,13 +247,12 @@ fn habits_in(log: &[Activity], zone: &Zone, now: Time) -> Measurements {
         days: it.days as i64,
         share: it.share,
     }));
-    found
+    Ok(found)
 }
 
 fn changes_in(observations: &[Observation], zone: &Zone) -> Vec<ChangeRow> {
-    let all = timeline::series(observations);
-    let each = all.par_iter().zip(timeline::worn_days(&all, zone));
-    each.flat_map_iter(|(one, days)| series::changes(one, &days, zone)).collect()
+    let all = timeline::series(observations, zone);
+    all.par_iter().flat_map_iter(|one| series::changes(one, zone)).collect()
 }
 
 fn change_row(habit: &Habit, change: &Change) -> ChangeRow {
@@ -273,9 +277,9 @@ fn change_row(habit: &Habit, change: &Change) -> ChangeRow {
         after: after.value,
         before_text: from,
         after_text: to,
-        description: format!("{}'s {}{scope} {happened}", habit.subject, habit.activity),
+        description: format!("{} {}{scope} {happened}", possessive(&habit.subject), habit.activity),
         confidence: change.confidence,
-        size: 0.0,
+        size: change.peak,
         evidence_from: before.from,
         evidence_to: after.to,
         days_before: before.days,

@@ -19,6 +19,7 @@ mod readings;
 mod routines;
 mod rows;
 mod series;
+mod settings;
 mod similar;
 mod states;
 

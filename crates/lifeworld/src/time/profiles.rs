@@ -77,7 +77,11 @@ pub(crate) impl View<'_> {
         let is_shared = log.iter().any(|done| done.subject != log[0].subject);
         for done in &log {
             let day = days.entry(self.date(done.start)).or_default();
-            let whose = if is_shared { format!("{}'s ", done.subject) } else { String::new() };
+            let whose = if is_shared {
+                lifeworld_signals::wording::possessive(&done.subject) + " "
+            } else {
+                String::new()
+            };
             self.add_hours(day, &format!("{whose}{}", done.activity), done);
             done.place.iter().for_each(|place| day.link(place, place));
         }

@@ -3,11 +3,12 @@
 use lifeworld_core::{Name, Time, Zone};
 use lifeworld_formats::{Dialect, Options};
 use lifeworld_signals::Quantity;
-use lifeworld_signals::lasting::{self, LastingChange, Reading};
+use lifeworld_signals::lasting::{self, LastingChange};
 use lifeworld_signals::routine::days::start_of;
 use lifeworld_signals::series::{ChangePoint, Method, change_points};
 use lifeworld_signals::stats::rounded;
 use lifeworld_signals::timeline::Series;
+use lifeworld_signals::wording::possessive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,7 @@ pub fn series_changes(file: Input, dialect: &Dialect) -> Result<SeriesChanges> {
 }
 
 /// The changes in a series' daily values. A trend is per week.
-pub(super) fn changes(series: &Series, days: &[Reading], zone: &Zone) -> Vec<ChangeRow> {
+pub(super) fn changes(series: &Series, zone: &Zone) -> Vec<ChangeRow> {
     let row = |change: LastingChange| {
         let LastingChange { is_trend, before: old, after: new, confidence, size } = change;
         let [before, after] =
@@ -73,7 +74,7 @@ pub(super) fn changes(series: &Series, days: &[Reading], zone: &Zone) -> Vec<Cha
         let activity = named(series.measure);
         let name = match series.measure {
             "" => series.entity.to_string(),
-            measure => format!("{}'s {measure}", series.entity),
+            measure => format!("{} {}", possessive(series.entity), measure.replace('_', " ")),
         };
         ChangeRow {
             subject: series.entity.clone(),
@@ -97,7 +98,7 @@ pub(super) fn changes(series: &Series, days: &[Reading], zone: &Zone) -> Vec<Cha
             count_after: new.count,
         }
     };
-    lasting::changes(days)
+    lasting::changes(&series.daily(zone))
         .into_iter()
         .map(row)
         .filter(|it| (it.before - it.after).is_finite())

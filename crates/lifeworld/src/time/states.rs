@@ -16,10 +16,11 @@ use super::activities::ActivitiesView;
 use super::feeds::load_observations;
 use super::readings::ReadingsView;
 use super::rows;
+use super::settings::SettingsView;
 use crate::{Result, World};
 
 pub const TABLES: &[&str] = &["world_timeline", "entity_states"];
-const JUDGED: &[&str] = &["measure_trend", "measure_alert"];
+const JUDGED: &[&str] = &["measure_trend", "measure_alert", "partial_reading"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -37,6 +38,10 @@ pub struct EntityState {
     pub alert: bool,
     /// What the value measures, if its type names that, such as `weight`.
     pub measure: Option<String>,
+    /// Why the value is not compared with those before it: `partial` for the low total of a day
+    /// that may not be over, `unworn` for a day without the device, or `nap`.
+    #[serde(default)]
+    pub caveat: Option<String>,
 }
 
 impl EntityState {
@@ -46,6 +51,16 @@ impl EntityState {
         self.measure
             .as_ref()
             .map_or_else(|| entity.clone(), |measure| format!("{entity} ({measure})"))
+    }
+
+    /// The caveat, for people.
+    pub fn caveat_text(&self) -> Option<&str> {
+        self.caveat.as_deref().map(|caveat| match caveat {
+            "partial" => "the day may not be complete",
+            "unworn" => "device not worn",
+            "nap" => "a nap",
+            other => other,
+        })
     }
 }
 
@@ -72,18 +87,22 @@ pub(crate) impl View<'_> {
         self.renamed(rows, |seen| vec![&mut seen.entity])
     }
 
-    /// At least the last [`timeline::RECENT`] readings of each measure by `until`.
+    /// The readings that the state of each measure at `until` depends on.
     fn recent_observations(&self, until: Time) -> Result<Vec<Observation>> {
-        let mut rows = Vec::new();
-        for (_, labels) in self.series()? {
-            rows.extend(self.last_readings(&labels, until, timeline::RECENT)?);
+        let (series, mut rows) = (self.series()?, Vec::new());
+        if series.is_empty() && !self.ignores_stored() {
+            return Ok(Vec::new());
+        }
+        let window = self.usual_window()?;
+        for (_, labels) in series {
+            rows.extend(self.last_readings(&labels, until, window + 1)?);
         }
         let all = if self.ignores_stored() {
             self.observations(until)?
         } else {
             self.observations_among(rows)?
         };
-        Ok(timeline::recent(&all).into_iter().flatten().cloned().collect())
+        Ok(timeline::recent(&all, window).into_iter().flatten().cloned().collect())
     }
 
     fn states(&self) -> Result<Vec<EntityState>> {
@@ -96,16 +115,30 @@ pub(crate) impl View<'_> {
         let trends = BTreeMap::from_iter(trends.iter().map(|it| ((&it.0, &*it.1), &*it.2)));
         let alerts = rows::tuples::<(Name, String, Time)>(&results, "measure_alert")?;
         let alerts = BTreeSet::from_iter(alerts.iter().map(|it| (&it.0, &*it.1, it.2)));
-        let state = |Latest { measure, seen, series }| EntityState {
-            entity: seen.entity.to_string(),
-            current_value: seen.value.clone(),
-            trend: trends.get(&(&seen.entity, measure)).copied().unwrap_or("unknown").to_owned(),
-            change_pct: series.and_then(|series| series.change(series.points.len() - 1)),
-            measure: (!measure.is_empty()).then(|| measure.to_owned()),
-            updated_at: seen.timestamp,
-            alert: alerts.contains(&(&seen.entity, measure, seen.timestamp)),
-        };
-        Ok(timeline::latest(&recent).into_iter().map(state).collect())
+        let partial = rows::tuples::<(Name, String, Time)>(&results, "partial_reading")?;
+        let partial = BTreeSet::from_iter(partial.iter().map(|it| (&it.0, &*it.1, it.2)));
+        let (window, mut states) = (self.usual_window()?, Vec::new());
+        for Latest { measure, seen, series } in timeline::latest(&recent, window, &self.setup.zone)
+        {
+            let reading = (&seen.entity, measure, seen.timestamp);
+            let aside = series.as_ref().and_then(|it| *it.asides.last()?);
+            let caveat =
+                aside.map(|it| it.name()).or(partial.contains(&reading).then_some("partial"));
+            let trend = trends.get(&(&seen.entity, measure)).copied().unwrap_or("unknown");
+            states.push(EntityState {
+                entity: seen.entity.to_string(),
+                current_value: seen.value.clone(),
+                trend: trend.to_owned(),
+                change_pct: series
+                    .filter(|_| caveat.is_none())
+                    .and_then(|it| it.last(window)?.change()),
+                measure: (!measure.is_empty()).then(|| measure.to_owned()),
+                updated_at: seen.timestamp,
+                alert: alerts.contains(&reading),
+                caveat: caveat.map(str::to_owned),
+            });
+        }
+        Ok(states)
     }
 
     /// The stock rules need only the recent readings. A user's may read anything.
@@ -118,7 +151,7 @@ pub(crate) impl View<'_> {
             Vec::from_iter(JUDGED.iter().filter_map(|name| program.library_relation(name)));
         let mut run =
             self.inputs_except(program, self.now, &wanted, super::OBSERVATIONS.relations)?;
-        load_observations(recent, |_| true, &mut run)?;
+        load_observations(self, recent, |_| true, &mut run)?;
         Ok(run.evaluate(&wanted)?)
     }
 }

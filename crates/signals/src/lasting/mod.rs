@@ -20,8 +20,12 @@ const FEWEST_SAMPLES: usize = 6;
 const TEST_EVERY: usize = 3;
 /// How many samples before a test, or to either side of a change, are looked at.
 const REACH: usize = 150;
-/// What a change must gain, in units of the long-run variance: about a t of 5, since it is tried so often.
-const LEAST_GAIN: f64 = 24.0;
+/// What a step must gain, in units of the long-run variance: about a t of 4, since it is tried so
+/// often. Slopes fit more shapes, so a change with one must gain more.
+const LEAST_GAIN: f64 = 15.0;
+const LEAST_SLOPED_GAIN: f64 = 20.0;
+/// What a step must gain over a steady slope, which would else be cut into stairs.
+const LEAST_LEAD: f64 = 1.5;
 /// The level of a side that climbs or falls is that of so many samples next to the change.
 const NEAREST: usize = 21;
 
@@ -61,8 +65,7 @@ pub fn changes(readings: &[Reading]) -> Vec<LastingChange> {
     for end in (2 * FEWEST_SAMPLES..=readings.len()).step_by(TEST_EVERY) {
         let start = found.last().map_or(0, |last| last.at).max(end.saturating_sub(REACH));
         let window = window(start..end);
-        let split =
-            window.best_split(start..end).filter(|it| it.gain >= LEAST_GAIN && window.lasts(it));
+        let split = window.best_split(start..end).filter(|it| is_clear(it) && window.lasts(it));
         found.extend(split);
     }
 
@@ -95,6 +98,13 @@ pub fn changes(readings: &[Reading]) -> Vec<LastingChange> {
         }
     }
     changes
+}
+
+fn is_clear(split: &Split) -> bool {
+    match split.is_sloped {
+        [false, false] => split.gain >= LEAST_GAIN && split.lead >= LEAST_LEAD,
+        _ => split.gain >= LEAST_SLOPED_GAIN,
+    }
 }
 
 /// The readings that count, and their values on a scale on which noise is about the same at any level.

@@ -3,6 +3,9 @@ use proptest::prelude::*;
 use super::*;
 use crate::Random;
 
+/// What the stock rules ask for.
+const LEAST_SIZE: f64 = 0.7;
+
 /// Step counts with quieter weekends, carry-over from day to day and days without the device.
 fn steps(seed: u64, days: i64, factor: impl Fn(i64) -> f64) -> Vec<Reading> {
     let (mut random, mut form) = (Random::new(seed), 0.0);
@@ -42,6 +45,21 @@ fn a_lasting_change_is_found_with_the_values_on_its_sides() {
 }
 
 #[test]
+fn a_fall_no_larger_than_the_noise_is_mostly_found() {
+    for (noise, fewest) in [(0.25, 85), (0.35, 50)] {
+        let is_found = |seed| {
+            let mut random = Random::new(seed);
+            let usual = |day| if day < 80 { 16_600.0 } else { 12_800.0 };
+            let reading =
+                |day| Reading { day, value: usual(day) * random.normal(0.0, noise).exp() };
+            let found = changes(&Vec::from_iter((0..150).map(reading)));
+            found.iter().any(|it| it.after.value < it.before.value && it.size >= LEAST_SIZE)
+        };
+        assert!(count(100, is_found) >= fewest);
+    }
+}
+
+#[test]
 fn a_steady_year_a_dip_and_a_holiday_are_no_change() {
     for (dip, days) in [(0..0, 365), (50..54, 120), (27..31, 31), (60..72, 150), (110..120, 120)] {
         let factor = |day| if dip.contains(&day) { 0.4 } else { 1.0 };
@@ -56,7 +74,7 @@ fn what_is_told_one_night_is_told_the_next() {
         let is_told = |night: usize| {
             let mut so_far = all[..night].to_vec();
             so_far[night - 1].value /= 5.0;
-            changes(&so_far).iter().any(|it| it.size >= 1.0)
+            changes(&so_far).iter().any(|it| it.size >= LEAST_SIZE)
         };
         (70..=150).map(is_told).skip_while(|told| !told).any(|told| !told)
     };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{FEWEST_SAMPLES, Reading, SHORTEST_AFTER, SHORTEST_BEFORE};
 use crate::routine::days::{Day, is_weekend, weekday};
 use crate::series::fit::{Fits, Line};
-use crate::stats::{autocorrelation, mean, median, quantile, redundancy, rounded};
+use crate::stats::{autocorrelation, mean, median, quantile, redundancy, rounded, running_median};
 
 /// The running median reaches so many days to either side, so a fortnight's dip does not move it,
 /// and at least so many readings.
@@ -14,10 +14,15 @@ const FEWEST_NEIGHBOURS: usize = 3;
 /// In deviations from that: a day further out is clipped, and one further still is left out.
 const CLIPPED: f64 = 2.25;
 const STRAY: f64 = 3.25;
+/// Days that lie this far out together are a dip, and are left out too.
+const DIP: f64 = 2.4;
 /// What a slope must gain, in units of the long-run variance.
-const SLOPE_PRICE: f64 = 16.0;
-/// One day is like the next by at least this much, though a few weeks may not show it.
-const LEAST_CORRELATION: f64 = 0.15;
+const SLOPE_PRICE: f64 = 18.0;
+/// A few weeks can hide how like each day is to the next, so this, over the number of days, is
+/// added to the correlation that they show.
+const HIDDEN_CORRELATION: f64 = 12.0;
+/// The share of a change that each third of the days after it must show.
+const LEAST_SHARE: f64 = 0.6;
 
 /// The median of the values around one, and the end of those values.
 pub struct Usual {
@@ -56,6 +61,8 @@ pub struct Split {
     /// The place of the first reading of the new way.
     pub at: usize,
     pub gain: f64,
+    /// Its gain over one straight line through all the days, whatever that slope is worth.
+    pub lead: f64,
     pub size: f64,
     pub is_trend: bool,
     pub is_sloped: [bool; 2],
@@ -95,7 +102,11 @@ impl Window {
         let noise = noise.max(1e-4 * level).max(1e-100);
 
         let (mut places, mut rows, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for (at, rest) in (start..end).zip(rest).filter(|it| it.1.abs() <= STRAY * noise) {
+        let lately = running_median(&rest);
+        let is_kept = |&(at, rest): &(usize, f64)| {
+            rest.abs() <= STRAY * noise && lately[at - start].abs() <= DIP * noise
+        };
+        for (at, rest) in (start..end).zip(rest).filter(is_kept) {
             places.push(at);
             rows.push((readings[at].day - readings[start].day) as usize);
             values.push(
@@ -130,8 +141,8 @@ impl Window {
         );
         let variance = (left.iter().map(|it| it * it).sum::<f64>() / (length - 5) as f64).max(0.5);
         let seen = autocorrelation(&left).max(0.0);
-        let correlation = seen + 3.0 * (1.0 + 3.0 * seen) / length as f64;
-        let long_run = variance * redundancy(correlation.clamp(LEAST_CORRELATION, 0.95));
+        let correlation = seen + HIDDEN_CORRELATION * (1.0 + 3.0 * seen) / length as f64;
+        let long_run = variance * redundancy(correlation.min(0.95));
 
         let price = SLOPE_PRICE * long_run;
         let (cost, cut) = best(price)?;
@@ -143,6 +154,7 @@ impl Window {
         Some(Split {
             at: self.places[cut],
             gain: (self.fits.best(0, length, price).cost - cost) / long_run,
+            lead: (self.fits.best(0, length, 0.0).cost - cost) / long_run,
             size: rounded((jump.max(parting) / variance.sqrt()).min(100.0), 2),
             is_trend: parting > jump,
             is_sloped: lines.each_ref().map(|it| it.slope != 0.0),
@@ -165,7 +177,7 @@ impl Window {
             let from =
                 |old: &Line| median(part.clone().map(|at| self.values[at] - old.at(self.rows[at])));
             split.is_trend && third == 0
-                || [before, &earlier].iter().all(|old| from(old) / shift >= 0.5)
+                || [before, &earlier].iter().all(|old| from(old) / shift >= LEAST_SHARE)
         };
         days >= SHORTEST_AFTER as usize
             && length - cut >= FEWEST_SAMPLES

@@ -7,6 +7,7 @@ use lifeworld_core::Zone;
 use super::compare::{compare, further_steps};
 use super::days::{Day, part_of_day, start_of};
 use super::logbook::Logbook;
+use super::nights::peak;
 use super::schedule::{Schedule, SlotSamples};
 use super::shifts::{Sample, Shifts, level};
 use super::track::{Occurrence, Track};
@@ -36,28 +37,17 @@ struct Study<'a> {
     slots: Vec<SlotShifts>,
 }
 
-/// Where there are other habits, whose entries can tell a day without this one from a day without logging.
-#[derive(Clone, Copy)]
-pub enum Company {
-    /// So its rate says nothing of the person.
-    None,
-    /// So a break that ends may be one in the use of its own app or device.
-    InOtherSources,
-    InItsSource,
-}
-
-pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, company: Company) -> Option<Habit> {
+/// `is_only_habit` says that nothing else in the log is repeated.
+pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, is_only_habit: bool) -> Option<Habit> {
     let days: BTreeSet<Day> = logbook.kept.iter().chain(track.counts.keys()).copied().collect();
     let count = |day| Sample { day, value: track.counts.get(&day).map_or(0.0, |&it| it as f64) };
     let rate = Shifts::in_rate(days.into_iter().map(count).collect());
     let study =
         Study { track, zone, rate, slots: track.slots.iter().map(|it| search(it)).collect() };
 
-    let mut changes = match company {
-        Company::None => Vec::new(),
-        Company::InOtherSources => without_breaks(study.rate_changes()),
-        Company::InItsSource => study.rate_changes(),
-    };
+    // Their rates tell how often they were logged, and nothing of the person.
+    let mut changes =
+        if is_only_habit || track.is_nightly_sleep() { Vec::new() } else { study.rate_changes() };
     // Amid occurrences all day long, the time of any one is chance.
     let keeps_times = study.major_slots().all(|slot| !slot.times.samples.is_empty());
     for slot in &study.slots {
@@ -84,20 +74,6 @@ pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, company: Company) ->
         phases,
         changes: changes.into_iter().map(|pair| pair.1).collect(),
     })
-}
-
-/// Without the stops that a start follows, and those starts.
-fn without_breaks(changes: Vec<(Day, Change)>) -> Vec<(Day, Change)> {
-    let mut kept: Vec<(Day, Change)> = Vec::new();
-    for change in changes {
-        let resumes = |last: &mut (Day, Change)| {
-            (last.1.aspect, change.1.aspect) == (Aspect::Stopped, Aspect::Started)
-        };
-        if kept.pop_if(resumes).is_none() {
-            kept.push(change);
-        }
-    }
-    kept
 }
 
 fn search(slot: &[Occurrence]) -> SlotShifts {
@@ -135,7 +111,7 @@ impl Study<'_> {
     fn change(&self, aspect: Aspect, day: Day, confidence: f64, sides: [Stretch; 2]) -> Change {
         let ([before, after], at) = (sides, start_of(day, self.zone));
         let confidence = rounded(confidence, 3);
-        Change { aspect, at, until: None, scope: None, confidence, before, after }
+        Change { aspect, at, until: None, scope: None, confidence, peak: 1.0, before, after }
     }
 
     fn rate_changes(&self) -> Vec<(Day, Change)> {
@@ -153,7 +129,9 @@ impl Study<'_> {
             } else {
                 (Aspect::Frequency, after[0].day)
             };
-            Some((day, self.change(aspect, day, cut.confidence, [side(before), side(after)])))
+            let change = self.change(aspect, day, cut.confidence, [side(before), side(after)]);
+            let old = level(before);
+            Some((day, Change { peak: peak(after, |new| (level(new) / old).ln()), ..change }))
         };
         self.rate.cuts.iter().zip(self.rate.segments().windows(2)).filter_map(change).collect()
     }
@@ -181,6 +159,10 @@ impl Study<'_> {
             let scope: Vec<_> = has_others.then_some(slot.part).into_iter().chain(days).collect();
             let change = Change {
                 until: (ramp > 0).then(|| start_of(parts[last][0].day, self.zone)),
+                peak: peak(parts[last], |new| {
+                    let (_, before, after) = compare(parts[first], new);
+                    after - before
+                }),
                 scope: (!scope.is_empty()).then(|| scope.join(", ")),
                 ..self.change(aspect, day, confidences.fold(0.0, f64::max), sides)
             };

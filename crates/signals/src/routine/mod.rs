@@ -4,11 +4,13 @@
 //! `logbook` finds the days on which logging went on. For each of their activities, `track` puts
 //! the occurrences on days and `slots` sorts them into times of day. `shifts` searches daily
 //! counts, start times and durations for changes, and `schedule` describes what lies between.
+//! `nights` keeps a change that was told from vanishing.
 
 mod compare;
 pub mod days;
 mod habit;
 mod logbook;
+mod nights;
 mod schedule;
 mod shifts;
 mod slots;
@@ -22,7 +24,6 @@ use rayon::prelude::*;
 
 pub use self::days::WEEKDAYS;
 use self::days::{describe_clock, describe_minutes, describe_rate};
-use self::habit::Company;
 use self::logbook::Logbook;
 pub use self::schedule::{Schedule, UsualTime};
 pub use self::together::Pairing;
@@ -110,6 +111,8 @@ pub struct Change {
     /// The occurrences that changed, if not all did: `weekends`, `evening` or `evening, weekends`.
     pub scope: Option<String>,
     pub confidence: f64,
+    /// How many times as large as now it has looked on an earlier night, from 1 to 2.
+    pub peak: f64,
     pub before: Stretch,
     pub after: Stretch,
 }
@@ -125,8 +128,13 @@ pub struct Stretch {
     pub occurrences: usize,
 }
 
-/// The habits in what had started by `now`.
-pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: Time) -> Mined {
+/// The habits in what had started by `now`. Starts within `near` minutes of each other are paired.
+pub fn mine<'a>(
+    log: impl IntoIterator<Item = &'a Activity>,
+    zone: &Zone,
+    now: Time,
+    near: f64,
+) -> Mined {
     let mut people: BTreeMap<&Name, BTreeMap<&Name, Vec<&Activity>>> = BTreeMap::new();
     let mut latest = Time::BEGINNING;
     for done in log.into_iter().filter(|done| done.start <= now) {
@@ -142,16 +150,11 @@ pub fn mine<'a>(log: impl IntoIterator<Item = &'a Activity>, zone: &Zone, now: T
             let of_their_apps = logbooks_of_apps(&activities, zone);
             let tracks = activities.into_values().filter_map(|all| Track::new(all, zone));
             let tracks: Vec<_> = tracks.collect();
-            let company = |track: &Track| match track.has_a_source_to_itself(&tracks) {
-                _ if is_only_habit => Company::None,
-                true => Company::InOtherSources,
-                false => Company::InItsSource,
-            };
             let habits = tracks.par_iter().filter_map(|track| {
                 let own = track.only_source().and_then(|source| of_their_apps.get(source));
-                habit::study(track, own.unwrap_or(&logbook), zone, company(track))
+                habit::study(track, own.unwrap_or(&logbook), zone, is_only_habit)
             });
-            Mined { habits: habits.collect(), pairings: together::pairings(&tracks) }
+            Mined { habits: habits.collect(), pairings: together::pairings(&tracks, near) }
         })
         .collect();
     let mut mined = Mined::default();

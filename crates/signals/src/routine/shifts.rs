@@ -7,13 +7,14 @@
 use std::ops::Range;
 
 use super::days::{Day, weekday};
+use super::nights::recall;
 use crate::partition::{Cut, Search, segments};
 use crate::stats::{autocorrelation, mean, quantile, redundancy, running_median};
 
 const SHORTEST_DAYS: usize = 14;
 const FEWEST_SAMPLES: usize = 5;
 /// A departure that is over in less time, such as a holiday or an illness, is left out.
-const LONGEST_EXCURSION: i64 = 28;
+pub const LONGEST_EXCURSION: i64 = 28;
 const MOST_PLACES: usize = 400;
 const MOST_ROUNDS: usize = 4;
 
@@ -32,6 +33,21 @@ pub struct Shifts {
 impl Shifts {
     /// For measurements, taken as normal with a deviation of at least `least_noise`.
     pub fn in_level(samples: Vec<Sample>, least_noise: f64) -> Self {
+        Self::recalled(samples, |samples| Self::search_level(samples, least_noise))
+    }
+
+    /// For daily counts, taken as binomial out of the most that a usual day has.
+    pub fn in_rate(samples: Vec<Sample>) -> Self {
+        Self::recalled(samples, Self::search_rate)
+    }
+
+    fn recalled(samples: Vec<Sample>, search: impl Fn(Vec<Sample>) -> Self) -> Self {
+        let mut found = search(samples.clone());
+        recall(&mut found, &samples, search);
+        found
+    }
+
+    fn search_level(samples: Vec<Sample>, least_noise: f64) -> Self {
         let steps = weekly_steps(&samples);
         // Clipping at the 90th percentile takes 9% off a normal deviation.
         let limit = quantile(steps.iter().map(|(a, b)| (b - a).abs()), 0.9);
@@ -52,8 +68,7 @@ impl Shifts {
         search(noise * noise * redundancy(seen.clamp(0.0, 0.7)))
     }
 
-    /// For daily counts, taken as binomial out of the most that a usual day has.
-    pub fn in_rate(samples: Vec<Sample>) -> Self {
+    fn search_rate(samples: Vec<Sample>) -> Self {
         let most = quantile(samples.iter().map(|it| it.value).filter(|&it| it > 0.0), 0.95).round();
         let share = |it: &Sample| Sample { value: (it.value / most.max(1.0)).min(1.0), ..*it };
         let shares: Vec<_> = samples.iter().map(share).collect();

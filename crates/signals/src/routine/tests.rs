@@ -60,7 +60,7 @@ impl Log {
     }
 
     fn mine(&self) -> Mined {
-        mine(&self.entries, &zone(), Time::FOREVER)
+        mine(&self.entries, &zone(), Time::FOREVER, 90.0)
     }
 
     fn habit(&self) -> Habit {
@@ -176,15 +176,55 @@ fn the_rate_of_a_lone_habit_describes_its_logging() {
 }
 
 #[test]
-fn a_break_in_the_only_habit_of_its_source_is_a_gap() {
-    let from_its_own_app = |log: Log| {
-        let mut log = log.with("habit", 15.0, |d| {
-            vec![(0.9 * f64::from(!(100..150).contains(&d)), 23.0, 450.0)]
-        });
-        log.entries.iter_mut().for_each(|done| done.source = Some(Name::trusted("app")));
-        log.with_meals()
-    };
-    assert!(successes(&[], from_its_own_app) >= 18);
+fn nobody_stops_sleeping() {
+    let worn = |day| f64::from((40..100).contains(&day) || (150..250).contains(&day));
+    let log = Log::new(1).with("sleep", 15.0, |d| vec![(0.9 * worn(d), 23.0, 450.0)]);
+    assert!(log.with_meals().mine().habits.iter().all(|it| it.changes.is_empty()));
+}
+
+/// In how many of 12 logs a change is told at all, and in how many it then vanishes for a night.
+fn told_and_vanished(aspect: Aspect, least: f64, plan: impl Fn(i64) -> Plan) -> [usize; 2] {
+    let mut counts = [0; 2];
+    for seed in 0..12 {
+        let log =
+            Log::new(seed).with("habit", 18.0, &plan).with("tea", 0.0, |_| vec![(1.0, 0.1, 5.0)]);
+        let is_told = |night: i64| {
+            let mined = mine(&log.entries, &zone(), start_of(FIRST + night, &zone()), 90.0);
+            mined.habits[0].changes.iter().any(|it| {
+                let size = match aspect {
+                    Aspect::Time => it.after.value - it.before.value,
+                    _ => (it.after.value / it.before.value).ln(),
+                };
+                it.aspect == aspect && it.confidence >= 0.9 && size.abs() * it.peak >= least
+            })
+        };
+        let nights = Vec::from_iter((TURN + 10..TURN + 80).map(is_told).skip_while(|told| !told));
+        counts[0] += usize::from(!nights.is_empty());
+        counts[1] += usize::from(nights.contains(&false));
+    }
+    counts
+}
+
+#[test]
+fn what_is_told_one_night_is_told_the_next() {
+    // Each is barely large enough, or barely sure.
+    let found = [
+        told_and_vanished(Aspect::Time, 25.0, |d| vec![(0.9, turn(d, 7.0, 7.45), 40.0)]),
+        told_and_vanished(Aspect::Duration, 1.2_f64.ln(), |d| {
+            vec![(0.6, 7.0, turn(d, 40.0, 49.0))]
+        }),
+        told_and_vanished(Aspect::Frequency, 1.3_f64.ln(), |d| {
+            vec![(turn(d, 0.85, 0.45), 7.0, 40.0)]
+        }),
+    ];
+    assert!(found.iter().all(|&[told, vanished]| told >= 8 && vanished == 0), "{found:?}");
+}
+
+#[test]
+fn a_holiday_is_no_change_while_it_lasts_either() {
+    let away = |day| f64::from((TURN..TURN + 21).contains(&day));
+    let plan = |day| vec![(0.9, 7.0 + 3.0 * away(day), 40.0)];
+    assert_eq!(told_and_vanished(Aspect::Time, 25.0, plan), [0, 0]);
 }
 
 #[test]
@@ -289,8 +329,8 @@ proptest! {
             Activity { start, end: Some(start.plus(minute % 50 * Time::MINUTE)), ..model.clone() }
         };
         let log: Vec<_> = starts.iter().map(entry).collect();
-        let mined = mine(&log, &zone(), Time::FOREVER);
-        prop_assert_eq!(&mined, &mine(log.iter().rev().chain(&log), &zone(), Time::FOREVER));
+        let mined = mine(&log, &zone(), Time::FOREVER, 90.0);
+        prop_assert_eq!(&mined, &mine(log.iter().rev().chain(&log), &zone(), Time::FOREVER, 90.0));
         prop_assert!(mined.habits.iter().all(|it| (0.0..=1.0).contains(&it.schedule.stability)));
     }
 }
@@ -301,7 +341,7 @@ fn giving_up_an_app_stops_none_of_its_habits() {
     let log = Log::new(1).with("reading", 10.0, until_the_turn(21.0));
     let mut log = log.with("walk", 10.0, until_the_turn(7.0)).with_meals().entries;
     let stops = |log: &[Activity]| {
-        let habits = mine(log, &zone(), start_of(FIRST + DAYS, &zone())).habits;
+        let habits = mine(log, &zone(), start_of(FIRST + DAYS, &zone()), 90.0).habits;
         habits.iter().flat_map(|it| &it.changes).filter(|it| it.aspect == Aspect::Stopped).count()
     };
     assert_eq!(stops(&log), 2);

@@ -9,9 +9,7 @@ use super::slots::centre;
 use super::track::Track;
 use crate::stats::rounded;
 
-/// Starts further apart than this, in minutes, are not together.
-const NEAR: f64 = 90.0;
-/// Nor are those with more than so many others between them.
+/// Starts with more than so many others between them are not together.
 const MOST_BETWEEN: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +25,7 @@ pub struct Pairing {
     pub share: f64,
 }
 
-pub(super) fn pairings(tracks: &[Track]) -> Vec<Pairing> {
+pub(super) fn pairings(tracks: &[Track], near: f64) -> Vec<Pairing> {
     // What recurs all day long is near everything.
     let slots = tracks
         .iter()
@@ -47,7 +45,7 @@ pub(super) fn pairings(tracks: &[Track]) -> Vec<Pairing> {
     let mut shared: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (index, &(minute, first, day)) in starts.iter().enumerate() {
         let soon = starts[index + 1..].iter().take(MOST_BETWEEN);
-        for &(_, then, _) in soon.take_while(|next| next.0 - minute <= NEAR) {
+        for &(_, then, _) in soon.take_while(|next| next.0 - minute <= near) {
             if slots[first].0.activity != slots[then].0.activity {
                 shared.entry((first.min(then), first.max(then))).or_default().insert(day);
             }

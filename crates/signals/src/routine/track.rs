@@ -1,12 +1,13 @@
 //! One person's occurrences of one activity, placed on the days that they belong to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use lifeworld_core::{Activity, Name, Time, Zone};
 
 use super::days::{DAY_MINUTES, Day, local};
 use super::{FEWEST_DAYS, slots};
 use crate::stats::median;
+use crate::tracker::has_word;
 
 pub struct Track<'a> {
     /// Oldest first, and never empty.
@@ -77,12 +78,12 @@ impl<'a> Track<'a> {
         })
     }
 
-    /// Whether it comes from named sources that log none of the person's other habits.
-    pub fn has_a_source_to_itself(&self, all: &[Track]) -> bool {
-        let own = BTreeSet::from_iter(self.entries.iter().map(|it| &it.source));
-        let others = all.iter().filter(|it| it.entries[0].activity != self.entries[0].activity);
-        !own.contains(&None)
-            && !others.flat_map(|it| &it.entries).any(|it| own.contains(&it.source))
+    /// Nobody gives that up, or does it on fewer nights. A baby's many naps are another matter.
+    pub fn is_nightly_sleep(&self) -> bool {
+        let name = &self.entries[0].activity;
+        let is_sleep =
+            name.split([' ', '_']).all(|it| has_word(it, "sleep asleep sleeping night main"));
+        is_sleep && !self.is_by_date && 2 * self.entries.len() <= 3 * self.counts.len()
     }
 
     /// The named source that all of it comes from, if there is one.
