@@ -73,3 +73,29 @@ fn the_first_person_becomes_the_user_once_there_is_one() {
     assert_eq!(sandbox.rows("facts --subject user", STATEMENT), hers);
     assert_eq!(sandbox.rows("facts --predicate home_state", STATEMENT), ["Bo home_state ME"]);
 }
+
+#[test]
+fn a_question_takes_aliases_and_other_spellings() {
+    let sandbox = with(&["Ines lives_in Faro", "Bo friend_of Ines", "Bo home_state ME"]);
+    sandbox.ok("entity set Ines --type User");
+    let output = |command: &str, question: &str| {
+        let output = sandbox.command(command).arg(question).output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    for (question, answer) in [
+        (r#"holds("INES", "resides_in", x)"#, "Faro"),
+        (r#"holds("the user", "liveIn", x)"#, "Faro"),
+        (r#"fact(subject: x, predicate: "moved_to", object: "faro")"#, "Ines"),
+        (r#"holds(x, "friend", "me")"#, "Bo"),
+        (r#"holds(x, "home_state", "ME")"#, "Bo"),
+        (r#"x = count : { holds("ines", "live_in", _) }"#, "1"),
+    ] {
+        assert_eq!(output("--format csv query", question), format!("x\n{answer}\n"), "{question}");
+    }
+    let proof = output("why", r#"holds("ines", "resides_in", "FARO")"#);
+    assert!(proof.starts_with(r#"holds("Ines", "lives_in", "Faro")"#), "{proof}");
+
+    sandbox.write("r.dl", ".decl home(x: symbol)\nhome(x) :- holds(_, \"resides_in\", x).");
+    let warning = output("query --rules r.dl", "home(x)");
+    assert!(warning.contains("`resides_in` is an alias of the predicate `lives_in`"), "{warning}");
+}

@@ -83,6 +83,17 @@ impl Fact {
         self.valid_from <= time && time < self.valid_to
     }
 
+    /// Contested or not, affirmed or denied.
+    pub fn is_believed_at(&self, time: Time) -> bool {
+        self.status(time) == Status::Current
+    }
+
+    /// Whether it is a row of the stock relation `current` at `time`. Stored facts are filtered by
+    /// this, so that a read need run no rules.
+    pub fn is_current(&self, time: Time) -> bool {
+        self.is_believed_at(time) && !self.negated
+    }
+
     /// The confidence, halved for each half-life since the fact was last observed, to four
     /// decimals. A fact of high impact never fades. It only orders and filters results.
     pub fn weight(&self, at: Time, ontology: &Ontology) -> f64 {

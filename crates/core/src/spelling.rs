@@ -7,6 +7,9 @@ use jiff::civil::Date;
 /// Longer text is prose, and no name.
 const LONGEST: usize = 240;
 
+/// A longer word in capitals is shouted, and no acronym.
+const LONGEST_ACRONYM: usize = 3;
+
 const FIRST_PERSON: [&str; 5] = ["i", "me", "myself", "user", "the user"];
 
 const MONTHS: [&str; 12] = [
@@ -24,10 +27,11 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 
-/// Units whose case carries no meaning. `MB` and `Mb`, or `5m` and `5M`, are different amounts.
+/// Units whose case carries no meaning, as they are best written. `MB` and `Mb`, or `5m` and `5M`, are
+/// different amounts.
 const CASELESS_UNITS: [&str; 21] = [
     "kg", "lb", "lbs", "oz", "cm", "km", "mi", "ft", "mph", "kcal", "bpm", "min", "hr", "hrs",
-    "kwh", "eur", "usd", "gbp", "chf", "cad", "aud",
+    "kWh", "EUR", "USD", "GBP", "CHF", "CAD", "AUD",
 ];
 const EXACT_UNITS: [&str; 20] = [
     "%", "g", "mg", "mcg", "µg", "m", "mm", "l", "ml", "h", "s", "ms", "°C", "°F", "W", "kW", "kB",
@@ -56,18 +60,29 @@ pub fn is_first_person(text: &str) -> bool {
 /// Among spellings of one form the lowest is the best, and code points break a tie.
 pub fn rank(text: &str) -> i64 {
     let is_loose = text.contains("  ") || text.contains(|it: char| it.is_whitespace() && it != ' ');
-    let style = if amount(text).is_some() {
-        text.bytes().filter(u8::is_ascii_digit).count() as i64
-    } else if let Some(iso) = date(text) {
-        i64::from(iso != text)
+    let (style, length) = if amount(text).is_some() {
+        let unit = text.trim_start_matches(|it: char| !it.is_alphabetic());
+        let is_miscased = caseless(unit).is_some_and(|best| best != unit);
+        (i64::from(is_miscased), text.bytes().filter(u8::is_ascii_digit).count())
+    } else if date(text).is_some_and(|iso| iso == text) {
+        (0, 0)
     } else {
+        let is_shouted = |word: &str| {
+            word.chars().filter(|it| it.is_uppercase()).count() > LONGEST_ACRONYM
+                && !word.contains(char::is_lowercase)
+        };
         match (text.contains(char::is_uppercase), text.contains(char::is_lowercase)) {
-            (true, true) => 0,
-            (true, false) => 1,
-            (false, _) => 2,
+            (true, true) => (1 + i64::from(text.split_whitespace().any(is_shouted)), 0),
+            (true, false) => (3, 0),
+            (false, _) => (4, 0),
         }
     };
-    2 * style + i64::from(is_loose)
+    2 * (style * LONGEST as i64 + length as i64) + i64::from(is_loose)
+}
+
+/// The best spelling of a unit whose case carries no meaning.
+fn caseless(unit: &str) -> Option<&'static str> {
+    CASELESS_UNITS.into_iter().find(|it| it.eq_ignore_ascii_case(unit))
 }
 
 /// In lower case, with single spaces.
@@ -95,7 +110,7 @@ fn amount(text: &str) -> Option<String> {
         ("£", "") | ("", "£") => "gbp".to_owned(),
         (sign @ ("$" | "¥" | "₹"), "") | ("", sign @ ("$" | "¥" | "₹")) => sign.to_owned(),
         (code @ ("EUR" | "USD" | "GBP" | "CHF" | "CAD" | "AUD"), "") => code.to_lowercase(),
-        ("", unit) if CASELESS_UNITS.contains(&unit.to_lowercase().as_str()) => unit.to_lowercase(),
+        ("", unit) if caseless(unit).is_some() => unit.to_lowercase(),
         ("", unit) if EXACT_UNITS.contains(&unit) => unit.to_owned(),
         _ => return None,
     };
@@ -168,8 +183,13 @@ mod tests {
             &["Große Straße 12", "GROSSE STRASSE 12"],
             &["McDonald's", "mcdonald's"],
             &["52000", "52000.0", "52,000.00"],
-            &["70 kg", "70KG", "70.0kg"],
-            &["€1,200", "1200.00 EUR"],
+            &["70 kg", "70 KG", "70 Kg", "70KG", "70.0kg"],
+            &["70.0 kg", "70 KG"],
+            &["5 kWh", "5 KWH", "5 kwh"],
+            &["12 April 1990", "12 APRIL 1990", "12 april 1990"],
+            &["John Smith", "JOHN Smith", "John SMITH", "John smith"],
+            &["IBM Research", "Ibm Research"],
+            &["€1,200", "1200.00 EUR", "1200 eur"],
             &["1990-04-12", "12 April 1990", "April 12th, 1990", "12 apr 1990", "1990/4/12"],
             &["1990-04", "April 1990"],
         ] {

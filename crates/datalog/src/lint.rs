@@ -3,7 +3,7 @@
 //! The analyses are Datalog too, but compiled by crepe: the engine cannot vouch for the rules that
 //! it is about to run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::dependency::{Use, visit_atoms};
 use crate::diagnostic::{Code, Diagnostic};
@@ -52,6 +52,8 @@ mod analysis {
 pub struct Vocabulary {
     pub known: BTreeSet<String>,
     pub sensitive: BTreeSet<String>,
+    /// Other ways to write a known one, each with that one.
+    pub aliases: BTreeMap<String, String>,
 }
 
 /// A place where a user's rule reads a predicate, or any.
@@ -179,7 +181,12 @@ fn is_restricted(rule: &Rule, atom: &Atom, term: Term) -> bool {
 fn unknown_predicates(readings: &[Reading<'_>], vocabulary: &Vocabulary) -> Vec<Diagnostic> {
     let named = readings.iter().filter_map(|reading| Some((reading.predicate?, reading.span)));
     let unknown = named.filter(|(name, _)| !vocabulary.known.contains(*name));
-    let warning = |(name, span)| {
+    let warning = |(name, span): (&str, Span)| {
+        if let Some(meant) = vocabulary.aliases.get(name) {
+            let message = format!("`{name}` is an alias of the predicate `{meant}`");
+            return Diagnostic::new(Code::UnknownPredicate, span, message)
+                .hint(format!("facts have only `{meant}`, however their claims were written"));
+        }
         let message = format!("neither the ontology nor the world has a predicate `{name}`");
         Diagnostic::new(Code::UnknownPredicate, span, message)
             .hint("predicates are written in lower snake case, as in `works_at`")

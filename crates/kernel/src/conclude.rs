@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{Beliefs, Cell, Fact, Name, Standing, Table, Time};
+use lifeworld_core::{Beliefs, Cell, Fact, Name, Table, Time};
 use lifeworld_datalog::program::{Program, RelationId};
 use lifeworld_rules::{Results, Run};
 use lifeworld_storage::Selection;
@@ -112,7 +112,7 @@ impl View<'_> {
     ) -> Result<()> {
         let Selection { whole, current, at } = selection;
         let mut keep = |fact: Fact| {
-            let is_current = fact.standing == Standing::Believed && fact.covers(at);
+            let is_current = fact.is_believed_at(at);
             if whole.contains(&fact.predicate) || is_current && current.contains(&fact.predicate) {
                 visit(fact);
             }

@@ -7,7 +7,6 @@ use lifeworld_storage::Scope;
 
 use crate::Result;
 use crate::keys::Keys;
-use crate::statistics::is_current;
 use crate::view::View;
 
 impl View<'_> {
@@ -21,7 +20,7 @@ impl View<'_> {
     ) -> Result<Vec<Fact>> {
         let (mut facts, is_full) = (Vec::new(), Cell::new(limit == 0));
         let keep = |fact: Fact| {
-            facts.extend((!is_full.get() && is_current(&fact, at)).then_some(fact));
+            facts.extend((!is_full.get() && fact.is_current(at)).then_some(fact));
             is_full.set(facts.len() >= limit);
             Ok(())
         };
@@ -54,14 +53,14 @@ impl View<'_> {
                 ledger.for_each_fact(
                     Scope { subject: Some(subject), predicate: Some(predicate) },
                     |it| {
-                        count -= usize::from(is_current(&it, at));
+                        count -= usize::from(it.is_current(at));
                         Result::<()>::Ok(())
                     },
                 )?;
             }
         }
         let derived = keys.derive_keys(unstored.keys.iter().cloned())?.facts;
-        count += derived.iter().filter(|it| is_asked(&it.predicate) && is_current(it, at)).count();
+        count += derived.iter().filter(|it| is_asked(&it.predicate) && it.is_current(at)).count();
         Ok(unstored.keeps_names().then_some(count))
     }
 }

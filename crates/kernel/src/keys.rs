@@ -58,6 +58,11 @@ impl<'a> Judge<'a> {
         Ok(Self { setup, pack, ontology, merges, deadline, groups: RefCell::default() })
     }
 
+    /// The predicates whose objects are each other's rivals.
+    pub fn single_valued(&self) -> Result<&'a BTreeSet<Name>> {
+        self.setup.single_valued(self.deadline)
+    }
+
     /// With the same names, under other rules or another ontology.
     pub fn under<'s>(&'s self, setup: &'s Setup) -> Result<Judge<'s>> {
         Judge::new(setup, Cow::Borrowed(&self.merges), self.deadline)
@@ -180,9 +185,13 @@ impl<'a> Keys<'a> {
     }
 
     /// As they are read in this key, retracted ones too, and then those that it is lent.
-    pub fn claims(&self, (subject, first): &Key) -> Result<Vec<RecordedClaim>> {
+    pub fn claims(&self, key: &Key) -> Result<Vec<RecordedClaim>> {
+        self.with_lent(self.own_claims(key)?)
+    }
+
+    pub(crate) fn own_claims(&self, (subject, first): &Key) -> Result<Vec<RecordedClaim>> {
         let (names, group) = (self.names(subject), self.group(first));
-        let own = collect(|keep| {
+        collect(|keep| {
             for subject in &names {
                 for predicate in group.iter() {
                     self.view
@@ -190,8 +199,7 @@ impl<'a> Keys<'a> {
                 }
             }
             Ok(())
-        })?;
-        self.view.with_lent(&self.merges, own)
+        })
     }
 
     pub(crate) fn claims_with_ids(

@@ -1,5 +1,6 @@
 //! What a world's claims are judged by: its zone, ontology and rules.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use lifeworld_core::policy::PolicyRule;
@@ -65,6 +66,7 @@ pub struct Setup {
     pub installed: Vec<RuleFile>,
     ontology_digest: Digest,
     pack: OnceLock<Result<Arc<Pack>>>,
+    single_valued: OnceLock<BTreeSet<Name>>,
 }
 
 impl Setup {
@@ -76,8 +78,9 @@ impl Setup {
         let mut last = Self::take_last(session, request, ledger)?;
         let installed = in_force(session, request, &last.installed, &last.setup.zone)?;
         if installed != last.setup.installed {
+            let (pack, single_valued) = (OnceLock::new(), OnceLock::new());
             last.setup =
-                Arc::new(Self { installed, pack: OnceLock::new(), ..Self::clone(&last.setup) });
+                Arc::new(Self { installed, pack, single_valued, ..Self::clone(&last.setup) });
         }
         Ok(session.last_setup.borrow_mut().insert(last).setup.clone())
     }
@@ -136,6 +139,7 @@ impl Setup {
             ontology,
             installed: Vec::new(),
             pack: OnceLock::new(),
+            single_valued: OnceLock::new(),
         };
         Ok((installed_as_of(ledger, write)?, setup))
     }
@@ -179,6 +183,16 @@ impl Setup {
             .get_or_init(|| crate::packs::compiled(&self.installed, &self.zone))
             .as_deref()
             .map_err(Error::clone)
+    }
+
+    /// The predicates whose objects the rules take for each other's rivals.
+    pub fn single_valued(&self, deadline: Option<Deadline>) -> Result<&BTreeSet<Name>> {
+        if let Some(known) = self.single_valued.get() {
+            return Ok(known);
+        }
+        let found =
+            self.pack()?.predicates("single_valued", &self.context(&Merges::new(), deadline))?;
+        Ok(self.single_valued.get_or_init(|| found))
     }
 
     /// Changes whenever the same claims might give other facts.

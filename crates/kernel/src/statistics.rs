@@ -47,7 +47,7 @@ impl<'a> Statistics<'a> {
     }
 
     pub fn add(&mut self, fact: &Fact) {
-        if !is_current(fact, self.at) {
+        if !fact.is_current(self.at) {
             return;
         }
         let ontology = &self.view.setup.ontology;
@@ -102,9 +102,4 @@ impl<'a> Statistics<'a> {
             observed.iter().map(|(name, &time)| [name.into(), time.into()]),
         )?)
     }
-}
-
-/// Whether it is an affirmed statement that is believed at `at`.
-pub fn is_current(fact: &Fact, at: Time) -> bool {
-    fact.standing == Standing::Believed && !fact.negated && fact.covers(at)
 }

@@ -6,7 +6,6 @@ use easy_ext::ext;
 use lifeworld_core::{Name, Time};
 use lifeworld_formats::did_you_mean;
 use lifeworld_kernel::conclude::{Row, read};
-use lifeworld_kernel::statistics::is_current;
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -169,7 +168,7 @@ impl View<'_> {
                 .map(|link| links.get(&link));
             for area in BTreeSet::from_iter(linked.into_iter().flatten().flatten())
                 .into_iter()
-                .filter(|_| is_current(&fact, self.now))
+                .filter(|_| fact.is_current(self.now))
             {
                 let facts = latest.entry(area).or_default();
                 facts.insert(

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use lifeworld_core::{Name, Ontology, Zone};
+use lifeworld_formats::quoted;
 use lifeworld_kernel::setup::ZoneSetting;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::beliefs::near_miss;
 use crate::{Error, Result, World};
 
 /// Sets a world's zone and ontology. What it leaves out stays as it is.
@@ -67,11 +69,9 @@ impl World {
 /// Rules look a setting up under the declared predicate, so one for an alias or a slip does nothing.
 fn unheeded_settings(ontology: &Ontology, predicates: &[Name]) -> Vec<String> {
     let warning = |written: &Name| {
-        let declared = || ontology.predicates.keys().map(Name::as_str);
-        let meant = ontology.alias_of(written).map(Name::as_str);
-        let meant = meant.or_else(|| lifeworld_formats::nearest(written, declared()))?;
-        (**written != *meant)
-            .then(|| format!("a setting for {written:?} does not apply to {meant:?}"))
+        let meant = ontology.alias_of(written).map(|it| quoted(it));
+        let meant = meant.or_else(|| near_miss(ontology, written))?;
+        Some(format!("a setting for {} does not apply to {meant}", quoted(written)))
     };
     predicates.iter().filter_map(warning).collect()
 }

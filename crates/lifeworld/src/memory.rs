@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use lifeworld_core::{Claim, ClaimDraft, EntityUpdate, NOTE, Name};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::Keys;
-use lifeworld_kernel::statistics::is_current;
 use lifeworld_kernel::view;
 use lifeworld_kernel::write::Writer;
 use schemars::JsonSchema;
@@ -197,7 +196,7 @@ impl Memory<'_> {
     pub fn read_graph(self) -> Result<Graph> {
         let (view, mut facts) = (self.0.view()?, Vec::new());
         view.for_each_fact(None, None, |fact| {
-            facts.extend(is_current(&fact, view.now).then_some(fact));
+            facts.extend(fact.is_current(view.now).then_some(fact));
             Ok(())
         })?;
         Ok(graph(&view.catalogue()?, Keys::new(&view)?.each_once(facts)?))
@@ -223,7 +222,7 @@ impl Memory<'_> {
         let mut facts = Vec::new();
         for id in &ids {
             facts.extend(view.current_facts(Some(id), None, view.now, usize::MAX)?);
-            facts.extend(view.facts_naming(id)?.into_iter().filter(|it| is_current(it, view.now)));
+            facts.extend(view.facts_naming(id)?.into_iter().filter(|it| it.is_current(view.now)));
         }
         facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         facts.dedup();

@@ -7,7 +7,7 @@ use lifeworld::{
     AreasQuery, Conflict, ConflictsQuery, Drift, EntityState, FactExplanation, HypothesesQuery,
     Hypothesis, LifeArea, Result, Routine, RoutinesQuery, World,
 };
-use lifeworld_core::{Activity, Fact, Name, Observation, Standing, Time, Zone};
+use lifeworld_core::{Activity, Fact, Name, Observation, Time, Zone};
 
 const MOST_SUBJECTS: usize = 30;
 const MOST_FACTS: usize = 1000;
@@ -151,7 +151,7 @@ impl Timeline {
 /// first, and then its latest.
 fn choose(facts: &mut Vec<Fact>, now: Time, most: usize, a_predicate: usize) {
     facts.sort_by_key(|fact| {
-        let is_current = fact.standing == Standing::Believed && fact.covers(now);
+        let is_current = fact.is_believed_at(now);
         Reverse((is_current, is_current && fact.contested, fact.valid_from))
     });
     let mut turns = HashMap::<Name, usize>::new();

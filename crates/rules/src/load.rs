@@ -135,10 +135,7 @@ impl Run<'_> {
         at: Time,
         ontology: &Ontology,
     ) -> Result<(), RulesError> {
-        let current = beliefs
-            .facts
-            .iter()
-            .filter(|it| it.standing == Standing::Believed && !it.negated && it.covers(at));
+        let current = beliefs.facts.iter().filter(|it| it.is_current(at));
         let rows = current.map(|it| {
             [
                 (&it.subject).into(),

@@ -215,3 +215,18 @@ fn streamed_facts_equal_those_of_a_whole_derivation() {
     let streamed = StreamReader::try_new(&stream[..], None).unwrap().next().unwrap().unwrap();
     assert_eq!(streamed.columns(), whole.columns());
 }
+
+#[test]
+fn the_ontology_may_set_what_only_the_runs_rules_declare() {
+    let folder = inbox("kim,me,likes,tea,2024\n");
+    let rules = r#"declare_setting("cups", 1, 0, 9, "world", "How many cups are usual.").
+        .decl usual(drink: symbol, cups: symbol)
+        .output usual
+        usual(drink, to_string(to_number(n))) :- holds(_, "likes", drink), setting("cups", n)."#;
+    folder.write("cups.dl", rules);
+    folder.write("o.yaml", "settings: {cups: 3}");
+    assert!(folder.refused(&format!("{NIGHT} --ontology o.yaml")).contains("cups"));
+    folder.ok(&format!("{NIGHT} --ontology o.yaml --rules cups.dl"));
+    let usual = folder.parquet("history/rule_usual/snapshot=1/part-0.parquet", &["drink", "cups"]);
+    assert_eq!(usual, ["tea 3"]);
+}

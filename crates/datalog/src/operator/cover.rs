@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::groups::{self, Item};
-use super::{Kind, Operator};
+use super::{Kind, Operator, keys, least};
 use crate::rows::Rows;
 use crate::symbols::Symbols;
 use crate::value::Word;
@@ -31,6 +31,8 @@ pub(super) fn cover<E: Send + Sync>(
 ) -> Result<Vec<Word>, E> {
     let (items, others) = groups::paired(operator, rows, others, symbols);
     let wanted = operator.kind == Kind::Intersect;
+    let order =
+        (!operator.least.is_empty()).then(|| keys::of(&operator.least, rows, None, Some(symbols)));
     let (bytes, refusal) = (AtomicUsize::new(0), OnceLock::new());
     let goes_on = || refusal.get().is_none();
     let words = groups::each(&items, &others, |counted: &mut usize, group, others, out| {
@@ -46,7 +48,10 @@ pub(super) fn cover<E: Send + Sync>(
                 }
             }
         };
-        if others.len() <= FEW || group.len() == 1 {
+        if let Some(order) = &order {
+            let kept = |item: &Item, from, to| part(item, from, to, false);
+            least::sweep(group, others, order, kept, goes_on);
+        } else if others.len() <= FEW || group.len() == 1 {
             group.iter().take_while(|_| goes_on()).for_each(|item| scan(item, others, &mut part));
         } else {
             sweep(group, others, &mut part, goes_on);
@@ -131,18 +136,18 @@ fn sweep(
 }
 
 /// The starts and ends of items that are sorted by start, in order.
-struct Timeline<'a> {
+pub(super) struct Timeline<'a> {
     items: &'a [Item],
     started: usize,
     ends: BinaryHeap<Reverse<(u64, usize)>>,
 }
 
 impl<'a> Timeline<'a> {
-    fn new(items: &'a [Item]) -> Self {
+    pub fn new(items: &'a [Item]) -> Self {
         Self { items, started: 0, ends: BinaryHeap::new() }
     }
 
-    fn next_change(&self) -> Option<u64> {
+    pub fn next_change(&self) -> Option<u64> {
         self.items
             .get(self.started)
             .map(|item| item.from)
@@ -151,7 +156,7 @@ impl<'a> Timeline<'a> {
             .min()
     }
 
-    fn start(&mut self, now: u64) -> Option<(usize, &'a Item)> {
+    pub fn start(&mut self, now: u64) -> Option<(usize, &'a Item)> {
         let index = self.started;
         let item = self.items.get(index).filter(|item| item.from == now)?;
         self.ends.push(Reverse((item.to, index)));
@@ -159,7 +164,7 @@ impl<'a> Timeline<'a> {
         Some((index, item))
     }
 
-    fn end(&mut self, now: u64) -> Option<(usize, &'a Item)> {
+    pub fn end(&mut self, now: u64) -> Option<(usize, &'a Item)> {
         let &Reverse((_, index)) = self.ends.peek().filter(|end| end.0.0 == now)?;
         self.ends.pop();
         Some((index, &self.items[index]))
@@ -168,7 +173,7 @@ impl<'a> Timeline<'a> {
 
 /// A set of items that finds the highest level overall, within a side, or outside one.
 #[derive(Default)]
-struct Sides {
+pub(super) struct Sides {
     /// (side, level, index) of every item.
     all: BTreeSet<(u64, u64, usize)>,
     /// (level, index, side) of each side's top item.
@@ -176,7 +181,7 @@ struct Sides {
 }
 
 impl Sides {
-    fn insert(&mut self, side: u64, level: u64, index: usize) {
+    pub fn insert(&mut self, side: u64, level: u64, index: usize) {
         let (old, new) = (self.top_entry(side), (level, index, side));
         self.all.insert((side, level, index));
         if old < Some(new) {
@@ -185,7 +190,7 @@ impl Sides {
         }
     }
 
-    fn remove(&mut self, side: u64, level: u64, index: usize) {
+    pub fn remove(&mut self, side: u64, level: u64, index: usize) {
         self.all.remove(&(side, level, index));
         if self.tops.remove(&(level, index, side)) {
             let successor = self.top_entry(side);
@@ -198,11 +203,11 @@ impl Sides {
         (found == side).then_some((level, index, side))
     }
 
-    fn top_of(&self, side: u64) -> Option<usize> {
+    pub fn top_of(&self, side: u64) -> Option<usize> {
         self.top_entry(side).map(|entry| entry.1)
     }
 
-    fn top(&self, except: Option<u64>) -> Option<usize> {
+    pub fn top(&self, except: Option<u64>) -> Option<usize> {
         self.tops.iter().rev().find(|entry| Some(entry.2) != except).map(|entry| entry.1)
     }
 }

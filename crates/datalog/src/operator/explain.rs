@@ -146,8 +146,9 @@ impl Operator {
             .chain(identity.iter().map(|&column| Origin::Carried(column)));
         let verbose = Operator { output: origins.collect(), ..self.clone() };
         let narrowed = Rows::from_words(rows.arity(), candidates.concat());
-        // Only a number depends on rows outside its own group.
-        let first = if self.kind == Kind::Enumerate { rows } else { &narrowed };
+        // Only a number, or being the least, depends on rows that are no candidates.
+        let needs_all = self.kind == Kind::Enumerate || !self.least.is_empty();
+        let first = if needs_all { rows } else { &narrowed };
         let results =
             verbose.apply(&if whole_row { vec![first, others] } else { vec![first] }, symbols);
 

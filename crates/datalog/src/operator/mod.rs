@@ -11,6 +11,7 @@ mod explain;
 mod fold;
 mod groups;
 mod keys;
+mod least;
 mod naive;
 mod next;
 mod overlap;
@@ -44,6 +45,8 @@ pub struct Operator {
     axis: Box<[Pair]>,
     unlike: Option<Pair>,
     rank: Rank,
+    /// What `least` names, and then every column, to break ties. Empty without that role.
+    least: Box<[Pair]>,
     folds: Box<[Fold]>,
     output: Box<[Origin]>,
 }
@@ -93,7 +96,8 @@ impl Operator {
     }
 
     /// Whether the output keeps every column that tells its rows apart, and so has no repeats.
-    pub fn gives_distinct_rows(&self) -> bool {
+    /// `has_others` is false if the last input is empty.
+    pub fn gives_distinct_rows(&self, has_others: bool) -> bool {
         let carries = |column| self.output.contains(&Origin::Carried(column));
         let has_first_result = self.output.contains(&Origin::Made(0));
         let has_group = self.by.iter().all(|pair| carries(pair.own));
@@ -102,8 +106,18 @@ impl Operator {
             Kind::Fold => has_group,
             Kind::Sweep | Kind::Coalesce | Kind::Connect => has_group && has_first_result,
             Kind::Next | Kind::Enumerate => has_row,
+            Kind::Subtract if self.cuts_nothing(has_others) => {
+                let is_end = |column| self.axis.iter().position(|pair| pair.own == column);
+                let keeps = |end| self.output.contains(&Origin::Made(end));
+                (0..self.types[0].len()).all(|it| carries(it) || is_end(it).is_some_and(keeps))
+            }
             Kind::Intersect | Kind::Subtract | Kind::Overlap => false,
         }
+    }
+
+    /// Of a subtraction.
+    fn cuts_nothing(&self, has_others: bool) -> bool {
+        !has_others && self.least.is_empty()
     }
 
     /// The output, in no particular order and perhaps with repeats.
@@ -124,6 +138,7 @@ impl Operator {
         let words = match self.kind {
             _ if rows.is_empty() => Vec::new(),
             Kind::Intersect | Kind::Overlap | Kind::Next if others.is_empty() => Vec::new(),
+            Kind::Subtract if self.cuts_nothing(!others.is_empty()) => self.uncut(rows),
             Kind::Fold => sweep::fold(self, rows),
             Kind::Sweep => sweep::sweep(self, rows),
             Kind::Coalesce => sweep::coalesce(self, rows),
@@ -134,6 +149,18 @@ impl Operator {
             Kind::Connect => connect::connect(self, rows, symbols),
         };
         Ok(Rows::from_words(self.output.len(), words))
+    }
+
+    /// Each row over its own interval, unless that is empty.
+    fn uncut(&self, rows: &Rows) -> Vec<Word> {
+        let mut out = Vec::with_capacity(rows.len() * self.output.len());
+        for row in rows.iter() {
+            let [from, to] = self.own_interval(row);
+            if from < to {
+                self.emit(&mut out, row, &[from, to].map(|end| self.axis_word(end)));
+            }
+        }
+        out
     }
 
     fn enumerate(&self, rows: &Rows, symbols: &Symbols) -> Vec<Word> {

@@ -45,6 +45,25 @@ impl Operator {
                 }
                 runs
             }
+            Kind::Subtract if !self.least.is_empty() => {
+                let is_mate = |mate: &Row<'_>| {
+                    self.by.iter().chain(&self.unlike).all(|pair| mate[pair.own] == row[pair.own])
+                };
+                let is_clear = |mate: Row<'_>, instant| {
+                    let beats = |other| {
+                        self.counts_for(mate, other, symbols)
+                            && contains(self.other_interval(other), instant)
+                    };
+                    contains(self.own_interval(mate), instant) && !others.iter().any(beats)
+                };
+                let cuts = (rows.iter().map(|mate| self.own_interval(mate)))
+                    .chain(others.iter().map(|other| self.other_interval(other)));
+                self.segments(cuts, |instant| {
+                    let clear = rows.iter().filter(is_mate).filter(|it| is_clear(it, instant));
+                    let least = clear.min_by(|a, b| compare(&self.least, a, b, symbols));
+                    (least == Some(row)).then(Vec::new)
+                })
+            }
             Kind::Intersect | Kind::Subtract => {
                 let own = self.own_interval(row);
                 let kept = |instant| at(instant).next().is_some() == (self.kind == Kind::Intersect);
@@ -120,6 +139,7 @@ impl Operator {
     ) -> Vec<Vec<Word>> {
         let mut instants: Vec<u64> = intervals.flatten().collect();
         instants.sort_unstable();
+        instants.dedup();
         let mut changes: Vec<_> =
             instants.into_iter().map(|instant| (instant, values(instant))).collect();
         changes.dedup_by(|later, earlier| later.1 == earlier.1);

@@ -106,6 +106,7 @@ impl Kind {
         if self.compares_rows() {
             roles.extend(["unlike"].into_iter().chain(RANKS.map(|rank| rank.0)).chain(["own"]));
         }
+        roles.extend((self == Self::Subtract).then_some("least"));
         roles
     }
 }
@@ -154,7 +155,7 @@ impl<'a> Resolver<'a> {
         };
         let axis = self.axis();
         let unlike = self.sized("unlike", 1).and_then(|names| self.pairs(names, names).pop());
-        let (rank, folds) = (self.rank(), self.folds());
+        let (rank, least, folds) = (self.rank(), self.least(), self.folds());
         if self.kind.results() > 0 {
             let ty = axis.first().map_or(Type::Number, |pair| pair.ty);
             let names = self.required("as", self.kind.results());
@@ -185,6 +186,7 @@ impl<'a> Resolver<'a> {
             axis: axis.into(),
             unlike,
             rank,
+            least: least.into(),
             folds: folds.into(),
             output: output.into(),
         }
@@ -254,6 +256,14 @@ impl<'a> Resolver<'a> {
                 Rank::default()
             }
         }
+    }
+
+    fn least(&mut self) -> Vec<Pair> {
+        let Some(names) = self.role("least") else { return Vec::new() };
+        let first = self.first;
+        let named = names.iter().filter_map(|&name| self.column(first, name));
+        let all = first.columns.iter().map(|column| column.ty).enumerate();
+        named.chain(all).map(|(own, ty)| Pair { own, other: own, ty }).collect()
     }
 
     fn folds(&mut self) -> Vec<Fold> {

@@ -97,8 +97,12 @@ const CALLS: &[&str] = &[
     "side from to = intersect; during from to; unlike side; at_least rank weight from",
     "side from to = intersect; by weight rank; during from to; below side",
     "key side from to rank = subtract; by key; during from to",
+    "key side from to rank weight = subtract; by key; during from to",
     "key side from to rank = subtract; during from to; unlike side; above weight rank",
     "key from to = subtract; by key; during from to; unlike side; at_most rank; own to",
+    "key side from to rank weight = subtract; by key; during from to; unlike side; above rank; least weight",
+    "side from to weight = subtract; during from to; unlike side; at_most rank; own to; least weight rank",
+    "key from to rank = subtract; by key; during from to; least side",
     "key from to weight = sweep; by key; during from to; log_sum weight",
     "key side from to other_rank other_weight = overlap; by key; during from to",
     "key side from rank later = next; by key; after from; as later",
@@ -115,12 +119,13 @@ proptest! {
 
     #[test]
     fn kernels_follow_their_definitions(first in inputs(24), second in inputs(24)) {
-        for call in CALLS {
+        let none = rows([]);
+        for (call, second) in CALLS.iter().flat_map(|call| [(call, &second), (call, &none)]) {
             let operator = operator(call).unwrap();
-            let inputs = &[&first, &second][..operator.inputs.len()];
+            let inputs = &[&first, second][..operator.inputs.len()];
             let output = operator.apply(inputs, &symbols());
             prop_assert_eq!(set(&output), set(&operator.naive(inputs, &symbols())), "{}", call);
-            prop_assert!(!operator.gives_distinct_rows() || set(&output).len() == output.len(), "{}", call);
+            prop_assert!(!operator.gives_distinct_rows(!second.is_empty()) || set(&output).len() == output.len(), "{}", call);
         }
     }
 
@@ -135,7 +140,7 @@ proptest! {
                 prop_assert!(!witnesses.is_empty(), "{}", call);
                 prop_assert!(witnesses.iter().all(|(input, row)| set(inputs[*input]).contains(row)), "{}", call);
                 // A number counts rows that are no witnesses, and a segment may owe its ends to them.
-                if !["enumerate", "sweep"].contains(&operator.name()) {
+                if !["enumerate", "sweep"].contains(&operator.name()) && !call.contains("; least") {
                     let [own, theirs] = [0, 1].map(|id| rows(witnesses.iter().filter(|w| w.0 == id).map(|w| w.1.clone())));
                     let again = operator.naive(&[&own, &theirs][..inputs.len()], &symbols);
                     prop_assert!(set(&again).contains(&output), "{}", call);
@@ -208,6 +213,17 @@ fn rows_that_do_not_change_are_not_visited() {
     assert!(intersect.apply(&inputs, &symbols()).is_empty());
     let next = operator("later = next; after from; unlike side; above rank; as later").unwrap();
     assert_eq!(set(&next.apply(&inputs, &symbols())), BTreeSet::from([vec![3 * N]]));
+}
+
+#[test]
+fn only_the_least_of_many_interrupted_rows_is_followed() {
+    const N: Word = 40_000;
+    let long = rows((0..N).map(|i| interval(0, 0, 2 * N, i)));
+    let flickering = rows((0..N).map(|i| interval(1, 2 * i, 2 * i + 1, N / 2)));
+    let call = "from to rank = subtract; during from to; unlike side; above rank; least rank";
+    let output = operator(call).unwrap().apply(&[&long, &flickering], &symbols());
+    let turns = (0..2 * N).map(|at| vec![at, at + 1, if at % 2 == 0 { N / 2 } else { 0 }]);
+    assert_eq!(set(&output), turns.collect());
 }
 
 #[test]

@@ -17,6 +17,7 @@ fn diagnosed(text: &str, warnings: bool) -> Vec<String> {
     let vocabulary = Vocabulary {
         known: ["works_at", "takes"].map(String::from).into(),
         sensitive: ["takes".to_owned()].into(),
+        ..Vocabulary::default()
     };
     checked.diagnostics.extend(lint(&checked.program, &vocabulary, warnings));
     checked.diagnostics.retain(|one| warnings || one.is_error());

@@ -119,6 +119,30 @@ impl Stretch {
         claims.into_iter().filter(|_| self.axis == Axis::Time).filter(counts).map(heard).min()
     }
 
+    /// Whether one of the stretch's `claims` was made after another witness's had begun, and starts
+    /// before that. Its end may then depend on claims that have ended, so the stretch is not enough.
+    pub fn has_late_import<'a>(&self, claims: impl IntoIterator<Item = &'a RecordedClaim>) -> bool {
+        let mut claims = Vec::from_iter(claims.into_iter().filter(|_| self.axis == Axis::Time));
+        claims.sort_unstable_by_key(|it| std::cmp::Reverse(it.claim.valid_from));
+        let voice = |it: &'a RecordedClaim| (it.witness(), it.claim.confirmed);
+        // Of the claims that start later: the next, and the next in another voice than that one's.
+        let mut next: [Option<&RecordedClaim>; 2] = [None; 2];
+        for together in claims.chunk_by(|a, b| a.claim.valid_from == b.claim.valid_from) {
+            let is_late = |it: &&'a RecordedClaim| {
+                let mut others =
+                    next.into_iter().flatten().filter(|other| voice(other) != voice(it));
+                others.any(|other| other.claim.valid_from < it.claim.observed_at)
+            };
+            if together.iter().any(is_late) {
+                return true;
+            }
+            for &it in together {
+                next = [Some(it), next.into_iter().flatten().find(|old| voice(old) != voice(it))];
+            }
+        }
+        false
+    }
+
     /// Whether a claim or fact that it has given this place still lies within it.
     pub fn keeps(&self, place: i64) -> bool {
         self.axis == Axis::Object || place >= self.from.micros()

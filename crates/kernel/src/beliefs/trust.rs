@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{
-    Cardinality, Entry, EntryKind, LearntTrust, Name, Recorded, RecordedClaim, Time,
-};
+use lifeworld_core::{Entry, EntryKind, LearntTrust, Name, Recorded, RecordedClaim, Time};
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
 use crate::keys::{Key, Keys};
@@ -35,7 +33,8 @@ fn learn(session: &Session, recorded: &Recorded) -> Result<LearntTrust> {
     }
     let (pack, ontology, merges) = (view.setup.pack()?, &view.setup.ontology, view.merges()?);
     let context = view.setup.context(&merges, None);
-    let has_one_value = |it: &Name| ontology.predicate(it).cardinality() != Cardinality::Many;
+    let single_valued = view.setup.single_valued(None)?;
+    let has_one_value = |it: &Name| single_valued.contains(it);
     let mut answers = Vec::new();
     side_by_side(
         |start| view.in_chunks(&merges, |it| view.feed_all(&merges, has_one_value, it), start),

@@ -201,10 +201,12 @@ impl History<'_> {
         }
         chosen.extend((start..self.acts.len()).filter(|&index| !self.acts[index].is_retraction));
         let claims = chosen.iter().map(|&index| self.acts[index].stored);
-        let since = stretch.overrulable_from(judge, claims, self.acts[start].recorded.write);
-        let is_enough = since.is_none_or(|since| {
-            self.confirmed.range((since, 0)..).all(|(_, index)| chosen.contains(index))
-        });
+        let since =
+            stretch.overrulable_from(judge, claims.clone(), self.acts[start].recorded.write);
+        let is_enough = !stretch.has_late_import(claims)
+            && since.is_none_or(|since| {
+                self.confirmed.range((since, 0)..).all(|(_, index)| chosen.contains(index))
+            });
         for index in start..self.acts.len() {
             self.confirmed.remove(&(self.acts[index].stored.claim.observed_at, index));
         }

@@ -3,42 +3,53 @@
 //! If Ines is married to Tomas, a claim that Tomas married Eva is in his key and bears on hers. So
 //! her key is lent the claims of his, and the rules believe only what stands on both sides.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use lifeworld_core::{Name, RecordedClaim};
 use lifeworld_rules::Merges;
 
 use crate::Result;
-use crate::beliefs::canonical;
 use crate::keys::{Key, Keys};
 use crate::view::View;
 
 impl View<'_> {
-    /// Adds to the readings of whole keys the claims that those keys are lent.
+    /// [`Keys::with_lent`], without sorting out the merges where nothing is to be lent.
     pub(crate) fn with_lent(
         &self,
         merges: &Merges,
-        mut claims: Vec<RecordedClaim>,
+        claims: Vec<RecordedClaim>,
     ) -> Result<Vec<RecordedClaim>> {
-        let (ontology, mut sides) = (&self.setup.ontology, BTreeSet::new());
-        for run in claims.chunk_by(|a, b| a.claim.predicate == b.claim.predicate) {
+        let borrows =
+            |run: &[RecordedClaim]| self.setup.ontology.needs_other_side(&run[0].claim.predicate);
+        if by_predicate(&claims).any(borrows) {
+            Keys::with_merges(self, Cow::Borrowed(merges))?.with_lent(claims)
+        } else {
+            Ok(claims)
+        }
+    }
+}
+
+fn by_predicate(claims: &[RecordedClaim]) -> impl Iterator<Item = &[RecordedClaim]> {
+    claims.chunk_by(|a, b| a.claim.predicate == b.claim.predicate)
+}
+
+impl Keys<'_> {
+    /// Adds to the readings of whole keys the claims that those keys are lent.
+    pub(crate) fn with_lent(&self, mut claims: Vec<RecordedClaim>) -> Result<Vec<RecordedClaim>> {
+        let mut sides = BTreeSet::new();
+        for run in by_predicate(&claims) {
             let predicate = &run[0].claim.predicate;
-            if let Some(inverse) =
-                ontology.inverse(predicate).filter(|_| ontology.needs_other_side(predicate))
-            {
-                let merged = |name| canonical(merges, name).clone();
+            let inverse = self.ontology.inverse(predicate);
+            if let Some(inverse) = inverse.filter(|_| self.ontology.needs_other_side(predicate)) {
                 sides.extend(run.iter().filter(|it| !it.claim.is_lent()).map(|it| {
-                    (
-                        merged(&it.claim.subject),
-                        predicate.clone(),
-                        merged(&it.claim.object),
-                        inverse,
-                    )
+                    let other = self.of(&it.claim.object, inverse);
+                    (self.name(&it.claim.subject), predicate.clone(), other)
                 }));
             }
         }
-        for (subject, predicate, other, inverse) in sides {
-            for mut lent in self.readings_of(merges, &other, inverse)? {
+        for (subject, predicate, other) in sides {
+            for mut lent in self.own_claims(&other)? {
                 lent.claim.lend_to(&subject, &predicate);
                 claims.push(lent);
             }
@@ -46,25 +57,6 @@ impl View<'_> {
         Ok(claims)
     }
 
-    /// Those of one key, where `subject` is a merged name.
-    fn readings_of(
-        &self,
-        merges: &Merges,
-        subject: &Name,
-        predicate: &Name,
-    ) -> Result<Vec<RecordedClaim>> {
-        let ontology = &self.setup.ontology;
-        let mut readings =
-            ontology.readings(self.claims_about(merges, subject, Some(predicate))?);
-        let group = ontology.rival_group(predicate);
-        readings.retain(|it| {
-            canonical(merges, &it.claim.subject) == subject && group.contains(&it.claim.predicate)
-        });
-        Ok(readings)
-    }
-}
-
-impl Keys<'_> {
     /// The keys that are lent the claims of this one.
     pub(crate) fn borrowers(&self, key: &Key) -> Result<BTreeSet<Key>> {
         let borrower = |predicate: &Name| {
@@ -73,7 +65,7 @@ impl Keys<'_> {
         if self.group(&key.1).iter().all(|it| borrower(it).is_none()) {
             return Ok(BTreeSet::new());
         }
-        let readings = self.view.readings_of(&self.merges, &key.0, &key.1)?;
+        let readings = self.own_claims(key)?;
         Ok(readings
             .iter()
             .filter_map(|it| Some(self.of(&it.claim.object, borrower(&it.claim.predicate)?)))

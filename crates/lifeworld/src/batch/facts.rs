@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lifeworld_core::{
-    Activity, Beliefs, Cardinality, EntryKind, Name, Observation, Ontology, Recorded,
-    RecordedClaim, SAME_AS, Time,
+    Activity, Beliefs, EntryKind, Name, Observation, Ontology, Recorded, RecordedClaim, SAME_AS,
+    Time,
 };
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::conclude::{ids, read};
@@ -76,7 +76,8 @@ fn learn_trust(claims: &[RecordedClaim], setup: &Setup) -> Result<BTreeMap<Name,
     let shown = Vec::from_iter(shown.cloned());
     let merges = merges(&shown, setup)?;
     let (context, mut polled) = (setup.context(&merges, None), ontology.readings(shown));
-    polled.retain(|it| ontology.predicate(&it.claim.predicate).cardinality() != Cardinality::Many);
+    let single_valued = setup.single_valued(None)?;
+    polled.retain(|it| single_valued.contains(&it.claim.predicate));
     let answers = by_subjects(polled, &context, |chunk| Ok(pack.poll_answers(chunk, &context)?))?;
     Ok(pack.learn_trust(&answers.concat(), ontology)?.by_source())
 }

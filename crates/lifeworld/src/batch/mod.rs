@@ -121,10 +121,11 @@ impl Batch {
     fn model(&self, report: &mut BatchReport) -> Result<World> {
         let mut model = World::in_memory()?;
         model.set_now(Some(self.now.unwrap_or_else(|| model.now())));
+        // First, since the ontology may set what they declare.
+        model.session.rules.clone_from(&self.rules);
         report.warnings = model
             .init(&Init { ontology: self.ontology.clone(), timezone: self.timezone.clone() })?
             .warnings;
-        model.session.rules.clone_from(&self.rules);
         if let Some(folder) = &self.workspace {
             report.warnings.extend(model.load_workspace(folder)?);
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use easy_ext::ext;
-use lifeworld_core::{ConflictMember, Digest, Name, Rivalry, Standing, Time};
+use lifeworld_core::{ConflictMember, Digest, Name, Rivalry, Time};
 use lifeworld_kernel::keys::statement_of;
 use lifeworld_kernel::view::{self, View};
 use schemars::JsonSchema;
@@ -207,7 +207,7 @@ impl View<'_> {
     ) -> Result<HashMap<(Name, Name, Name, bool), Fact>> {
         let mut facts = Vec::new();
         let mut keep = |fact: lifeworld_core::Fact| {
-            let is_believed = fact.standing == Standing::Believed && fact.covers(at);
+            let is_believed = fact.is_believed_at(at);
             facts
                 .extend((is_believed && statements.contains(&statement_of(&fact))).then_some(fact));
             Ok(())

@@ -17,5 +17,5 @@ pub use conflicts::{Conflict, ConflictKind, ConflictsQuery};
 pub(crate) use evidence::EvidenceKeys;
 pub use facts::{Evidence, Fact, FactsQuery};
 pub(crate) use inconsistent::ConsistencyView;
-pub(crate) use near_misses::warn_of_near_misses;
+pub(crate) use near_misses::{near_miss, warn_of_near_misses};
 pub use retract::{Retract, Retracted};

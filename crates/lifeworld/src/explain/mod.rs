@@ -95,7 +95,7 @@ pub struct Rival {
     pub statement: Statement,
     /// What the fact did: `beat`, `lost` or `contests`.
     pub result: String,
-    /// The step of the belief rules: `ending`, `settling`, `doubt`, `recency`, `vote`, `news` or `contest`.
+    /// The step of the belief rules: `ending`, `settling`, `doubt`, `recency`, `vote`, `news`, `date` or `contest`.
     pub rule: String,
     /// The stock file that has the step.
     pub rule_file: String,
@@ -293,6 +293,7 @@ fn rivals(keys: &Keys, fact: &lifeworld_core::Fact, at: Time) -> Result<(Vec<Riv
         let file = match rule.as_str() {
             "ending" | "settling" => &rule,
             "recency" => "revising",
+            "date" => "undated",
             _ => "judging",
         };
         Rival {

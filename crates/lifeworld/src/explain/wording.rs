@@ -21,12 +21,15 @@ pub(super) fn summary(explanation: &FactExplanation, zone: &Zone) -> String {
         (None, Some(to)) => format!(" until {}", day(to)),
         (None, None) => String::new(),
     };
-    let sure = format!("{}% sure", (fact.confidence * 100.0).round());
+    let percent = |confidence: f64| format!("{}% sure", (confidence * 100.0).round());
+    // A loser's own confidence is what its rivals have left of this.
+    let claimed = claims.iter().map(|it| it.confidence).reduce(f64::max);
+    let (sure, claimed) = (percent(fact.confidence), percent(claimed.unwrap_or(fact.confidence)));
     let standing = match fact.status {
         Status::Past => format!("held{span}, {sure}"),
         Status::Upcoming => format!("is expected{span}, {sure}"),
-        Status::Superseded => format!("is not believed: it was claimed{span}, {sure}"),
-        Status::Hypothesis => format!("is doubted: it was claimed{span}, {sure}"),
+        Status::Superseded => format!("is not believed: it was claimed{span}, {claimed}"),
+        Status::Hypothesis => format!("is doubted: it was claimed{span}, {claimed}"),
         Status::Retracted => format!("was retracted: it had been claimed{span}"),
         _ => format!("is believed{span}, {sure}"),
     };
@@ -82,6 +85,7 @@ fn meeting(rivals: &[&Rival], own: &Statement) -> String {
         "recency" => "a source's latest word stands, or the surer of two as recent",
         "vote" => "a side that clearly outweighs the other wins",
         "news" => "in a close call, a stated start is news to those who spoke before it",
+        "date" => "in a close call, a word with a date is taken over one with none",
         _ => {
             return format!(
                 " It is contested by {names}: no rule decides between them, so the user must."

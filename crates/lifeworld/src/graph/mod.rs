@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use lifeworld_core::{Name, Standing, Time};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::keys::Keys;
-use lifeworld_kernel::statistics::is_current;
 use lifeworld_kernel::view::{self, View, collect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -135,7 +134,7 @@ impl World {
 
         let naming = |name: &Name| {
             let mut facts = view.facts_naming(name)?;
-            facts.retain(|fact| is_current(fact, view.now));
+            facts.retain(|fact| fact.is_current(view.now));
             Result::<_>::Ok(facts)
         };
         let shareable = listed(&view, "shared_predicate")?;

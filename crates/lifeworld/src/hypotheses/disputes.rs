@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{
-    Cardinality, ConflictMember, Digest, Fact, Name, RecordedClaim, Standing, Time,
-};
+use lifeworld_core::{Cardinality, ConflictMember, Digest, Fact, Name, RecordedClaim, Time};
 use lifeworld_kernel::feeds::Feed;
 use lifeworld_kernel::keys::{Key, Keys, Statement, statement_of};
 use lifeworld_rules::Run;
@@ -51,27 +49,21 @@ fn load_open(keys: &Keys, now: Time, run: &mut Run) -> Result<()> {
 }
 
 fn load_ruled(keys: &Keys, run: &mut Run) -> Result<()> {
-    let setup = &keys.view.setup;
-    let is_serious = |predicate: &Name| {
-        setup.ontology.predicate(predicate).is_high_impact() || setup.vetoed.contains(predicate)
-    };
-    // Users' rules may make more predicates serious than the ontology does.
-    let takes_all = !setup.pack()?.has_stock_beliefs();
     let mut rulings = BTreeMap::<_, BTreeSet<Time>>::new();
     keys.view.for_each_claim(
         ClaimFilter::Ruled,
         |RecordedClaim { claim, retraction, .. }| {
-            if takes_all || keys.group(&claim.predicate).iter().any(is_serious) {
-                let times = claim
-                    .confirmed
-                    .then_some(claim.observed_at)
-                    .into_iter()
-                    .chain(retraction.map(|it| it.recorded.at));
-                rulings.entry(keys.of(&claim.subject, &claim.predicate)).or_default().extend(times);
-            }
+            let confirmed = claim.confirmed.then_some(claim.observed_at);
+            let times = confirmed.into_iter().chain(retraction.map(|it| it.recorded.at));
+            rulings.entry(keys.of(&claim.subject, &claim.predicate)).or_default().extend(times);
             Ok(())
         },
     )?;
+    // Users' rules may make a predicate serious by what is claimed, so under those every key is judged.
+    if !rulings.is_empty() && keys.pack.has_stock_beliefs() {
+        let serious = keys.pack.predicates("serious_predicate", &keys.context())?;
+        rulings.retain(|key, _| keys.group(&key.1).iter().any(|it| serious.contains(it)));
+    }
 
     keys.in_chunks(rulings.keys().cloned(), |mut chunk| {
         chunk.retain(|(_, claims)| claims.len() > 1);
@@ -114,11 +106,7 @@ fn as_before(stored: &RecordedClaim, ruling: Time) -> Option<RecordedClaim> {
 }
 
 fn outcome(facts: Option<&Vec<Fact>>, at: Time) -> &'static str {
-    match facts
-        .into_iter()
-        .flatten()
-        .find(|fact| fact.standing == Standing::Believed && fact.covers(at))
-    {
+    match facts.into_iter().flatten().find(|fact| fact.is_believed_at(at)) {
         Some(fact) if fact.contested => "contested",
         Some(_) => "believed",
         None => "dropped",

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Cardinality, Claim, Fact, Name, SAME_AS, Standing, Status, Time};
-use lifeworld_formats::{nearest, quoted};
+use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::{Statement, statement_of};
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::beliefs::claims_stating;
+use crate::beliefs::{claims_stating, near_miss};
 use crate::entities::NamesakesView;
 use crate::recall::{Dates, stated, statement};
 
@@ -80,7 +80,7 @@ fn around(
 ) -> Result<Vec<Fact>> {
     let (ontology, mut facts) = (&view.setup.ontology, Vec::new());
     for rival in ontology.rival_group(predicate) {
-        if rival == *predicate && ontology.predicate(predicate).cardinality() != Cardinality::Many {
+        if rival == *predicate && view.setup.single_valued(view.deadline)?.contains(predicate) {
             let since = start.min(view.now);
             let mut late = view.facts_since(subject, predicate, since)?;
             // With the earlier parts of each, from which it has its start.
@@ -174,8 +174,7 @@ impl Before {
         if matches!(status, OutcomeStatus::Contested | OutcomeStatus::NotBelieved) {
             let at = own.map_or(view.now, |it| view.now.clamp(it.valid_from, it.valid_to.plus(-1)));
             let against = |it: &&Fact| {
-                it.standing == Standing::Believed
-                    && it.covers(at)
+                it.is_believed_at(at)
                     && statement_of(it) != statement
                     && (it.object == statement.2 || !it.negated)
             };
@@ -262,10 +261,7 @@ fn advice(view: &View, claim: &Claim, outcome: &FactOutcome) -> Result<Vec<NextS
         }),
         _ => None,
     });
-    let ontology = &view.setup.ontology;
-    let is_declared = ontology.predicates.contains_key(ontology.meant(&claim.predicate));
-    let names = ontology.predicates.keys().map(Name::as_str).filter(|_| !is_declared);
-    if let Some(declared) = nearest(&claim.predicate, names) {
+    if let Some(declared) = near_miss(&view.setup.ontology, &claim.predicate) {
         let advice = format!(
             "{} is not a declared predicate. If you meant {declared}, forget this fact and remember it under that.",
             quoted(&claim.predicate)

@@ -104,6 +104,7 @@ impl World {
 pub(crate) impl View<'_> {
     fn lint(&self, program: &Program, complete: bool) -> Result<Vec<Diagnostic>> {
         let mut vocabulary = self.declared_vocabulary();
+        program.symbols.iter().for_each(|text| _ = self.note_alias(text, &mut vocabulary));
         let warnings = lint(program, &vocabulary, complete);
         if warnings.iter().all(|warning| warning.code != Code::UnknownPredicate) {
             return Ok(warnings);
@@ -116,19 +117,31 @@ pub(crate) impl View<'_> {
     fn declared_vocabulary(&self) -> Vocabulary {
         let declared = self.setup.ontology.predicates.iter();
         let sensitive = declared.clone().filter(|(_, predicate)| predicate.is_sensitive());
-        Vocabulary {
+        let aliases = declared.clone().flat_map(|(_, predicate)| predicate.aliases());
+        let mut vocabulary = Vocabulary {
             known: declared
                 .map(|(name, _)| name.to_string())
                 .chain(["same_as".to_owned()])
                 .collect(),
             sensitive: sensitive.map(|(name, _)| name.to_string()).collect(),
-        }
+            ..Vocabulary::default()
+        };
+        aliases.for_each(|alias| _ = self.note_alias(alias, &mut vocabulary));
+        vocabulary
+    }
+
+    /// False if `written` is no alias.
+    fn note_alias(&self, written: &str, vocabulary: &mut Vocabulary) -> bool {
+        let meant = self.setup.ontology.alias_of(written);
+        vocabulary.aliases.extend(meant.map(|it| (written.to_owned(), it.to_string())));
+        meant.is_some()
     }
 
     fn add_claimed_predicates(&self, vocabulary: &mut Vocabulary) -> Result<()> {
         self.for_each_claim(ClaimFilter::All, |stored| {
-            if !vocabulary.known.contains(stored.claim.predicate.as_str()) {
-                vocabulary.known.insert(stored.claim.predicate.to_string());
+            let written = stored.claim.predicate.as_str();
+            if !vocabulary.known.contains(written) && !self.note_alias(written, vocabulary) {
+                vocabulary.known.insert(written.to_owned());
             }
             Ok(())
         })

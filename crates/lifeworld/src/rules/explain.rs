@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RuleSource;
-use super::query::{QUESTION, asking};
+use super::question::{asking, pattern};
 use crate::{Result, World};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -124,7 +124,7 @@ impl Inquiry<'_> {
     /// Derives what a query would, and the beliefs under it again from their claims alone.
     fn why(&self) -> Result<Explanation> {
         let pack = self.view.setup.pack()?;
-        let (stored, answers) = asking(pack.over_stored_beliefs(), self.question)?;
+        let (stored, answers) = asking(self.view, pack.over_stored_beliefs(), self.question)?;
         let focus = Focus::of(self.view.setup.topics, &stored, &[answers]);
         let (program, answers, pattern) = self.compile(pack.program())?;
         let demanded = demand(&program, &[answers], &fed(self.view.setup.topics, &program));
@@ -151,8 +151,8 @@ impl Inquiry<'_> {
 
     /// Gives the relation of the answers, and what to explain: a lone atom itself, or else those.
     fn compile(&self, rules: &Program) -> Result<(Program, RelationId, Pattern)> {
-        let (mut program, answers) = asking(rules, self.question)?;
-        let pattern = program.pattern(QUESTION, self.question).unwrap_or_else(|_| Pattern {
+        let (mut program, answers) = asking(self.view, rules, self.question)?;
+        let pattern = pattern(self.view, &mut program, self.question)?.unwrap_or_else(|| Pattern {
             relation: answers,
             columns: vec![None; program.relations[answers].columns.len()],
         });

@@ -6,6 +6,7 @@ mod explain;
 mod install;
 mod list;
 mod query;
+mod question;
 
 pub use lifeworld_kernel::RuleSource;
 

@@ -17,21 +17,16 @@ use lifeworld_kernel::Request;
 use lifeworld_kernel::feeds::fed;
 use lifeworld_kernel::focus::Focus;
 use lifeworld_kernel::view::View;
-use lifeworld_rules::RulesError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::check::CheckView;
 use super::explain::Inquiry;
+use super::question::asking;
 use super::{Explanation, RelationColumn, RuleSource};
 use crate::{Error, Result, World};
 
-/// What errors call the text of a question.
-pub(super) const QUESTION: &str = "question";
-/// A question cannot declare anything, and the likely cause is a file that was left out.
-const UNKNOWN_RELATION: &str =
-    "`rules list` shows the relations; for your own, pass `--rules FILE` or install the file";
 /// Why-not loads all that the rules could read, so only a world this small gets one unasked.
 const CLAIMS_FOR_WHY_NOT: usize = 50_000;
 /// Another role's question must not hold up the process that serves it for long.
@@ -114,7 +109,7 @@ impl World {
         let at = view.at(request.at.as_deref())?;
         let allowed = self.time_allowed(request.timeout_seconds)?;
         let (program, question) =
-            asking(view.setup.pack()?.over_stored_beliefs(), &request.question)?;
+            asking(&view, view.setup.pack()?.over_stored_beliefs(), &request.question)?;
         let demanded = demand(&program, &[question], &fed(view.setup.topics, &program));
         let focus = Focus::on(&program, &demanded.reads);
         let options = Options {
@@ -182,29 +177,6 @@ impl World {
     }
 }
 
-/// `program` with a relation that holds the answers to `question`.
-pub(super) fn asking(program: &Program, question: &str) -> Result<(Program, RelationId)> {
-    let mut program = program.clone();
-    let mut errors = match program.add_query(QUESTION, question) {
-        Ok(relation) => return Ok((program, relation)),
-        Err(errors) => errors,
-    };
-    // A name alone asks for a whole relation, so its mistake is in the name and not the syntax.
-    let name = question.trim();
-    let is_name = name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    if is_name && program.relation_named(name).is_none() {
-        errors = program.add_query(QUESTION, &format!("{name}()")).err().unwrap_or(errors);
-    }
-    for error in &mut errors.list {
-        let has_suggestion = error.hint.as_ref().is_some_and(|it| it.starts_with("did you mean"));
-        if error.code == Code::UnknownRelation && !has_suggestion {
-            error.hint = Some(UNKNOWN_RELATION.to_owned());
-        }
-    }
-    Err(RulesError::from(errors).into())
-}
-
 #[ext]
 impl View<'_> {
     /// Reasons why the answer may be smaller than the asker expects.
@@ -225,19 +197,16 @@ impl View<'_> {
             format!("`{name}` is a variable here, and matches anything; write \"{name}\", and mind the shell's quoting")
         });
         let mut cautions: Vec<String> = unread.chain(unquoted).collect();
-        let mut subjects: Vec<_> =
-            focus.parts(&["belief"]).into_iter().filter_map(|part| part.0).collect();
-        subjects.dedup();
-        if !subjects.is_empty() {
-            let merges = self.merges()?;
-            cautions.extend(subjects.iter().filter_map(|name| {
-                let into = merges.get(name)?;
-                Some(format!(
-                    "{:?} is merged into {:?}, and rules see only that name",
-                    name.as_str(),
-                    into.as_str()
-                ))
-            }));
+        // The question's own statements are read as they are meant, but those in rules are not.
+        let named = focus.parts(&["belief"]).into_iter().filter_map(|part| part.0);
+        for name in BTreeSet::from_iter(named) {
+            let meant = self.name_meant(&self.merges()?, &name)?;
+            if meant != name {
+                let (name, meant) = (name.as_str(), meant.as_str());
+                cautions.push(format!(
+                    "{name:?} is merged into {meant:?}, and rules see only that name"
+                ));
+            }
         }
         Ok(cautions)
     }

@@ -1,6 +1,6 @@
 //! Claims in, beliefs out: the runs that keep a world's stored facts current.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{
     Beliefs, ClaimId, ConflictMember, Fact, Name, Ontology, RecordedClaim, Rivalry, Time,
@@ -95,6 +95,16 @@ impl Pack {
             &["belief", "conflict_member", "claim_span"],
         )?;
         Ok((names::without_lent(results.beliefs()?, &claims, context), results.spans()?))
+    }
+
+    /// The predicates in one of the relations of `stock/beliefs/predicates.dl`, before any claim.
+    pub fn predicates(
+        &self,
+        relation: &str,
+        context: &Context<'_>,
+    ) -> Result<BTreeSet<Name>, RulesError> {
+        let results = self.derive([], context, &[relation])?;
+        Ok(BTreeSet::from_iter(results.read(relation, [Symbol], |[it]| Ok(results.name(it)))?))
     }
 
     fn derive<'a>(

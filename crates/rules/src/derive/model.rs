@@ -32,6 +32,8 @@ pub struct Model<'a> {
 const UNNAMED: &str = "import";
 const DEFAULT_TRUST: f64 = 0.8;
 const VOTE_MARGIN: f64 = 2.25;
+const UNDATED_MARGIN: f64 = 1.5;
+const LEAST_SHARE: f64 = 0.01;
 const CONFIRMED_VOTES: f64 = 2.25;
 /// In ten-thousandths.
 const DOUBT_MARGIN: i64 = 3000;
@@ -69,6 +71,10 @@ struct Group {
 }
 
 impl Group {
+    fn fades(&self) -> bool {
+        !self.high && !self.fixed
+    }
+
     fn lets_revise(&self, witness: &Name) -> bool {
         !self.high || !self.vetoed && *witness != UNNAMED
     }
@@ -114,7 +120,7 @@ impl<'a> Model<'a> {
                 model.retracted.push(claim);
                 continue;
             }
-            let role = recorded.recorded.role.clone();
+            let role = recorded.recorded.role.clone().filter(|_| !claim.confirmed);
             let source =
                 if claim.confirmed { Name::trusted(UNNAMED) } else { claim.source.clone() };
             let (statement, by_role) = (statement(&claim), role.is_some());
@@ -198,13 +204,16 @@ impl<'a> Model<'a> {
         let floor = if said.witness == UNNAMED { i64::MIN } else { own_sure.min(5000) };
         let needed = floor.max(own_sure - DOUBT_MARGIN);
         let is_untouchable = own.confirmed && own.observed_at == Time::BEGINNING;
-        let is_alone = !self.live.iter().any(|it| {
-            let Claim { valid_from, valid_to, observed_at, .. } = it.claim;
-            (&it.statement, valid_from, valid_to) == (&said.statement, own.valid_from, own.valid_to)
-                && observed_at > valid_from
-                && it.witness != said.witness
-        });
+        let is_alone = |at: Time| {
+            !self.live.iter().any(|it| {
+                (&it.statement, it.claim.valid_to) == (&said.statement, Time::FOREVER)
+                    && (it.claim.valid_from..it.claim.observed_at).contains(&at)
+                    && it.witness != said.witness
+            })
+        };
 
+        // The first change in each group, which may have come before it spoke.
+        let mut changes = BTreeMap::new();
         let mut end = Time::FOREVER;
         for other in
             self.live.iter().filter(|it| self.barred_in(it, it.claim.valid_from).is_empty())
@@ -225,10 +234,12 @@ impl<'a> Model<'a> {
                     is_credible && (is_news || is_revision)
                 } else {
                     let spoke_later = theirs.confirmed || theirs.observed_at >= own.observed_at;
-                    is_dated
-                        && (is_credible && (is_revision || is_news && is_alone)
-                            || is_news && is_certain && spoke_later)
+                    is_dated && (is_credible && is_revision || is_news && is_certain && spoke_later)
                 };
+                if is_dated && is_credible && is_news && theirs.valid_from > own.valid_from {
+                    let first = changes.entry(group.kind).or_insert(Time::FOREVER);
+                    *first = theirs.valid_from.min(*first);
+                }
                 if ends_it && theirs.valid_from > own.valid_from {
                     end = end.min(theirs.valid_from);
                 }
@@ -244,7 +255,7 @@ impl<'a> Model<'a> {
                 end = end.min(theirs.valid_to);
             }
         }
-        end
+        changes.into_values().filter(|&at| is_alone(at)).fold(end, Time::min)
     }
 
     pub fn at(&self, time: Time) -> BTreeMap<Statement, Verdict> {
@@ -316,14 +327,21 @@ impl<'a> Model<'a> {
             && self.own_rivalry(word, other).is_some_and(|group| group.lets_revise(word.witness))
     }
 
-    /// The natural logarithm of a side's weight, relative to the start of 1970.
-    fn log_weight(&self, side: &Side, group: &Group) -> f64 {
+    /// Before any fading.
+    fn full_weight(&self, word: &Word) -> f64 {
+        let credit = (self.trust(word.witness, word.confirmed) * word.confidence).max(0.0001);
+        credit.powf(2.5) * if word.confirmed { CONFIRMED_VOTES } else { 1.0 }
+    }
+
+    /// The natural logarithm of a side's weight, relative to the start of 1970. Its words with no
+    /// date count as observed at `undated_at`.
+    fn log_weight(&self, side: &Side, group: &Group, undated_at: Time) -> f64 {
         let each = Vec::from_iter(side.0.iter().map(|word| {
-            let credit = (self.trust(word.witness, word.confirmed) * word.confidence).max(0.0001);
-            let days = (word.observed.micros() as f64 / Time::DAY as f64).max(-5e6);
-            let halvings = if group.high || group.fixed { 0.0 } else { days / group.half_life };
-            2.5 * (credit.ln() + halvings * 2_f64.ln())
-                + if word.confirmed { CONFIRMED_VOTES.ln() } else { 0.0 }
+            let observed =
+                if word.observed == Time::BEGINNING { undated_at } else { word.observed };
+            let days = (observed.micros() as f64 / Time::DAY as f64).max(-5e6);
+            let halvings = if group.fades() { days / group.half_life } else { 0.0 };
+            self.full_weight(word).ln() + 2.5 * halvings * 2_f64.ln()
         }));
         let most = each.iter().copied().fold(f64::MIN, f64::max);
         most + each.iter().map(|it| (it - most).exp()).sum::<f64>().ln()
@@ -357,8 +375,21 @@ impl<'a> Model<'a> {
             };
             Vec::from_iter(groups.filter_map(poll))
         };
+        let undated_weight = |side: &Side| {
+            let undated = side.0.iter().filter(|it| it.observed == Time::BEGINNING);
+            undated.map(|it| self.full_weight(it)).sum::<f64>()
+        };
+        // Of a `rival` against `side`, in one of the latter's groups.
         let ratio = |rival: &Side, side: &Side, group: &Group| {
-            (self.log_weight(rival, group) - self.log_weight(side, group)).exp()
+            let rivals = sides.iter().filter(|it| meeting(side, it).as_ref() == Some(group));
+            let all = rivals.chain([side]);
+            let latest = all.clone().filter(|it| !is_doubted(it)).map(Side::observed).max();
+            let least = LEAST_SHARE * all.map(undated_weight).sum::<f64>();
+            let [theirs, own] = [rival, side].map(|it| {
+                let at = latest.filter(|_| undated_weight(it) >= least);
+                self.log_weight(it, group, at.unwrap_or(Time::BEGINNING))
+            });
+            (theirs - own).exp()
         };
         let is_outvoted = |side: &Side| {
             polls(side).iter().any(|(group, rivals)| {
@@ -367,26 +398,38 @@ impl<'a> Model<'a> {
                     && rivals.iter().any(|rival| ratio(rival, side, group) >= VOTE_MARGIN * 0.99999)
             })
         };
-        let is_beaten = |side: &Side| {
-            let is_news = |rival: &&Side| !is_outvoted(rival) && rival.dated() > side.observed();
-            let is_outdated = side.dated() == Time::BEGINNING
-                && !side.is_confirmed()
-                && polls(side).iter().any(|(_, rivals)| rivals.iter().any(is_news));
-            is_outvoted(side) || is_outdated
+        let gives_way = |side: &Side| {
+            let is_news =
+                |rival: &Side| side.dated() == Time::BEGINNING && rival.dated() > side.observed();
+            let has_the_only_date = |rival: &Side, group: &Group| {
+                group.fades()
+                    && side.observed() == Time::BEGINNING
+                    && rival.observed() != Time::BEGINNING
+                    && ratio(rival, side, group) * UNDATED_MARGIN >= 0.99999
+            };
+            !side.is_confirmed()
+                && !is_outvoted(side)
+                && polls(side).iter().any(|(group, rivals)| {
+                    let mut close = rivals.iter().filter(|it| !is_outvoted(it));
+                    close.any(|it| is_news(it) || has_the_only_date(it, group))
+                })
         };
+        let is_beaten = |side: &Side| is_outvoted(side) || gives_way(side);
+        let kept = |side: &Side| if gives_way(side) { VOTE_MARGIN.powi(-2) } else { 1.0 };
 
         let verdict = |side: &Side| {
             let mut confidence = corroborated(side.0.iter().map(|it| it.confidence));
+            for (group, rivals) in polls(side) {
+                let others = rivals.iter().map(|it| ratio(it, side, &group) * kept(it));
+                let share = kept(side) / (kept(side) + others.sum::<f64>());
+                confidence = confidence.min(points(share.max(LEAST_SHARE)));
+            }
             let (mut standing, mut conflicts) = (Standing::Believed, BTreeSet::new());
             if is_doubted(side) {
-                standing = Standing::Hypothesis;
+                (standing, confidence) = (Standing::Hypothesis, confidence.min(sure(side)));
             } else if is_beaten(side) {
                 standing = Standing::Superseded;
             } else {
-                for (group, rivals) in polls(side) {
-                    let others: f64 = rivals.iter().map(|rival| ratio(rival, side, &group)).sum();
-                    confidence = confidence.min(points((1.0 / (1.0 + others)).max(0.01)));
-                }
                 let left = sides.iter().filter(|it| !is_doubted(it) && !is_beaten(it));
                 conflicts
                     .extend(left.filter_map(|it| meeting(side, it)).map(|it| (it.kind, it.high)));

@@ -215,6 +215,21 @@ proptest! {
     }
 
     #[test]
+    fn a_fact_is_current_exactly_where_the_rules_say(claims in ledger(), step in 0..LAST) {
+        let (derived, now) = (beliefs(&claims, &[]), Time::from_micros(step * STEP));
+        let program = PACK.over_stored_beliefs();
+        let mut run = Run::new(program);
+        run.load_beliefs(&derived).unwrap();
+        run.load_now(now).unwrap();
+        let results = run.evaluate(&[stock_relation(program, "current").unwrap()]).unwrap();
+        let names = |[subject, predicate, object, _]: [Word; 4]| Ok([subject, predicate, object].map(|it| results.name(it)));
+        let by_rule = results.read("current", [Symbol, Symbol, Symbol, Number], names).unwrap();
+        let current = derived.facts.iter().filter(|it| it.is_current(now));
+        let current = current.map(|it| [&it.subject, &it.predicate, &it.object].map(Name::clone));
+        prop_assert_eq!(BTreeSet::from_iter(by_rule), BTreeSet::from_iter(current));
+    }
+
+    #[test]
     fn stored_beliefs_load_as_they_were_derived(claims in ledger()) {
         let derived = beliefs(&claims, &[]);
         let program = PACK.over_stored_beliefs();
@@ -237,7 +252,31 @@ fn no_shape_of_claims_is_quadratic() {
     fn ruling(i: i64) -> (String, String, [i64; 3], f64, bool) {
         ("b".into(), "import".into(), [2 * i, 2 * i + 1, 9000], 1.0, true)
     }
-    let shapes: [(&str, Shape); 4] = [
+    let shapes: [(&str, Shape); 8] = [
+        // The surer claims come before the rulings, and the others after.
+        ("home", |i| {
+            let observed = if i % 2 == 0 { i } else { 9001 + i };
+            let confidence = 1.0 - observed as f64 / 20_000.0;
+            vec![("a".into(), "import".into(), [0, 9000, observed], confidence, false), ruling(i)]
+        }),
+        ("home", |i| {
+            vec![
+                (format!("v{i}"), format!("s{i}"), [i64::MIN, 9000, i64::MIN], 1.0, false),
+                ("a".into(), format!("t{i}"), [i, 9000, i * Time::DAY], 1.0, false),
+            ]
+        }),
+        ("home", |i| {
+            vec![
+                ("a".into(), format!("s{i}"), [i64::MIN, 9000, i64::MIN], 1.0, false),
+                ("b".into(), "t".into(), [2 * i, 2 * i + 1, i * Time::DAY], 1.0, false),
+            ]
+        }),
+        ("home", |i| {
+            vec![
+                ("a".into(), format!("s{i}"), [i, i64::MAX, 9000], 1.0, false),
+                (format!("v{i}"), "t".into(), [1000 + i, i64::MAX, 1000 + i], 1.0, false),
+            ]
+        }),
         ("home", |i| vec![("a".into(), format!("s{i}"), [0, 9000, i], 0.9, false), ruling(i)]),
         ("home", |i| {
             vec![

@@ -24,7 +24,7 @@ pub struct Expectation {
     /// As written, without `no`.
     atom: String,
     pattern: Vec<Slot>,
-    /// The columns that rows give: where each variable first stands.
+    /// The columns that rows give: where each variable is first written.
     shown: Vec<usize>,
     /// With no variables, one empty row says that something matches.
     rows: Vec<Vec<Literal>>,
@@ -34,7 +34,7 @@ pub struct Expectation {
 enum Slot {
     Any,
     Fixed(Literal),
-    /// The first column that has the same variable.
+    /// The column in which the same variable is first written.
     Variable(usize),
 }
 
@@ -51,21 +51,24 @@ impl Expectation {
         let at_head = |message| (line.index, message);
         let denied = line.rest.strip_prefix("no ");
         let atom = denied.unwrap_or(line.rest).trim();
-        let (name, tokens) = step::split_atom(atom).map_err(at_head)?;
+        let (name, arguments) = step::split_atom(atom).map_err(at_head)?;
         let relation = step::relation(program, name).map_err(at_head)?;
         let columns = &program.relations[relation].columns;
-        let pattern = match tokens {
-            None => (0..columns.len()).map(Slot::Variable).collect(),
-            Some(tokens) => {
-                step::check_arity(program, relation, tokens.len()).map_err(at_head)?;
-                let slots =
-                    (0..tokens.len()).map(|index| slot(&tokens, index, &columns[index], zone));
-                slots.collect::<Result<Vec<_>, _>>().map_err(at_head)?
+        let (mut pattern, mut shown) = (vec![Slot::Any; columns.len()], Vec::new());
+        if let Some(text) = arguments {
+            let arguments = step::arguments(&program.relations[relation], text).map_err(at_head)?;
+            for (column, token) in &arguments {
+                let first = arguments.iter().find(|it| it.1 == *token).map_or(*column, |it| it.0);
+                pattern[*column] = slot(token, first, &columns[*column], zone).map_err(at_head)?;
+                shown.extend(
+                    matches!(pattern[*column], Slot::Variable(it) if it == *column)
+                        .then_some(*column),
+                );
             }
-        };
-        let shown: Vec<_> = (0..pattern.len())
-            .filter(|&i| matches!(pattern[i], Slot::Variable(first) if first == i))
-            .collect();
+        } else {
+            shown.extend(0..columns.len());
+            pattern = shown.iter().copied().map(Slot::Variable).collect();
+        }
 
         let mut rows =
             if shown.is_empty() && denied.is_none() { vec![Vec::new()] } else { Vec::new() };
@@ -203,18 +206,15 @@ impl Expectation {
     }
 }
 
-fn slot(tokens: &[Token], index: usize, column: &Column, zone: &Zone) -> Result<Slot, String> {
-    let token = &tokens[index];
-    let is_name = token.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && token.text.chars().all(|c| c.is_alphanumeric() || c == '_');
+/// `first` is the column in which the token is first written.
+fn slot(token: &Token, first: usize, column: &Column, zone: &Zone) -> Result<Slot, String> {
+    let is_name = literal::is_name(&token.text);
     let value = literal::read(token, column, zone);
     let is_text = column.ty == Type::Symbol && column.record.is_none();
     match token.text.as_str() {
         "_" if !token.quoted => Ok(Slot::Any),
         // In other columns, words such as `true` and `forever` are values.
-        _ if is_name && !token.quoted && (is_text || value.is_err()) => {
-            Ok(Slot::Variable(tokens.iter().position(|earlier| earlier == token).unwrap_or(index)))
-        }
+        _ if is_name && !token.quoted && (is_text || value.is_err()) => Ok(Slot::Variable(first)),
         _ => value.map(Slot::Fixed),
     }
 }

@@ -36,6 +36,12 @@ pub fn without_comment(line: &str) -> &str {
     line[..unquoted(line).find(|&(at, _)| starts(at)).map_or(line.len(), |(at, _)| at)].trim_end()
 }
 
+/// Whether it could be a variable, or the name of a column.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
 /// Splits at spaces.
 pub fn words(text: &str) -> Result<Vec<Token>, String> {
     pieces(text, char::is_whitespace)
@@ -47,8 +53,13 @@ pub fn words(text: &str) -> Result<Vec<Token>, String> {
 
 /// Splits at commas, but for those inside a record.
 pub fn list(text: &str) -> Result<Vec<Token>, String> {
+    items(text).into_iter().map(item).collect()
+}
+
+/// The same, before any is read.
+pub fn items(text: &str) -> Vec<&str> {
     if text.trim().is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let (mut depth, mut is_first, mut in_record) = (0_usize, true, false);
     let is_separator = |c: char| {
@@ -59,14 +70,17 @@ pub fn list(text: &str) -> Result<Vec<Token>, String> {
             _ => {}
         }
         let separates = c == ',' && depth == 0;
-        is_first = separates || is_first && c.is_whitespace();
+        is_first = separates || c == ':' && depth == 0 || is_first && c.is_whitespace();
         separates
     };
-    let record_or_token = |piece: &str| match piece.starts_with(['[', '$']) {
+    pieces(text, is_separator)
+}
+
+pub fn item(piece: &str) -> Result<Token, String> {
+    match piece.starts_with(['[', '$']) {
         true => Ok(Token { text: piece.to_owned(), quoted: false }),
         false => token(piece),
-    };
-    pieces(text, is_separator).into_iter().map(record_or_token).collect()
+    }
 }
 
 fn pieces(text: &str, mut is_separator: impl FnMut(char) -> bool) -> Vec<&str> {
@@ -82,11 +96,6 @@ fn pieces(text: &str, mut is_separator: impl FnMut(char) -> bool) -> Vec<&str> {
 fn token(piece: &str) -> Result<Token, String> {
     if piece.is_empty() {
         Err("a value is missing beside a comma".to_owned())
-    } else if piece.split_once(": ").is_some_and(|it| !it.0.contains('"') && it.1.starts_with('"'))
-    {
-        Err(format!(
-            "`{piece}` names a column, but a scenario gives columns by position, with `_` for any"
-        ))
     } else if piece.contains('"') {
         let text = serde_json::from_str(piece)
             .map_err(|_| format!("`{piece}` is not one text in matching quotes"))?;

@@ -2,7 +2,7 @@
 
 use lifeworld_core::{Claim, ClaimDraft, Name, Period, Predicate, Time, Zone};
 use lifeworld_datalog::diagnostic::nearest;
-use lifeworld_datalog::program::{Program, RelationId, RelationKind};
+use lifeworld_datalog::program::{Program, Relation, RelationId, RelationKind};
 
 use super::counted;
 use super::literal::{self, Literal, Token};
@@ -115,29 +115,53 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }
 
-/// `name(a, b)` as its name and arguments, and a bare `name` as having no list of them.
-pub fn split_atom(text: &str) -> Result<(&str, Option<Vec<Token>>), String> {
+/// `name(a, b)` as its name and what is in its brackets, and a bare `name` as having none.
+pub fn split_atom(text: &str) -> Result<(&str, Option<&str>), String> {
     let Some((name, rest)) = text.split_once('(') else { return Ok((text, None)) };
     let arguments = rest
         .strip_suffix('.')
         .unwrap_or(rest)
         .strip_suffix(')')
         .ok_or("the line should end with `)`")?;
-    Ok((name.trim(), Some(literal::list(arguments)?)))
+    Ok((name.trim(), Some(arguments)))
 }
 
-pub fn check_arity(program: &Program, id: RelationId, given: usize) -> Result<(), String> {
-    let relation = &program.relations[id];
-    if given == relation.columns.len() {
-        return Ok(());
+/// Each argument with its column, in the order written. As in rules, those by position come first,
+/// and `name:` is short for `name: name`.
+pub fn arguments(relation: &Relation, text: &str) -> Result<Vec<(usize, Token)>, String> {
+    let names = Vec::from_iter(relation.columns.iter().map(|column| column.name.as_str()));
+    let signature = format!("`{}({})`", relation.name, names.join(", "));
+    let (items, mut arguments, mut is_named) = (literal::items(text), Vec::new(), false);
+    for (position, &item) in items.iter().enumerate() {
+        // Text without quotes may have a colon, as an address does.
+        let labelled = item.split_once(':').filter(|&(label, value)| {
+            let is_set_off = value.is_empty() || value.starts_with([' ', '"']);
+            names.contains(&label) || is_set_off && literal::is_name(label)
+        });
+        let (column, value) = match labelled {
+            Some((label, value)) => {
+                let column = names.iter().position(|it| *it == label).ok_or_else(|| {
+                    let hint = suggestion(label, names.iter().copied());
+                    format!("{signature} has no column `{label}`{hint}")
+                })?;
+                if arguments.iter().any(|(given, _)| *given == column) {
+                    return Err(format!("column `{label}` is given twice"));
+                }
+                is_named = true;
+                (column, if value.is_empty() { label } else { value.trim() })
+            }
+            None if is_named => {
+                return Err(format!("`{item}` follows a named column, so name its own"));
+            }
+            None => (position, item),
+        };
+        arguments.push((column, literal::item(value)?));
     }
-    let names: Vec<_> = relation.columns.iter().map(|column| column.name.as_str()).collect();
-    Err(format!(
-        "`{}({})` has {}, not {given}",
-        relation.name,
-        names.join(", "),
-        counted(names.len(), "column")
-    ))
+    if items.len() > names.len() || items.len() < names.len() && !is_named {
+        let columns = counted(names.len(), "column");
+        return Err(format!("{signature} has {columns}, not {}", items.len()));
+    }
+    Ok(arguments)
 }
 
 pub fn write_atom(program: &Program, id: RelationId, values: &[Literal], zone: &Zone) -> String {
@@ -151,14 +175,16 @@ pub fn write_atom(program: &Program, id: RelationId, values: &[Literal], zone: &
 }
 
 fn read_given(text: &str, program: &Program, zone: &Zone) -> Result<Step, String> {
-    let (name, tokens) = split_atom(text)?;
-    let tokens = tokens.ok_or("write a row as `given relation(value, ...)`")?;
+    let (name, text) = split_atom(text)?;
+    let text = text.ok_or("write a row as `given relation(value, ...)`")?;
     let id = open_relation(program, name)?;
-    check_arity(program, id, tokens.len())?;
-    let values = tokens
-        .iter()
-        .zip(&program.relations[id].columns)
-        .map(|(token, column)| literal::read(token, column, zone));
+    let arguments = arguments(&program.relations[id], text)?;
+    let values = program.relations[id].columns.iter().enumerate().map(|(index, column)| {
+        let given = arguments.iter().find(|it| it.0 == index);
+        let missing =
+            || format!("a given row needs every column, and this lacks `{}`", column.name);
+        literal::read(&given.ok_or_else(missing)?.1, column, zone)
+    });
     Ok(Step::Given(id, values.collect::<Result<_, _>>()?))
 }
 

@@ -81,6 +81,36 @@ fn patterns_filter_join_and_deny() {
 }
 
 #[test]
+fn columns_may_be_named_and_rows_follow_the_order_written() {
+    let (passed, text) = run(r#"rules
+ .type P = [n: number, s: symbol]
+ .decl trip(who: symbol, start: Time, place: symbol, party: P)
+test named
+ given trip(ada, place: http://a, party: [1, "u, v"], start: 2020-01-01T08:00)
+ given trip(bo, 2021, "bo", [2, "w"])
+ expect trip(place:, who: name)
+  "http://a", ada
+  bo, bo
+ expect trip("ada", start:)
+  2020-01-01T08:00
+ expect trip(place: x, who: x)
+  bo
+ expect trip(party: [2, "w"], who:"bo")
+ expect no trip(place: "ada")"#);
+    assert!(passed, "{text}");
+    for (line, message) in [
+        ("expect path(form: x)", "`path(from, to)` has no column `form`; did you mean `from`?"),
+        ("expect path(x, from: y)", "column `from` is given twice"),
+        ("expect path(to: x, y)", "`y` follows a named column"),
+        ("expect path(x, y, z)", "has 2 columns, not 3"),
+        ("given path(to: b)", "this lacks `from`"),
+    ] {
+        let (_, text) = run(&format!("test t\n {line}\n expect no path"));
+        assert!(text.contains(message), "{text}");
+    }
+}
+
+#[test]
 fn every_mistake_in_a_file_is_named() {
     let (_, text) = run(
         "expect path\ntest t\n given egde(a, b)\n givn edge(a, b)\n given edge(a)\n at 2021-02-30

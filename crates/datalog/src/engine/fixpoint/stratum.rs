@@ -95,7 +95,8 @@ impl<'a> Evaluation<'a> {
             let mut repeats = !chunks.is_empty();
             if let RelationKind::Computed(operator) = &self.program.relations[relation].kind {
                 chunks.extend(self.operate(operator)?);
-                repeats |= !operator.gives_distinct_rows();
+                let last = operator.inputs[operator.inputs.len() - 1];
+                repeats |= !operator.gives_distinct_rows(!self.catalog[last].table.is_empty());
             }
             chunks.into_iter().for_each(|chunk| self.catalog[relation].table.push(chunk));
             may_repeat.extend(repeats.then_some(relation));
