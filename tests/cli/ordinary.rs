@@ -323,3 +323,30 @@ fn a_role_cannot_part_a_hidden_fact_from_its_person_by_undoing_the_owners_link()
         }
     }
 }
+
+#[test]
+fn marking_a_claim_or_an_entity_afterwards_says_that_it_stays_in_sight() {
+    for [header, row] in
+        [["subject,predicate,object", "Ada,likes,tea"], ["entity_id,type", "Ada,Person"]]
+    {
+        let sandbox = Sandbox::new();
+        let warnings = [false, true].map(|mark| {
+            sandbox.write("in.csv", format!("{header},sensitive\n{row},{mark}\n"));
+            sandbox.run("ingest in.csv").stderr.contains("roles can still read")
+        });
+        assert_eq!(warnings, [false, true], "{row}");
+    }
+}
+
+/// World file 3 stored such an event as if its claim had stated its start.
+#[test]
+fn an_event_is_the_same_whether_its_claim_states_its_start_or_assumes_it() {
+    let sandbox = Sandbox::new();
+    let added = [Some("2026-03-01"), None].map(|from| {
+        let claim = json!({"subject": "Ada", "predicate": "lives_in", "object": "Ghent", "valid_from": from});
+        let event = json!({"percept_id": "e", "timestamp": "2026-03-01", "claims": [claim]});
+        sandbox.write("e.json", event.to_string());
+        sandbox.json("ingest e.json")["added"].clone()
+    });
+    assert_eq!(added, [2, 0]);
+}

@@ -110,11 +110,14 @@ fn a_row_retracts_claims_once_and_may_come_with_them() {
 #[test]
 fn an_edited_file_of_entities_is_a_later_write() {
     let (sandbox, header) = (Sandbox::new(), "entity_id,type,status,retracted");
-    for (status, counts) in
-        [("paused", [1, 0, 0, 0]), ("done", [0, 1, 0, 0]), ("paused", [0, 0, 0, 1])]
-    {
+    let (added, revised, duplicate) = ([1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]);
+    let edits = ["paused", "done", "paused", "paused", "done"];
+    for (status, counts) in edits.into_iter().zip([added, revised, revised, duplicate, revised]) {
         assert_eq!(ingest(&sandbox, "", header, &[&format!("Shed,Project,{status},")]), counts);
+        assert!(sandbox.ok("entity show Shed").contains(status));
     }
+    sandbox.write("old.csv", format!("{header}\nShed,Project,paused,\n"));
+    assert_eq!(sandbox.json("ingest old.csv")["duplicates"], 1);
     assert!(sandbox.ok("entity show Shed").contains("done"));
     assert_eq!(ingest(&sandbox, "", header, &["Shed,Project,,true"]), [0, 0, 1, 0]);
     assert_ne!(sandbox.run("entity show Shed").status, 0);

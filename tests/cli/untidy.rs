@@ -73,14 +73,13 @@ fn rules_and_their_tests_may_end_lines_in_any_way() {
 }
 
 #[test]
-fn a_placeholder_for_a_confidence_is_not_passed_over_in_silence() {
+fn an_unknown_confidence_is_not_certainty() {
     let world = Sandbox::new();
-    world
-        .write("a.csv", "subject,predicate,object,confidence\nAda,likes,tea,\nAda,likes,jam,n/a\n");
-    let warnings = world.json("ingest a.csv")["warnings"].clone();
-    assert_eq!(warnings.as_array().unwrap().len(), 1);
-    assert!(warnings[0].as_str().unwrap().starts_with(r#"a.csv:3: "n/a" in "confidence""#));
-    assert_eq!(world.rows("facts", &["confidence"]), ["1.0"; 2]);
+    let rows = "Ada,likes,tea,\nAda,likes,gin,NULL\nAda,likes,jam,n/a\nAda,likes,rum,#N/A\n";
+    world.write("a.csv", format!("subject,predicate,object,confidence\n{rows}"));
+    assert!(world.refused("ingest a.csv").contains(r#"line 4: confidence "n/a": expected"#));
+    world.ok("ingest a.csv --skip-invalid");
+    assert_eq!(world.rows("facts", &["object", "confidence"]), ["gin 1.0", "tea 1.0"]);
 }
 
 #[test]

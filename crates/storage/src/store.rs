@@ -241,6 +241,9 @@ mod tests {
         let mode: String =
             store.connection.query_row("PRAGMA journal_mode", [], |row| row.get(0)).unwrap();
         assert_eq!(mode, "wal");
+        let flushes = "SELECT * FROM pragma_fullfsync, pragma_synchronous";
+        let flushes = store.connection.query_row(flushes, [], |row| Ok((row.get(0)?, row.get(1)?)));
+        assert_eq!(flushes.unwrap(), (true, 2));
         #[cfg(unix)]
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
     }

@@ -62,8 +62,7 @@ fn reply(world: &mut World, role: &str, (operation, request): &Call) -> Result<V
 fn secrets() -> Vec<Call> {
     let flagged = |words| ("assert", with(claim(words), "flags", json!(["private"])));
     let hidden = |operation, request| (operation, with(request, "sensitive", json!(true)));
-    // Not distress, which holds a role's messages back even when it is hidden.
-    let (words, feeling) = ("BTC is at $67,000. I feel happy", json!({"valence": 1}));
+    let (words, feeling) = ("BTC is at $67,000. I feel overwhelmed", json!({"valence": -1}));
     vec![
         ("assert", claim("Ada allergic_to tea")),
         flagged("Ada lives_in Oslo"),
@@ -87,8 +86,17 @@ fn asked() -> Vec<Call> {
     let supposed = json!([claim("Ada lives_in Rome"), claim("Ada works_at Nordvik")]);
     vec![
         ("on_user_turn", json!({"user_id": "Ada", "message": "Tea, therapy or rent?"})),
-        ("propose_proactive_message", json!({"user_id": "Ada", "content": "Hello"})),
+        ("propose_proactive_message", json!({"user_id": "Ada", "content": "Hi", "dry_run": true})),
+        (
+            "propose_proactive_message",
+            json!({"user_id": "Ada", "content": "Hi", "max_initiative": 0}),
+        ),
+        (
+            "propose_proactive_message",
+            json!({"user_id": "Ada", "content": "Hi", "tags": ["requested"]}),
+        ),
         ("add_commitment", json!({"owner": "Ada", "description": "rent"})),
+        ("add_commitment", json!({"owner": "Bo", "description": "therapy"})),
         ("close_commitment", json!({"id": "therapy"})),
         ("register_task", json!({"id": "digest"})),
         ("report_task", json!({"id": "digest", "outcome": "completed", "note": "Sent"})),
@@ -121,7 +129,16 @@ fn told(calls: &[(bool, Call)]) -> Vec<String> {
 
     let mut told = Vec::new();
     let mut make = |role: &str, is_secret: bool, call: &Call| {
-        let reply = reply(&mut world, role, call);
+        let mut reply = reply(&mut world, role, call);
+        // The one thing that a role may learn: that a message which it could otherwise send must wait.
+        if let (Ok(reply), true) = (&mut reply, call.1["dry_run"] == true) {
+            let reason =
+                json!({"rule": "hidden", "effect": "block", "message": "this is not a good time"});
+            let decision = &mut reply["decision"];
+            if decision["reasons"] == json!([reason]) {
+                (decision["reasons"], decision["effect"]) = (json!([]), json!("allow"));
+            }
+        }
         let sent = std::mem::take(&mut *model.0.lock().unwrap());
         let is_missing = matches!(call.0, "close_commitment" | "report_task");
         assert!(reply.is_ok() || is_missing, "{call:?}: {reply:?}");

@@ -130,3 +130,18 @@ fn mcp_over_http_is_behind_the_same_checks() {
     http.token = None;
     assert_eq!(http.request("POST /mcp", &[], "{}").status, 401);
 }
+
+#[test]
+fn the_token_of_an_erased_person_does_not_bring_their_world_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", "world,subject,predicate,object\nada,Ada,likes,tea\n");
+    sandbox.ok("batch in.csv --worlds worlds --snapshots history");
+    let mut http = serve(&sandbox, "");
+    http.token = Some(ADA);
+    http.call("get_facts", json!({}));
+    sandbox.ok("batch --erase-world ada --worlds worlds --snapshots history --yes");
+    assert_eq!(http.post("assert_fact", claim("a", "b", "c")).status, 403);
+    assert!(!sandbox.path("worlds/ada.db").exists());
+    sandbox.ok("batch --readmit ada --worlds worlds");
+    http.call("assert_fact", claim("a", "b", "c"));
+}

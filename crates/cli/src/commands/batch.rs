@@ -91,8 +91,11 @@ impl Args {
         let (batch, inputs) = self.many.request(context)?;
         if let Some(name) = &self.readmit {
             let reply = Batch::readmit(name, self.erasure, &self.worlds)?;
-            let what =
-                if reply.world { "the rows".to_owned() } else { count(reply.rows, "erased row") };
+            let what = if reply.world {
+                "every row, erased ones too,".to_owned()
+            } else {
+                count(reply.rows, "erased row")
+            };
             return context.print(&reply, |screen| {
                 screen.line(format_args!("The next run may bring back {what} of {name:?}."))
             });
@@ -128,7 +131,11 @@ impl Args {
 }
 
 fn confirm(preview: &ErasedWorlds) -> Result<bool> {
-    let mut lines = vec![format!("This erases the worlds {}.", preview.worlds.join(", "))];
+    let mut lines = vec![format!(
+        "This erases {}: {}.",
+        count(preview.worlds.len(), "world"),
+        preview.worlds.join(", ")
+    )];
     let folders = preview.snapshot_folders.iter();
     lines.extend(
         folders.map(|it| format!("The history in {} is rewritten without them.", it.display())),

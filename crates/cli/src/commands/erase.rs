@@ -124,6 +124,7 @@ fn describe(erasure: &Erasure) -> Vec<String> {
 /// "3 claims, 1 event".
 fn amount(erasure: &Erasure) -> Option<String> {
     let entries = erasure.entries.iter().map(|(kind, &number)| match kind.strip_suffix('y') {
+        _ if kind == "calendar" => count(number, "calendar event"),
         Some(stem) if number != 1 => format!("{number} {stem}ies"),
         _ => count(number, &kind.replace('_', " ")),
     });
@@ -143,7 +144,11 @@ fn what_stays(erasure: &Erasure) -> Vec<String> {
     let backups = erasure.backups.iter().map(|it| {
         format!("The backup {} is left as it is: erase there too, or delete it.", it.display())
     });
-    mentions.into_iter().chain(backups).collect()
+    let folders = erasure.other_folders.iter().map(|(folder, keeper)| {
+        let (folder, keeper) = (folder.display(), keeper.display());
+        format!("The history in {folder} is left as it is, since it belongs to {keeper}: erase there too.")
+    });
+    mentions.into_iter().chain(backups).chain(folders).collect()
 }
 
 fn report(context: &Context, reply: &Erased) -> Result {

@@ -158,6 +158,9 @@ impl Service {
         let global = GlobalOptions { threads: None, ..context.options.clone() };
         let (folder, own, own_model) = (folder.to_owned(), options.clone(), model.cloned());
         let open = move |name: &str, may_write: bool| {
+            if Batch::is_erased(&folder, name)? {
+                return Err(FailureKind::Denied.because("this token's world has been erased"));
+            }
             let path = Batch::world_file(&folder, name);
             let opened = if may_write { World::open_or_create(path) } else { World::open(path) };
             let (world, is_kept) = match opened {

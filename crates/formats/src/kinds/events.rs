@@ -176,7 +176,8 @@ fn read_claims(
             draft.confidence.get_or_insert(event.confidence);
             draft.source.get_or_insert_with(|| event.source_component.clone());
             draft.flags.extend(flags.iter().cloned());
-            ids.extend(draft.clone().resolve().map(|claim| claim.id().0));
+            // The event's digest is stored, and has never told an assumed start from a stated one.
+            ids.extend(draft.clone().resolve().map(|it| it.dated_twin().unwrap_or(it.id()).0));
         })
     })?;
     Ok(ids)

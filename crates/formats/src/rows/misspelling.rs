@@ -8,9 +8,26 @@ pub(super) const WEIGHTY: &str = "valid_from valid_to validity_interval observed
     source negated confirmed sensitive life_area flags value_safety_flags end end_date unit observation_type \
     updated_at";
 
-/// Why a file with the unknown column `written` is refused, if that is a slip for one of `names`.
+/// What other programs call them, folded.
+const SYNONYMS: [(&str, &str); 7] = [
+    ("valid_from", "from fromdate started startedat starttime effectivefrom date timestamp"),
+    ("valid_to", "to todate ended endedat endtime effectiveto expires expiresat"),
+    ("end", "to ended endedat endtime"),
+    ("confidence", "probability certainty likelihood"),
+    ("negated", "denied negative negation"),
+    ("sensitive", "private confidential secret"),
+    ("retracted", "deleted removed"),
+];
+
+/// Why a file with the unknown column `written` is refused, if that is a slip or another word for one
+/// of `names`.
 pub fn misspelling<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let meant = names.into_iter().find(|name| is_slip(&fold(written), &fold(name)))?;
+    let folded = fold(written);
+    let is_synonym = |name: &str| {
+        let mut words = SYNONYMS.iter().filter(|it| it.0 == name).flat_map(|it| it.1.split(' '));
+        words.any(|word| folded == word || folded.strip_prefix("is") == Some(word))
+    };
+    let meant = names.into_iter().find(|name| is_slip(&folded, &fold(name)) || is_synonym(name))?;
     Some(format!(
         "the column {} is unknown; did you mean \"{meant}\"? Correct it, or rename it if it is something else",
         quoted(written)
@@ -46,6 +63,9 @@ fn only_slips_are_refused() {
         |written: &str| misspelling(written, WEIGHTY.split(' ').chain(["retracted"])).is_some();
     for slip in "confidnece conf negatd is_negated sensitve senstive valid_too valid_form edn sorce retarcted".split(' ') {
         assert!(is_refused(slip), "{slip}");
+    }
+    for synonym in ["from", "To", "date", "probability", "is_private", "deleted"] {
+        assert!(is_refused(synonym), "{synonym}");
     }
     for other in
         "related extracted source_id confirmed_by notes send pace created id status".split(' ')

@@ -83,17 +83,12 @@ impl Reader<'_> {
         Ok(names)
     }
 
-    /// A share. One that is not given counts as certain, which whoever wrote `n/a` may not expect.
+    /// A share. An empty cell counts as certain, which is not what `n/a` or a failed formula says.
     pub fn confidence(&mut self, field: Field) -> Result<Option<f64>, Fault> {
+        let is_null = |text: &str| ["NULL", "null", "\\N", "NA", "<NA>", "None"].contains(&text);
         let share = field.share()?;
-        if share.is_none()
-            && let Some(placeholder) = field.text()?
-        {
-            let (placeholder, column) = (quoted(&placeholder), quoted(field.column));
-            self.warn(format!(
-                "{placeholder} in {column} counts as an empty cell, whose default is 1; \
-                 write a lower number if it is not certain"
-            ));
+        if share.is_none() && field.text()?.is_some_and(|text| !is_null(&text)) {
+            return Err(field.fault("expected a number from 0 to 1, or an empty cell for 1"));
         }
         Ok(share)
     }

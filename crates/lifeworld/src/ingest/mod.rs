@@ -10,6 +10,7 @@ mod sorter;
 use std::fmt::Write;
 
 use easy_ext::ext;
+use lifeworld_core::Claim;
 pub use lifeworld_formats::MapFile;
 use lifeworld_formats::{BadRow, Batch, Dialect, Options, calendar};
 use lifeworld_kernel::write::{Writer, key_taken};
@@ -155,13 +156,16 @@ impl<'a, 'w> Loader<'a, 'w> {
         self.store_calendars()?;
         let mut tally = Tally::default();
         self.corrections.store_entries(self.writer, &mut tally)?;
-        let (count, mut added) = (self.pending.len(), 0);
+        let (count, mut added, mut still_shown) = (self.pending.len(), 0, 0);
         let mut predicates = std::collections::BTreeSet::new();
         self.pending.finish(|claims, done| {
             for claim in claims.iter() {
                 if !predicates.contains(&claim.predicate) {
                     predicates.insert(claim.predicate.clone());
                 }
+            }
+            for claim in claims.iter().filter(|_| self.writer.recorded.write > 1) {
+                still_shown += usize::from(came_unmarked(self.writer, claim)?);
             }
             self.writer.session.report("storing claims", done);
             added += self.writer.add_claims(claims)?;
@@ -170,6 +174,9 @@ impl<'a, 'w> Loader<'a, 'w> {
         let setup = self.writer.session.view()?.setup;
         let near_misses = crate::beliefs::warn_of_near_misses(&setup.ontology, &predicates);
         self.reply.warnings.extend(near_misses.into_iter().take(ROWS_SHOWN));
+        self.reply.warnings.extend((still_shown > 0).then(|| {
+            format!("marked claims that roles can still read, since they came unmarked before: {still_shown}; erase them and load them again")
+        }));
         self.reply.added += added;
         self.reply.duplicates += count - added;
         self.corrections.finish(self.writer, tally, &mut self.reply)?;
@@ -193,6 +200,16 @@ impl<'a, 'w> Loader<'a, 'w> {
     fn is_refused(&self) -> bool {
         self.bad_rows > 0 && !self.skip_invalid
     }
+}
+
+/// Whether the ledger has the owner's marked `claim` without its marks, where roles can read it.
+fn came_unmarked(writer: &Writer, claim: &Claim) -> Result<bool> {
+    if claim.flags.is_empty() || writer.recorded.role.is_some() {
+        return Ok(false);
+    }
+    let plain = Claim { flags: Vec::new(), ..claim.clone() };
+    Ok(writer.ledger.claim(&plain.subject, &plain.predicate, plain.id())?.is_some()
+        && !writer.session.view()?.setup.ontology.predicate(&plain.predicate).is_sensitive())
 }
 
 pub(crate) fn refusal(shown: &[SkippedRow], count: usize) -> String {

@@ -181,6 +181,7 @@ pub(crate) impl Writer<'_> {
     }
 }
 
+const HIDDEN: &str = "hidden";
 const RESULTS: [&str; 5] =
     ["policy_decision", "policy_effect", "_policy_draft", "_policy_frees", "_policy_counts"];
 
@@ -202,6 +203,11 @@ impl View<'_> {
     /// their effect, and the role is not told why.
     fn decide_given(&self, proposals: &[Proposal], says: &[Reason]) -> Result<Vec<Decision>> {
         let mut decisions = self.decide_as_seen(proposals, says)?;
+        // A role learns of something hidden only where that alone decides.
+        for Decision { reasons, .. } in &mut decisions {
+            let seen = reasons.iter().filter(|it| it.rule != HIDDEN).map(|it| it.effect).max();
+            reasons.retain(|it| it.rule != HIDDEN || Some(it.effect) > seen);
+        }
         let has_a_say = |file: &RuleFile| file.text.contains("policy_effect");
         if self.mask.hides_nothing() || !self.setup.installed.iter().any(has_a_say) {
             return Ok(decisions);
@@ -211,7 +217,7 @@ impl View<'_> {
         for (seen, Decision { effect, .. }) in decisions.iter_mut().zip(whole) {
             if effect > seen.effect {
                 let (rule, message) =
-                    ("hidden".to_owned(), "a rule of the owner's applies".to_owned());
+                    (HIDDEN.to_owned(), "a rule of the owner's applies".to_owned());
                 seen.reasons.insert(0, Reason { rule, effect, message });
                 seen.effect = effect;
             }
