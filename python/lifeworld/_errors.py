@@ -46,6 +46,10 @@ class InputWarning(UserWarning):
     """The call succeeded, but something in its input is probably a mistake."""
 
 
+# Tracebacks should show the names that users import.
+for _class in (Error, *Error.__subclasses__(), InputWarning):
+    _class.__module__ = "lifeworld"
+
 _KINDS: Mapping[str, type[Error]] = {
     "input": InputError,
     "not_found": NotFoundError,

@@ -66,7 +66,7 @@ def test_a_type_checker_knows_the_arguments_and_the_replies():
 
 
 def test_the_package_s_own_example_holds():
-    assert doctest.testmod(lifeworld) == (0, 3)
+    assert doctest.testmod(lifeworld) == (0, 4)
 
 
 @pytest.mark.parametrize(
