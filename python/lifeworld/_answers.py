@@ -26,7 +26,7 @@ class Answers:
         return self._read[key]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return iter(self["rows"])
+        yield from self["rows"]
 
     def __len__(self) -> int:
         return self._reply.count("rows")

@@ -1321,11 +1321,11 @@ class Operations:
         """
     def retract_fact(
         self,
-        *,
-        event: _Text | None = None,
         subject: _Text | None = None,
         predicate: _Text | None = None,
         object: _Text | None = None,
+        *,
+        event: _Text | None = None,
         negated: bool | None = None,
         from_: _Text | None = None,
         reason: _Text | None = None,
@@ -1421,11 +1421,11 @@ class Operations:
         """
     def get_fact_explanation(
         self,
-        *,
-        fact_id: _Text | None = None,
         subject: _Text | None = None,
         predicate: _Text | None = None,
         object: _Text | None = None,
+        *,
+        fact_id: _Text | None = None,
         at: _Text | None = None,
         known_at: _Text | None = None,
         offset: int | None = None,

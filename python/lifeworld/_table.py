@@ -17,7 +17,13 @@ _READERS = {"ingest", "preview_ingest", "batch", "derive"}
 _ROWS = "A path, rows as dictionaries, a pandas, Polars or Arrow frame, or a list of those."
 _QUERIES = {"query", "query_worlds"}
 # The required arguments may be given by position, and so may these.
-_POSITIONAL = {"remember": ["text"], "recall": ["query"], "forget": ["id"]}
+_STATEMENT = ["subject", "predicate", "object"]
+_POSITIONAL = {
+    "remember": ["text"],
+    "forget": ["id"],
+    "retract_fact": _STATEMENT,
+    "get_fact_explanation": _STATEMENT,
+}
 # A server returns a page unless it is asked for more. A program wants the whole list.
 _NO_LIMIT = 2**31 - 1
 
@@ -120,6 +126,7 @@ class Operation:
             name = _in_python(flag[1].replace("-", "_"))
             return name if name in self.fields else flag[0]
 
+        message = message.replace("--llm and --llm-url", "set_language_model")
         return re.sub(r"(?<=[ `])--([a-z-]+)", argument, message)
 
 

@@ -45,14 +45,15 @@ class World(Operations):
         """Open a world.
 
         Args:
-            path: The world file. With none, the world is kept in memory.
+            path: The world file. With none, or ":memory:", the world is kept in memory.
             role: Only the owner sees sensitive data without consent.
             now: Act as if it were this time.
             create: Whether to create the file if there is none.
             ask_user: Puts a yes-or-no question to the user, for `confirm` and `forget`.
 
         """
-        session = _native.Session.open(path, role, _as_text(now), create)
+        file = None if path == ":memory:" else path
+        session = _native.Session.open(file, role, _as_text(now), create)
         self._attach(session, f"World({path!r}, role={role!r})", ask_user)
 
     @classmethod

@@ -25,6 +25,7 @@ FAILURES = [
     (lambda it: it.ingest(7), "Input", "not int"),
     (lambda it: it.ingest("absent.csv"), "Input", r"absent\.csv"),
     (lambda it: it.batch(HOMES, "worlds", "history", now="2020"), "Input", 'no argument "now"'),
+    (lambda it: it.narrate(question="Why?"), "Input", "set_language_model"),
     (lambda it: it.table("fact"), "Input", "facts"),
     (lambda it: it.query("hold(s, p, o)"), "Rules", "holds"),
     (lambda it: it.tools("backup"), "NotFound", "no tool 'backup'"),
@@ -36,7 +37,7 @@ FAILURES = [
 @pytest.mark.parametrize(("call", "kind", "message"), FAILURES)
 def test_a_failure_has_its_class_and_leaves_no_file(call, kind, message):
     with pytest.raises(getattr(lifeworld, f"{kind}Error"), match=message) as caught:
-        call(lifeworld.World())
+        call(lifeworld.World(":memory:"))
     assert isinstance(pickle.loads(pickle.dumps(caught.value)), lifeworld.Error)  # noqa: S301
     assert list(Path().iterdir()) == []
 

@@ -1,6 +1,7 @@
 """Threads, forks and Ctrl-C."""
 
 import multiprocessing
+import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -43,12 +44,22 @@ def test_ctrl_c_stops_a_call_that_would_never_end():
 
 
 def test_an_interrupted_ingest_stores_nothing():
-    names = [f"person {n}" for n in range(1_000_000)]
-    frame = pa.table({"subject": names, "predicate": ["knows"] * len(names), "object": names[::-1]})
-    world = lifeworld.World("world.db")
-    interrupt(lambda: world.ingest(frame))
-    world.ingest(HOMES)
-    assert (world.doctor()["claims"], objects(world)) == (2, ["Riga"])
+    world, has_returned = lifeworld.World("world.db"), threading.Event()
+    os.mkfifo("pipe.csv")
+
+    def feed():
+        # The pipe opens once the call is reading it, and the call goes on once it is closed.
+        with Path("pipe.csv").open("w") as pipe:
+            signal.raise_signal(signal.SIGINT)
+            has_returned.wait(60)
+            pipe.write("subject,predicate,object\nInes,likes,tea\n")
+
+    threading.Thread(target=feed, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        world.ingest([pa.Table.from_pylist(HOMES), "pipe.csv"])
+    has_returned.set()
+    assert (objects(world), world.doctor()["claims"]) == ([], 0)
+    assert world.ingest(HOMES)["added"] == 2
 
 
 def test_an_interrupted_batch_publishes_no_snapshot():

@@ -32,6 +32,8 @@ enum Task {
     Test,
     /// Lint the Python, and run the recipes for DuckDB, Polars and pandas
     Python(shell::Binary),
+    /// Build the Python wheel, and test it in a fresh environment
+    Wheel(python::WheelArgs),
     /// Install PySpark, and test the Spark job on two local executors
     Spark(shell::Binary),
     /// Check formatting and lints, and run every test
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Task::Generate(args) => generate::run(&args),
         Task::Test => checks::test(),
         Task::Python(binary) => python::check(&binary),
+        Task::Wheel(args) => python::wheel(&args),
         Task::Spark(binary) => python::spark(&binary),
         Task::Ci => checks::ci(),
         Task::Bench(args) => bench::run(&args),

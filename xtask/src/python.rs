@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::Result;
-use crate::shell::{Binary, root, run};
+use crate::shell::{Binary, in_root, root, run};
 
 /// Lints all Python, and runs the recipes and the checks of the tables' documentation.
 pub fn check(binary: &Binary) -> Result {
@@ -15,6 +15,53 @@ pub fn check(binary: &Binary) -> Result {
     test("--ignore tests/python/test_spark.py", binary)
 }
 
+#[derive(clap::Args)]
+pub struct WheelArgs {
+    /// Build an optimised wheel, as `pip install .` does
+    #[arg(long)]
+    release: bool,
+    /// Test this wheel, and build none
+    #[arg(long, value_name = "FILE", conflicts_with = "release")]
+    wheel: Option<PathBuf>,
+}
+
+/// Installs the wheel in a new environment outside the checkout, and runs `python/tests` on it.
+pub fn wheel(args: &WheelArgs) -> Result {
+    install("checks")?;
+    let wheel = match &args.wheel {
+        Some(path) => {
+            path.canonicalize().map_err(|cause| format!("{}: {cause}", path.display()))?
+        }
+        None => build_wheel(if args.release { "release" } else { "dev" })?,
+    };
+    let elsewhere = tempfile::tempdir()?;
+    let fresh = elsewhere.path();
+    run(tool("python -m venv --without-pip").arg(fresh))?;
+    let pip = || {
+        let mut pip = tool("pip --disable-pip-version-check --python");
+        pip.arg(fresh).args(["install", "--quiet", "--no-compile"]);
+        pip
+    };
+    run(pip().arg(&wheel))?;
+    // Before anything else is installed, since the package must need nothing else.
+    run(Command::new(fresh.join("bin/lifeworld")).arg("--version"))?;
+    run(pip().args(["--group", "examples"]))?;
+    run(Command::new(fresh.join("bin/pytest"))
+        .current_dir(fresh)
+        .arg(root().join("python/tests")))?;
+    println!("{} passes its tests.", wheel.display());
+    Ok(())
+}
+
+fn build_wheel(profile: &str) -> Result<PathBuf> {
+    let out = root().join("target/wheels").join(profile);
+    if out.exists() {
+        std::fs::remove_dir_all(&out)?;
+    }
+    run(tool(&format!("maturin build --profile {profile} --out")).arg(&out))?;
+    Ok(out.read_dir()?.next().ok_or("maturin built no wheel")??.path())
+}
+
 pub fn spark(binary: &Binary) -> Result {
     let java = std::env::var_os("JAVA_HOME").map(|home| PathBuf::from(home).join("bin/java"));
     if Command::new(java.unwrap_or("java".into())).arg("-version").output().is_err() {
@@ -22,7 +69,7 @@ pub fn spark(binary: &Binary) -> Result {
     }
     install("spark")?;
     // Only now does mypy see PySpark's own types.
-    run(&mut tool("mypy"))?;
+    run(&mut tool("mypy spark"))?;
     test("tests/python/test_spark.py", binary)
 }
 
@@ -49,7 +96,7 @@ fn environment() -> PathBuf {
 /// One of the environment's programs. `line` is split at spaces.
 fn tool(line: &str) -> Command {
     let mut words = line.split(' ');
-    let mut command = Command::new(environment().join("bin").join(words.next().unwrap_or(line)));
-    command.current_dir(root()).args(words);
+    let mut command = in_root(environment().join("bin").join(words.next().unwrap_or(line)));
+    command.args(words);
     command
 }

@@ -1,5 +1,6 @@
 //! Running cargo and the command that it builds.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,7 +12,14 @@ pub fn root() -> &'static Path {
 }
 
 pub fn cargo(args: &[&str]) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = in_root(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args(args);
+    command
+}
+
+/// A program that runs in the project's root, and may start cargo.
+pub fn in_root(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     // Build scripts watch these, so inheriting xtask's own would rebuild them on every switch.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(|name| {
@@ -20,7 +28,7 @@ pub fn cargo(args: &[&str]) -> Command {
             command.env_remove(name);
         }
     }
-    command.current_dir(root()).args(args);
+    command.current_dir(root());
     command
 }
 

@@ -10,7 +10,6 @@ use lifeworld_core::Zone;
 use lifeworld_operations::{Access, Call, Caller, FailureKind, Outcome, User};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule};
-use serde_json::json;
 
 use crate::arrow::{self, Table};
 use crate::tables::{METHODS, TOOLS};
@@ -134,7 +133,7 @@ impl Session {
             let arguments =
                 serde_json::from_str(&arguments).map_err(|it| FailureKind::Input.because(it))?;
             // A state that was given to an earlier call held for that call alone.
-            world.set_state(json!({}))?;
+            world.clear_state();
             let progress = &|_, _| interrupt.check();
             let mut call = Call { caller, inputs, progress, ..Call::new(world, TIME_LIMIT) };
             let reply = operation.run(&mut call, arguments)?;

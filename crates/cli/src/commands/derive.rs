@@ -4,7 +4,7 @@ use super::batch::{ManyWorlds, failures, table};
 use crate::context::{Answer, Context, Result};
 use crate::output::Pipe;
 
-/// Derive facts and every other table from files, with no world file
+/// Derive Parquet tables straight from input files, without a world file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeworld derive claims.parquet --out tables
@@ -16,7 +16,7 @@ pub struct Args {
     /// With --out -, the table to stream [default: facts]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
-    /// Only deal the rows into this many files, by world, for other runs of derive to read
+    /// Only split the rows by world into this many files, for other runs of derive to read
     #[arg(long, value_name = "SHARES", conflicts_with = "table")]
     split: Option<std::num::NonZeroU32>,
     /// Only list the zones that --timezone-key gives, as an input for other runs of --split

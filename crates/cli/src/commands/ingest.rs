@@ -7,7 +7,7 @@ use lifeworld::{
 use crate::context::{Answer, Context, Result};
 use crate::output::count;
 
-/// Add files to the world: CSV, JSON, JSON Lines, YAML, Parquet, Arrow or iCalendar
+/// Load CSV, JSON, JSON Lines, YAML, Parquet, Arrow or iCalendar files
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  lifeworld ingest claims.csv more.jsonl --skip-invalid\n  lifeworld ingest export.csv --map export.yaml --dry-run"
@@ -28,10 +28,10 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct DialectArgs {
-    /// A file of templates that turn the files' own columns into rows
+    /// A map file, which says how the input's columns become claims, activities or observations
     #[arg(long, value_name = "FILE", value_parser = |path: &str| MapFile::open(path))]
     map: Option<MapFile>,
-    /// Whom the rows are about, where they do not say
+    /// The subject of the rows that have none
     #[arg(long, value_name = "NAME")]
     subject: Option<String>,
     /// When the files were exported, so that a later export revises an earlier one
@@ -42,7 +42,7 @@ pub struct DialectArgs {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "When a file's content does not tell")]
+#[command(next_help_heading = "Input format (detected where possible)")]
 pub struct SpellingArgs {
     /// What the rows are: claims, activities, observations, events, entities, memory, calendar or scenario
     #[arg(long)]
@@ -50,16 +50,16 @@ pub struct SpellingArgs {
     /// The text encoding, such as windows-1252 or shift_jis [default: utf-8]
     #[arg(long)]
     encoding: Option<String>,
-    /// What separates the cells of a table
+    /// The character between the cells of a row
     #[arg(long, value_name = "CHARACTER", value_parser = separator)]
     separator: Option<char>,
     /// How to read 03/04/2024: dmy, mdy or ymd
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
-    /// What a date written as one number counts: unix, unix-ms, excel or yyyymmdd
+    /// How to read a date that is one number: unix, unix-ms, excel or yyyymmdd
     #[arg(long, value_name = "UNIT")]
     date_numbers: Option<DateNumbers>,
-    /// The first of the hundred years that a two-digit year can mean
+    /// The earliest year that a two-digit year can mean
     #[arg(long, value_name = "YEAR")]
     century_from: Option<i16>,
     /// How to read 1,234: point or comma

@@ -116,6 +116,11 @@ impl World {
         self.attached().state = state;
         Ok(())
     }
+
+    /// As if [`Self::set_state`] had never been called.
+    pub fn clear_state(&mut self) {
+        self.attached().state = Value::Null;
+    }
 }
 
 /// `rules`, followed by a rule for each `when` of the workspace.
