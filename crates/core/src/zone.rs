@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
-use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::tz::{AmbiguousOffset, TimeZone, TimeZoneDatabase};
 
 use crate::{Period, Time, TimeError};
 
@@ -17,7 +17,9 @@ impl Zone {
     pub const UTC: Self = Self(TimeZone::UTC);
 
     pub fn named(name: &str) -> Result<Self, UnknownZone> {
-        let zone = TimeZone::get(name.trim()).ok().filter(|zone| !zone.is_unknown());
+        // Not the default database, which is the host's if any other crate in the build asks for that.
+        let zone =
+            TimeZoneDatabase::bundled().get(name.trim()).ok().filter(|zone| !zone.is_unknown());
         zone.map(Self).ok_or_else(|| UnknownZone(name.to_owned()))
     }
 

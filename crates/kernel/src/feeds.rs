@@ -65,6 +65,7 @@ pub struct Demand<'a> {
     program: &'a Program,
     needed: Vec<bool>,
     focus: &'a Focus,
+    wanted: &'a [RelationId],
     /// What the caller will read of the results, where it has said so.
     conclusions: Option<&'a [RelationId]>,
 }
@@ -77,7 +78,21 @@ impl Demand<'_> {
     /// Whether all that reads `relations` are the stock rules for `readers`. A feed that knows those
     /// rules may then leave out the rows that they cannot use.
     pub fn is_read_only_by(&self, relations: &[&str], readers: &[&str]) -> bool {
-        let (program, Some(wanted)) = (self.program, self.conclusions) else { return false };
+        self.conclusions.is_some_and(|wanted| self.has_only_readers(wanted, relations, readers))
+    }
+
+    /// The same, whatever premises the caller may look at, as it does in a proof.
+    pub(crate) fn is_needed_only_by(&self, relations: &[&str], readers: &[&str]) -> bool {
+        self.has_only_readers(self.conclusions.unwrap_or(self.wanted), relations, readers)
+    }
+
+    fn has_only_readers(
+        &self,
+        wanted: &[RelationId],
+        relations: &[&str],
+        readers: &[&str],
+    ) -> bool {
+        let program = self.program;
         let ids = |names: &[&str]| {
             Vec::from_iter(names.iter().filter_map(|it| program.library_relation(it)))
         };
@@ -120,7 +135,7 @@ impl View<'_> {
         wanted: &[RelationId],
         focus: &Focus,
     ) -> Result<Run<'p>> {
-        self.fill(program, at, program.needs(wanted), focus, None)
+        self.fill(program, at, program.needs(wanted), focus, wanted, None)
     }
 
     /// Like [`Self::inputs`], without the relations that the caller has its `own` rows for.
@@ -150,7 +165,7 @@ impl View<'_> {
         let is_needed = |name: &&str| program.library_relation(name).is_some_and(|id| needed[id]);
         let focus =
             FOCUSED.iter().any(is_needed).then(|| Focus::of(self.setup.topics, program, wanted));
-        self.fill(program, at, needed, &focus.unwrap_or_default(), conclusions)
+        self.fill(program, at, needed, &focus.unwrap_or_default(), wanted, conclusions)
     }
 
     fn fill<'p>(
@@ -159,9 +174,10 @@ impl View<'_> {
         at: Time,
         needed: Vec<bool>,
         focus: &Focus,
+        wanted: &[RelationId],
         conclusions: Option<&[RelationId]>,
     ) -> Result<Run<'p>> {
-        let demand = Demand { view: self, at, program, needed, focus, conclusions };
+        let demand = Demand { view: self, at, program, needed, focus, wanted, conclusions };
         let mut run = Run::new(program).until(self.deadline);
         for feed in self
             .setup

@@ -20,6 +20,15 @@ impl Transaction<'_> {
         self.change_claim("UPDATE claims SET retraction_reason = NULL", stored)
     }
 
+    /// The lists of keys and of objects outlast their facts, and have their names.
+    pub fn drop_unused_names(&self) -> Result<()> {
+        self.list_all_objects()?;
+        Ok(self.connection.execute_batch(
+        "DELETE FROM fact_keys WHERE NOT EXISTS (
+             SELECT 1 FROM facts WHERE subject = fact_keys.subject AND predicate = fact_keys.predicate)",
+    )?)
+    }
+
     pub fn delete_entry(&self, sequence: i64) -> Result<()> {
         self.connection
             .prepare_cached("DELETE FROM entries WHERE sequence = ?")?

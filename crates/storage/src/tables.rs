@@ -16,9 +16,18 @@ const SQL_TYPES: [(ColumnType, &str); 5] = [
     (ColumnType::Time, "TIMESTAMP"),
 ];
 
+/// No derived table knows of a later write than this one.
+const STORED_BY: &str = "tables_stored_by";
+
 impl Transaction<'_> {
+    /// False if every derived table is older than `write`.
+    pub fn may_tables_reflect(&self, write: i64) -> Result<bool> {
+        Ok(self.meta_number(STORED_BY)?.is_none_or(|last| write <= last))
+    }
+
     /// Stores `table` in place of the last one of its name. False if that had the same content.
     pub fn replace_table(&self, table: &Table) -> Result<bool> {
+        self.set_meta(STORED_BY, &(self.last_write()? + 1).to_string())?;
         let hash = digest(table).finish();
         match self.table_hash(&table.name)? {
             Some(stored) if stored == hash => return Ok(false),

@@ -48,7 +48,14 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { batch: 1024, chunk: 1 << 16, parallel: 1 << 16, few: 16, cached: 1 << 13, nested: 4096 }
+        Self {
+            batch: 1024,
+            chunk: 1 << 16,
+            parallel: 1 << 16,
+            few: 16,
+            cached: 1 << 13,
+            nested: 4096,
+        }
     }
 }
 

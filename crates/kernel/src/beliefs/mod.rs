@@ -1,6 +1,7 @@
 //! From claims to facts: deriving them, keeping the stored ones current, and reading them.
 
 mod derive;
+mod erased;
 mod export;
 mod read;
 mod refresh;

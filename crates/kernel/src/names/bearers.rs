@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use lifeworld_core::{EntityUpdate, Name, Ontology, spelling};
 use lifeworld_storage::ClaimFilter;
 
-use super::{index, standing};
+use super::{Updates, index, standing};
 use crate::Result;
 use crate::index::{Index, label_each, on_ontology};
 use crate::mask::ALIASES;
 use crate::view::View;
 
-/// With more updated entities than this, merging the names again costs less than asking about each.
-const MOST_ASKED: usize = 64;
+/// With more names than this, reading every entity costs less than asking about each.
+const MOST_ASKED: usize = 256;
 
 /// The updates that give an entity the type User, or a kind of it.
 pub(crate) const USERS: Index = Index {
@@ -32,6 +32,34 @@ pub(super) fn is_user(Ontology { types, .. }: &Ontology, kind: &Name) -> bool {
 }
 
 impl View<'_> {
+    /// Those of every entity that has had one of `names` as its id or as an alias.
+    pub(super) fn updates_naming<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n Name>,
+    ) -> Result<Updates> {
+        let (mut ids, mut updates) = (BTreeSet::new(), Vec::new());
+        for name in names {
+            ids.extend(
+                self.labelled::<EntityUpdate>(&ALIASES, name)?.into_iter().map(|it| it.entry.id),
+            );
+            ids.insert(name.clone());
+        }
+        for id in &ids {
+            updates.extend(self.entries(Some(id))?);
+        }
+        self.in_effect(updates)
+    }
+
+    /// Those of the users, and of all who go by an alias or by one of `spellings`. None if they are many.
+    pub(super) fn updates_behind_merges(&self, spellings: &[Name]) -> Result<Option<Updates>> {
+        let mut names = Vec::from_iter(self.labels(&ALIASES, "")?.into_iter().map(Name::trusted));
+        if names.len() + spellings.len() > MOST_ASKED || self.ignores_stored() {
+            return Ok(None);
+        }
+        names.extend(self.declared_users()?);
+        self.updates_naming(names.iter().chain(spellings)).map(Some)
+    }
+
     pub(super) fn declared_users(&self) -> Result<Vec<Name>> {
         let once = self.labelled::<EntityUpdate>(&USERS, "")?.into_iter().map(|it| it.entry.id);
         let mut users = Vec::new();

@@ -6,7 +6,9 @@ mod readings;
 mod sides;
 pub mod waiting;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use lifeworld_core::{EntityUpdate, EntryKind, Name, RecordedClaim, RecordedEntry, spelling};
 use lifeworld_rules::{Merges, Run};
@@ -24,13 +26,20 @@ use crate::view::View;
 pub(crate) const FEED: Feed = Feed {
     relations: &["entity_name", "declared_user", "spelling", "first_person", "_waiting_link"],
     fill: |demand, run| match FEED_OF_MERGES.iter().any(|it| demand.needs(it)) {
-        true => demand.view.load_names(run),
+        true => demand.view.load_names(
+            run,
+            &[],
+            demand.is_needed_only_by(&["entity_name"], &NAMING_RULES),
+        ),
         false => Ok(run
             .insert("declared_user", demand.view.declared_users()?.iter().map(|it| [it.into()]))?),
     },
 };
 
-/// Those of its relations that take every entity to fill.
+/// The stock rules that read `entity_name`. An entity with one name, spelt one way, is nothing to them.
+const NAMING_RULES: [&str; 5] = ["_apart", "_spelt", "_means", "_alias", "_bearer"];
+
+/// Those of its relations that only the merging of names needs.
 const FEED_OF_MERGES: [&str; 4] = ["entity_name", "spelling", "first_person", "_waiting_link"];
 
 /// The one spelling in which an assistant's writes keep "I", "me" and "the user".
@@ -58,7 +67,7 @@ impl View<'_> {
         let mut run = Run::new(program).until(self.deadline);
         run.load_claims(claims)?;
         run.load_ontology(&self.setup.ontology)?;
-        self.load_names(&mut run)?;
+        self.load_names(&mut run, &[], self.setup.pack()?.has_stock_beliefs())?;
         let results = run.evaluate(&ids(program, &["merged"])?)?;
         Ok(read(&results, "merged", |row| (row.name(0), row.name(1)))?.into_iter().collect())
     }
@@ -76,20 +85,37 @@ impl View<'_> {
         if stored.contains(name) || stored.is_empty() && !is_first_person {
             return Ok(name.clone());
         }
-        let program = self.setup.pack()?.program();
-        let mut run = Run::new(program).until(self.deadline);
-        run.load_claims(&self.claims(ClaimFilter::SameAs)?)?;
-        run.load_ontology(&self.setup.ontology)?;
-        self.load_names_with(&mut run, [&stored[..], std::slice::from_ref(name)].concat())?;
-        let results = run.evaluate(&ids(program, &["merged"])?)?;
-        let with_it =
-            Merges::from_iter(read(&results, "merged", |row| (row.name(0), row.name(1)))?);
+        let with_it = self.merges_with(name, &stored)?;
         // It may spell the name better than the ledger does, but the facts are under the ledger's.
         let meant = canonical(&with_it, name);
         let known = stored.iter().find(|it| canonical(&with_it, it) == meant);
         let is_unused = known.is_none() && spelling::is_first_person(meant);
         let user = is_unused.then(|| Name::trusted(THE_USER));
         Ok(canonical(merges, known.or(user.as_ref()).unwrap_or(meant)).clone())
+    }
+
+    /// The merges if the ledger had `name` too, beside the `stored` spellings of it.
+    fn merges_with(&self, name: &Name, stored: &[Name]) -> Result<Rc<Merges>> {
+        #[derive(Default)]
+        struct Known(RefCell<BTreeMap<Name, Rc<Merges>>>);
+        let known = self.once(|| Ok(Known::default()))?;
+        if let Some(merges) = known.0.borrow().get(name) {
+            return Ok(merges.clone());
+        }
+        let pack = self.setup.pack()?;
+        let mut run = Run::new(pack.program()).until(self.deadline);
+        run.load_claims(&self.claims(ClaimFilter::SameAs)?)?;
+        run.load_ontology(&self.setup.ontology)?;
+        self.load_names(
+            &mut run,
+            &[stored, std::slice::from_ref(name)].concat(),
+            pack.has_stock_beliefs(),
+        )?;
+        let results = run.evaluate(&ids(pack.program(), &["merged"])?)?;
+        let merges =
+            Rc::new(Merges::from_iter(read(&results, "merged", |row| (row.name(0), row.name(1)))?));
+        known.0.borrow_mut().insert(name.clone(), merges.clone());
+        Ok(merges)
     }
 
     /// The names in this view's claims and entities: those of one form, or else all that may be merged.
@@ -107,7 +133,10 @@ impl View<'_> {
         for it in ledger.spellings(form)? {
             let is_seen = |stored: &RecordedClaim| self.seen(stored.clone()).map(|it| it.is_some());
             if it.is_claimed && (self.stored().is_some() || ledger.any_claim_names(&it, is_seen)?)
-                || self.declared()?.names.iter().any(|declared| declared.1 == it.name)
+                || Declared::of(&self.updates_naming([&it.name])?)
+                    .names
+                    .iter()
+                    .any(|declared| declared.1 == it.name)
             {
                 names.insert(it.name);
             }
@@ -135,28 +164,17 @@ impl View<'_> {
             && self.hides_any(EntryFilter::Kind(kind))?)
     }
 
-    fn declared(&self) -> Result<std::rc::Rc<Declared>> {
-        self.once(|| {
-            let (updates, mut declared) = (self.entity_updates()?, Declared::default());
-            for RecordedEntry { entry, .. } in standing(&updates) {
-                let pair = |name: &Name| (entry.id.clone(), name.clone());
-                entry
-                    .former_aliases
-                    .iter()
-                    .for_each(|alias| _ = declared.names.remove(&pair(alias)));
-                declared.names.extend(entry.aliases.iter().chain([&entry.id]).map(pair));
-                declared.types.extend(entry.kind.as_ref().map(pair));
-            }
-            Ok(declared)
-        })
+    fn declared(&self) -> Result<Rc<Declared>> {
+        self.once(|| Ok(Declared::of(&self.entity_updates()?)))
     }
 
-    fn load_names(&self, run: &mut Run) -> Result<()> {
-        self.load_names_with(run, Vec::new())
-    }
-
-    fn load_names_with(&self, run: &mut Run, more: Vec<Name>) -> Result<()> {
-        let declared = self.declared()?;
+    /// With `more` spellings than the ledger has. If it is `for_stock_rules`, it may leave out the
+    /// entities that have no part in any merge.
+    fn load_names(&self, run: &mut Run, more: &[Name], for_stock_rules: bool) -> Result<()> {
+        let spellings = [&self.spellings(None)?[..], more].concat();
+        let some =
+            for_stock_rules.then(|| self.updates_behind_merges(&spellings)).transpose()?.flatten();
+        let declared = some.map_or_else(|| self.declared(), |it| Ok(Rc::new(Declared::of(&it))))?;
         run.insert(
             "entity_name",
             declared.names.iter().map(|(entity, name)| [entity.into(), name.into()]),
@@ -164,7 +182,7 @@ impl View<'_> {
         self.load_waiting_claims(run)?;
         let users = declared.types.iter().filter(|it| bearers::is_user(&self.setup.ontology, it.1));
         run.insert("declared_user", users.map(|it| [it.0.into()]))?;
-        Ok(run.load_spellings(self.spellings(None)?.iter().chain(&more))?)
+        Ok(run.load_spellings(spellings.iter())?)
     }
 }
 
@@ -174,6 +192,19 @@ struct Declared {
     /// Each entity with its id and each of its aliases.
     names: BTreeSet<(Name, Name)>,
     types: BTreeMap<Name, Name>,
+}
+
+impl Declared {
+    fn of(updates: &Updates) -> Self {
+        let mut declared = Self::default();
+        for RecordedEntry { entry, .. } in standing(updates) {
+            let pair = |name: &Name| (entry.id.clone(), name.clone());
+            entry.former_aliases.iter().for_each(|alias| _ = declared.names.remove(&pair(alias)));
+            declared.names.extend(entry.aliases.iter().chain([&entry.id]).map(pair));
+            declared.types.extend(entry.kind.as_ref().map(pair));
+        }
+        declared
+    }
 }
 
 /// The updates that no removal has undone.

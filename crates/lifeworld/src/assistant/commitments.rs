@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
+use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{
     Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, RelativeDate, Standing, spelling,
 };
@@ -16,12 +17,12 @@ use serde::{Deserialize, Serialize};
 
 use super::AssistantView;
 use super::{loops, optional_name};
+use crate::entities::NamesakesView;
+use crate::recall::{COMMITMENT_DETAILS, THE_USER};
 use crate::{Error, Ingested, NewClaim, OpenLoop, Result, World};
 
 /// By [`CommitmentKind`].
 const PREDICATES: [&str; 3] = ["committed_to", "follows_up", "decided"];
-/// What is written with a commitment, with its description as the subject.
-const DETAILS: [&str; 4] = ["status", "due_on", "promised_to", "affects_life_area"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -97,13 +98,18 @@ impl CloseCommitment {
 impl World {
     /// Records a commitment, a follow-up or a decision as facts. One that was closed is opened again.
     pub fn add_commitment(&self, request: &NewCommitment) -> Result<Ingested> {
-        let owner = view::name("owner", &request.owner)?;
+        let as_kept =
+            |name: Name| if is_first_person(&name) { Name::trusted(THE_USER) } else { name };
+        let owner = as_kept(view::name("owner", &request.owner)?);
         let what = view::name("description", &request.description)?;
-        let (to, area) =
-            (optional_name("to", &request.to)?, optional_name("life_area", &request.life_area)?);
+        let (to, area) = (
+            optional_name("to", &request.to)?.map(as_kept),
+            optional_name("life_area", &request.life_area)?,
+        );
         self.write(|writer| {
             let view = writer.view()?;
             view.optional_time("due", &request.due)?;
+            to.iter().chain([&owner]).try_for_each(|it| view.refuse_ambiguous_name(it))?;
             let due = request.due.as_deref().map(|it| deadline(it, &view));
             let results = view.conclude(&["_closed", "_taken_on"])?;
             let taken = read(&results, "_taken_on", |row| (row.name(1), row.name(2)))?;
@@ -257,7 +263,7 @@ pub(crate) impl View<'_> {
         self.for_each_claim(ClaimFilter::All, |it| {
             if is_under(&PREDICATES, &it) && !gone.contains_key(&it.id) {
                 writes.remove(&(it.claim.object, it.recorded.write));
-            } else if is_under(&DETAILS, &it) {
+            } else if is_under(&COMMITMENT_DETAILS, &it) {
                 details.push(it);
             }
             Ok(())

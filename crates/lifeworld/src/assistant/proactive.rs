@@ -92,10 +92,18 @@ impl EntryKind for Initiative {
     }
 }
 
+/// No setting makes the stock rules count a message for longer than this.
+const LONGEST_COUNTED: i64 = 365 * Time::DAY;
+
 pub(crate) const FEED: Feed = Feed {
     relations: &["proactive_sent"],
     fill: |demand, run| {
-        let (sent, merges) = (demand.view.entries::<Initiative>(None)?, demand.view.merges()?);
+        let from = match demand.is_read_only_by(&["proactive_sent"], &["_sent_lately"]) {
+            true => demand.at.plus(-LONGEST_COUNTED),
+            false => Time::BEGINNING,
+        };
+        let (sent, merges) =
+            (demand.view.entries_during::<Initiative>(from, Time::FOREVER)?, demand.view.merges()?);
         let rows = sent.iter().map(|stored| &stored.entry).zip(1_i64..).map(|(it, serial)| {
             let (user, goal) = (canonical(&merges, &it.user), it.goal.as_deref().unwrap_or(""));
             [user.into(), goal.into(), it.at.into(), serial.into(), it.requested.into()]

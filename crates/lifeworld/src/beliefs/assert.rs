@@ -15,6 +15,9 @@ impl World {
             let (write, predicate) =
                 (writer.recorded.write, claims.first().map(|it| &it.predicate));
             let mut warnings = super::warn_of_near_misses(&view.setup.ontology, predicate);
+            for claim in &claims {
+                warnings.extend(view.namesake_warnings(claim)?);
+            }
             if claims.iter().any(|claim| claim.predicate == SAME_AS)
                 && writer.view()?.waiting_links()?.iter().any(|link| link.write == write)
             {

@@ -94,6 +94,25 @@ proptest! {
     }
 
     #[test]
+fn the_claims_that_mention_a_name_are_found_through_its_facts(writes in any_writes(), busy in vec(any_claim(), 0..12)) {
+    let world = world();
+    let into_one_key = |(mut row, predicate): (Value, &str)| {
+        (row["subject"], row["predicate"]) = ("d".into(), predicate.into());
+        row
+    };
+    ingest(&world, &Vec::from_iter(busy.into_iter().zip(["lives_in", "likes"].into_iter().cycle()).map(into_one_key)));
+    writes.iter().for_each(|write| apply(&world, write));
+    let view = world.view().unwrap();
+    let keys = lifeworld_kernel::keys::Keys::new(&view).unwrap();
+    for name in ["a", "b", "c"].map(lifeworld_core::Name::trusted) {
+        let (names, mut all) = (keys.names(&name), view.claims(ClaimFilter::All).unwrap());
+        all.retain(|it| names.contains(&it.claim.subject) || names.contains(&it.claim.object));
+        all.sort_by_key(|it| it.id);
+        prop_assert_eq!(keys.claims_mentioning(&name).unwrap(), all);
+    }
+}
+
+#[test]
     fn stored_beliefs_equal_a_fresh_derivation(writes in any_writes()) {
         let world = world();
         for write in &writes {

@@ -147,9 +147,12 @@ impl World {
 pub(crate) impl Keys<'_> {
     /// The last `limit` changes of every kind.
     fn log(&self, scope: ChangeScope, limit: usize) -> Result<Vec<Change>> {
-        let mut log = Vec::new();
+        let (beliefs, mut log) = (self.changes(scope, limit, &|_| true)?, Vec::new());
         if scope.predicate.is_none() {
-            log.extend(self.latest_entity_changes(scope, limit)?);
+            // Within a write, those to entities come first.
+            let earliest = beliefs.first().filter(|_| beliefs.len() == limit);
+            let first_write = earliest.map_or(scope.first_write, |it| it.recorded.write + 1);
+            log.extend(self.latest_entity_changes(ChangeScope { first_write, ..scope }, limit)?);
         }
         if scope.predicate.is_none_or(|it| *it == SAME_AS) {
             log.extend(self.merge_changes(scope.subject)?);
@@ -157,7 +160,6 @@ pub(crate) impl Keys<'_> {
         log.retain(|(write, change)| {
             *write >= scope.first_write && scope.since.is_none_or(|it| change.recorded_at >= it)
         });
-        let beliefs = self.changes(scope, limit, &|_| true)?;
         log.extend(beliefs.iter().map(|it| (it.recorded.write, Change::of(it))));
         log.sort_by_key(|logged| logged.0);
         Ok(log.drain(log.len().saturating_sub(limit)..).map(|logged| logged.1).collect())

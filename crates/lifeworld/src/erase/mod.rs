@@ -1,6 +1,6 @@
 //! Erasure: leaving a world and its history as if something had never been ingested.
 //!
-//! One transaction takes it out of the ledger, derives everything again, and notes which files
+//! One transaction takes it out of the ledger, derives again what it went into, and notes which files
 //! still hold its bytes. `sweep` then cleans those without knowing what was erased, so an erasure
 //! that is cut short can be finished although no trace of its target is kept.
 
@@ -178,14 +178,21 @@ impl World {
             if selection.is_empty() {
                 return Ok(Erased { erasure, ..Erased::default() });
             }
-            writer
-                .unlearning(selection.first_write_that_taught(&view), || selection.delete(&view))?;
+            let first_that_taught = selection.first_write_that_taught(&view);
+            writer.erasing(&selection.changed_claims(), |writer| {
+                writer.unlearning(first_that_taught, || selection.delete(&view))
+            })?;
+            lifeworld_kernel::policy::project(&writer.ledger)?;
             writer.ledger.erase_live_state()?;
             let number = view.entries::<ErasureRecord>(None)?.len() + 1;
             writer.add(&ErasureRecord { number })?;
             selection.bar_from_batches(writer, number)?;
             sweep::schedule(writer)?;
-            Ok(Erased { erasure, dropped_tables: writer.derive_again()?, unreached: Vec::new() })
+            let dropped_tables = match writer.ledger.may_tables_reflect(selection.first_write())? {
+                true => writer.derive_tables_again()?,
+                false => Vec::new(),
+            };
+            Ok(Erased { erasure, dropped_tables, unreached: Vec::new() })
         })
     }
 }
@@ -195,10 +202,15 @@ pub(crate) impl Writer<'_> {
     /// Discards all that was derived, and derives from the ledger what it alone can give.
     /// Returns the names of the tables that are then missing.
     fn derive_again(&mut self) -> Result<Vec<String>> {
-        let mut missing = self.ledger.table_names()?;
-        missing.iter().try_for_each(|name| self.ledger.drop_table(name))?;
         lifeworld_kernel::beliefs::distrust(&self.ledger)?;
         lifeworld_kernel::policy::project(&self.ledger)?;
+        self.derive_tables_again()
+    }
+
+    /// The same for the tables alone.
+    fn derive_tables_again(&mut self) -> Result<Vec<String>> {
+        let mut missing = self.ledger.table_names()?;
+        missing.iter().try_for_each(|name| self.ledger.drop_table(name))?;
         for (names, derive) in self.session.topics.steps().filter_map(Step::tables) {
             if missing.iter().any(|name| names.contains(&name.as_str())) {
                 for table in derive(&self.view()?)? {

@@ -387,6 +387,17 @@ impl Selection {
         super::barred::bar(writer, number, self.claims.values(), self.entries.values())
     }
 
+    /// The claims that go, and those that lose the reason for their retraction.
+    pub fn changed_claims(&self) -> Vec<&RecordedClaim> {
+        self.claims.values().chain(&self.reasons).collect()
+    }
+
+    /// The first write to bring any of it.
+    pub fn first_write(&self) -> i64 {
+        let claims = self.changed_claims().into_iter().map(|it| it.recorded.write);
+        claims.chain(self.entries.values().map(|it| it.recorded.write)).min().unwrap_or(i64::MAX)
+    }
+
     /// Only inside a write.
     pub fn delete(&self, view: &View) -> Result<()> {
         view.keep_events_hidden(self.claims.values(), self.entries.values())?;

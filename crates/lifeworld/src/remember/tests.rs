@@ -404,3 +404,29 @@ fn a_first_sam_who_was_never_declared_keeps_his_facts() {
     told(&world, NewClaim::new("Sam", "same_as", "Sam Berg"));
     assert_eq!(findings(&world), []);
 }
+
+#[test]
+fn forgetting_one_fact_leaves_none_of_its_names_in_the_file() {
+    for is_consolidated in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("w.db");
+        let mut world = World::open_or_create(&path).unwrap();
+        told(&world, NewClaim::new("Ines", "likes", "tea"));
+        world.consolidate(&Default::default()).unwrap();
+        told(&world, NewClaim::new("Ines", "likes", "jam"));
+        assert_eq!(texts(&world, "jam").len(), 1);
+        let secrets = [["quokka1", "quokka_about", "quokka2"], ["Ines", "friend_of", "quokka3"]];
+        secrets
+            .into_iter()
+            .for_each(|[s, p, o]| _ = told(&world, NewClaim::new(s, p, o).source("quokka4")));
+        if is_consolidated {
+            world.consolidate(&Default::default()).unwrap();
+        }
+        secrets
+            .into_iter()
+            .for_each(|[s, p, o]| _ = forget(&mut world, Forget::statement(s, p, o)));
+        assert_eq!((history(&world).len(), world.checkup().unwrap().findings), (2, Vec::new()));
+        drop(world);
+        assert!(!String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("quokka"));
+    }
+}

@@ -98,11 +98,17 @@ impl Transaction<'_> {
                  WHERE keys.subject > ?1 AND keys.predicate = ?2 ORDER BY keys.subject",
                 predicate,
             ),
-            _ => ("facts WHERE (subject, predicate) > (?1, ?2) ORDER BY 1, 2", &*after.1),
+            // To compare both names as one row value, SQLite would read through the last key's facts.
+            _ => match self.next_fact_key(Scope { subject: Some(&after.0), ..scope }, after)? {
+                None => ("facts WHERE subject > ?1 AND ?2 NOTNULL ORDER BY 1, 2", ""),
+                same_subject => return Ok(same_subject),
+            },
         };
         let sql = format!("SELECT subject, predicate, place IS valid_to FROM {source} LIMIT 1");
         let mut select = self.connection.prepare_cached(&sql)?;
-        Ok(select.query_row([&*after.0, last], |row| row.try_into()).optional()?)
+        let next = select.query_row([&*after.0, last], |row| row.try_into()).optional()?;
+        super::steps::note(&select);
+        Ok(next)
     }
 
     /// How many facts are current at `at`, by predicate. None before the time that they are counted from.

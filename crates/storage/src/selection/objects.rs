@@ -42,7 +42,8 @@ impl ObjectKeys {
     }
 
     pub fn store(self, ledger: &Transaction) -> Result<()> {
-        let rows = self.rows.iter().flat_map(|(object, all)| all.iter().map(move |it| (object, &**it)));
+        let rows =
+            self.rows.iter().flat_map(|(object, all)| all.iter().map(move |it| (object, &**it)));
         ledger.insert_object_rows(rows.collect())
     }
 }
@@ -63,6 +64,28 @@ impl Transaction<'_> {
         let keys = Vec::from_iter(objects_by_key(facts));
         let rows = keys.iter().flat_map(|(key, objects)| objects.iter().map(|&it| (it, &key[..])));
         self.insert_object_rows(rows.collect())
+    }
+
+    /// Lists them anew, so that no name is left which the facts have lost.
+    pub(crate) fn list_all_objects(&self) -> Result<()> {
+        const FACTS_A_PIECE: usize = 4096;
+        self.connection.execute_batch("DELETE FROM fact_objects")?;
+        let (mut objects, mut piece) = (ObjectKeys::default(), Vec::new());
+        columns::for_each(
+            self.connection,
+            "SELECT * FROM facts WHERE place IS NULL",
+            [],
+            read_fact,
+            |fact| {
+                piece.push(fact);
+                if piece.len() >= FACTS_A_PIECE {
+                    objects.add(self, &Vec::from_iter(&std::mem::take(&mut piece)))?;
+                }
+                Result::<()>::Ok(())
+            },
+        )?;
+        objects.add(self, &Vec::from_iter(&piece))?;
+        objects.store(self)
     }
 
     fn insert_object_rows(&self, mut rows: Vec<(&Name, &[u8])>) -> Result<()> {
@@ -89,7 +112,13 @@ impl Transaction<'_> {
         let (mut busy, mut rows) = (Vec::new(), Vec::<Vec<u8>>::new());
         let sql = "SELECT DISTINCT subject, predicate FROM facts INDEXED BY facts_by_object
                    WHERE place NOTNULL AND object = ?";
-        columns::collect(self.connection, sql, [object], |it, row| Ok((it.name(row)?, it.name(row)?)), &mut busy)?;
+        columns::collect(
+            self.connection,
+            sql,
+            [object],
+            |it, row| Ok((it.name(row)?, it.name(row)?)),
+            &mut busy,
+        )?;
         let sql = "SELECT keys FROM fact_objects WHERE object = ?";
         columns::collect(self.connection, sql, [object], |_, row| row.get(0), &mut rows)?;
         let listed = rows.iter().flat_map(|row| unpack::<(&str, &str)>(row));

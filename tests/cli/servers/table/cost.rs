@@ -10,29 +10,24 @@ use super::{call, ingest, world};
 /// Long enough to fill what answers are bounded by, such as the readings behind a trend.
 const DAYS: i64 = 36;
 
-/// These answer for the whole world, or search all of it or a whole key. They may grow with it, but no faster.
+/// Their answers to the sample calls grow with the world, and so may they, but no faster.
+const ANSWER_GROWS: &[&str] =
+    &["get_curiosity_signals", "get_preference_trends", "read_graph", "search_nodes"];
+
+/// These work on the whole world: they derive its tables, check or count all its facts, or rank all
+/// its days or profiles by words that are weighed over all of them.
 const READ_EVERYTHING: &[&str] = &[
     "consolidate",
     "find_similar",
     "find_similar_days",
     "find_similar_projects",
-    "get_curiosity_signals",
-    "get_egonet",
-    "get_entities",
     "get_life_area_overview",
-    "get_preference_trends",
-    "get_sources",
-    "propose_proactive_message",
-    "read_graph",
-    "retract_fact",
-    "remove_entity",
-    "delete_entities",
-    "forget",
     "run_consistency_check",
-    "search_nodes",
-    "simulate",
     "suggest_related_hobbies_or_routines",
 ];
+
+/// To leave no trace, it searches the ledger and writes the file anew. It runs no more rules for that.
+const SCANS: &str = "forget";
 
 /// SQLite's steps, the runs of rules and the rows given to them, by role and operation.
 fn costs(
@@ -67,11 +62,10 @@ fn no_call_costs_more_in_an_older_world_unless_it_is_about_all_of_it() {
     let mut faults = Vec::new();
     let (young, old) = (costs(DAYS, &mut faults), costs(10 * DAYS, &mut faults));
     for (key @ (role, name), young) in &young {
-        let most = if READ_EVERYTHING.contains(name) { 13.0 } else { 1.5 };
-        let grew = young
-            .iter()
-            .zip(old[key])
-            .any(|(&young, old)| old as f64 > most * young.max(10) as f64);
+        let may_grow = ANSWER_GROWS.contains(name) || READ_EVERYTHING.contains(name);
+        let most =
+            [may_grow || *name == SCANS, may_grow, may_grow].map(|it| if it { 13.0 } else { 1.5 });
+        let grew = (0..3).any(|it| old[key][it] as f64 > most[it] * young[it].max(10) as f64);
         faults.extend(grew.then(|| format!("{name} as {role}: from {young:?} to {:?}", old[key])));
     }
     assert!(young[&("agent", "get_facts")][0] > 0, "nothing was counted");

@@ -25,9 +25,10 @@ impl Evaluation<'_> {
             return false;
         }
         let (catalog, budget) = (&*self.catalog, self.tuning.nested);
-        let rules = stratum.rules.iter().map(|&rule| &program.rules[rule]).filter(|rule| {
-            atoms(rule).all(|(_, atom)| !catalog[atom.relation].table.is_empty())
-        });
+        let rules =
+            stratum.rules.iter().map(|&rule| &program.rules[rule]).filter(|rule| {
+                atoms(rule).all(|(_, atom)| !catalog[atom.relation].table.is_empty())
+            });
         if rules.clone().any(|rule| least_work(rule, catalog) >= budget) {
             return false;
         }
@@ -61,7 +62,9 @@ const ROW_FOUND: usize = 8;
 /// If each row of the first atom met one row of every other.
 fn least_work(rule: &Rule, catalog: &Catalog) -> usize {
     let mut sizes = rule.body.iter().filter_map(|literal| match literal {
-        Literal::Positive(atom) | Literal::Negative(atom) => Some(catalog[atom.relation].table.len()),
+        Literal::Positive(atom) | Literal::Negative(atom) => {
+            Some(catalog[atom.relation].table.len())
+        }
         _ => None,
     });
     sizes.next().unwrap_or(0).saturating_mul(ROW_FOUND + sizes.sum::<usize>())
@@ -103,16 +106,18 @@ impl<'a> Search<'a> {
                 let is_there = rows_of(table).any(|(chunk, row)| agrees(&known, chunk, row));
                 if is_there { Some(()) } else { self.solve(rest, on_match) }
             }
-            Literal::Comparison(it) => match (&it.left, value(&it.left), &it.right, value(&it.right)) {
-                (_, Some(a), _, Some(b)) if it.comparator.holds(it.ty, a, b, self.symbols) => {
-                    self.solve(rest, on_match)
+            Literal::Comparison(it) => {
+                match (&it.left, value(&it.left), &it.right, value(&it.right)) {
+                    (_, Some(a), _, Some(b)) if it.comparator.holds(it.ty, a, b, self.symbols) => {
+                        self.solve(rest, on_match)
+                    }
+                    (&Expr::Variable(variable), None, _, Some(word))
+                    | (_, Some(word), &Expr::Variable(variable), None) => {
+                        self.assign(variable, word, rest, on_match)
+                    }
+                    _ => Some(()),
                 }
-                (&Expr::Variable(variable), None, _, Some(word))
-                | (_, Some(word), &Expr::Variable(variable), None) => {
-                    self.assign(variable, word, rest, on_match)
-                }
-                _ => Some(()),
-            },
+            }
             Literal::Range(range) => {
                 let values = range.values(&self.bindings, self.symbols).take(self.budget + 1);
                 let values = SmallVec::<[Word; 8]>::from_iter(values);
@@ -123,7 +128,9 @@ impl<'a> Search<'a> {
                 let mut values = SmallVec::<[Word; 8]>::new();
                 let gather = &mut |search: &mut Self| {
                     let target = aggregate.target.as_ref();
-                    values.extend(target.map_or(Some(0), |it| it.value(&search.bindings, search.symbols)));
+                    values.extend(
+                        target.map_or(Some(0), |it| it.value(&search.bindings, search.symbols)),
+                    );
                     Some(())
                 };
                 self.solve(&mut SmallVec::<[_; 8]>::from_iter(&aggregate.body), gather)?;
@@ -135,10 +142,17 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn join(&mut self, atom: &Atom, rest: &mut [&Literal], on_match: OnMatch<'_, 'a>) -> Option<()> {
+    fn join(
+        &mut self,
+        atom: &Atom,
+        rest: &mut [&Literal],
+        on_match: OnMatch<'_, 'a>,
+    ) -> Option<()> {
         let (table, known) = (self.table(atom)?, self.known(atom));
         let free = atom.args.iter().enumerate().filter_map(|(column, &term)| match term {
-            Term::Variable(variable) if self.bindings[variable].is_none() => Some((column, variable)),
+            Term::Variable(variable) if self.bindings[variable].is_none() => {
+                Some((column, variable))
+            }
             _ => None,
         });
         let free = SmallVec::<[_; 16]>::from_iter(free);
