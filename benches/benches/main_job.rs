@@ -1,4 +1,5 @@
-//! The main job: ingest a file of claims, consolidate, and write a snapshot.
+//! The main job: ingest a file of claims, consolidate, and write a snapshot. And its
+//! opposite, one claim at a time.
 
 #![expect(clippy::unwrap_used, reason = "a benchmark that fails should stop")]
 
@@ -8,7 +9,7 @@ use std::path::Path;
 use criterion::{
     BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
 };
-use lifeworld::{Consolidate, Ingest, Input, Time, World};
+use lifeworld::{Consolidate, Ingest, Input, NewClaim, Time, World};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -69,5 +70,23 @@ fn main_job(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, main_job);
+/// With `TMPDIR` in memory, this leaves the disk's flush aside.
+fn one_assert(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut world = World::open_or_create(folder.path().join("world.db")).unwrap();
+    world.ingest([Input::bytes("claims.csv", claims(10_000))], &Ingest::default()).unwrap();
+    let mut count = 0;
+    for role in ["owner", "agent"] {
+        world.set_role(role).unwrap();
+        criterion.bench_function(&format!("one_assert/{role}"), |bencher| {
+            bencher.iter(|| {
+                count += 1;
+                let (person, home) = (format!("p{}", count % 10_000), format!("home{count}"));
+                world.assert(&NewClaim::new(&person, "lives_in", &home)).unwrap()
+            });
+        });
+    }
+}
+
+criterion_group!(benches, main_job, one_assert);
 criterion_main!(benches);

@@ -10,7 +10,8 @@ use std::rc::Rc;
 
 use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{Beliefs, Claim, ClaimId, Fact, Name, Ontology, RecordedClaim, Time};
-use lifeworld_rules::{ClaimSpan, Context, Deadline, Merges, Pack};
+pub use lifeworld_rules::Judged;
+use lifeworld_rules::{Context, Deadline, Merges, Pack};
 use lifeworld_storage::{ClaimFilter, Transaction};
 
 use crate::Result;
@@ -28,14 +29,6 @@ pub type Statement = (Name, Name, Name, bool);
 
 pub fn statement_of(fact: &Fact) -> Statement {
     (fact.subject.clone(), fact.predicate.clone(), fact.object.clone(), fact.negated)
-}
-
-/// What follows from some claims.
-#[derive(Default)]
-pub struct Judged {
-    pub beliefs: Beliefs,
-    /// In the order of their claims' ids.
-    pub spans: Vec<ClaimSpan>,
 }
 
 /// Groups and judges the claims that it is given. It needs no world, and is cheap to make.
@@ -133,8 +126,7 @@ impl<'a> Judge<'a> {
         if claims.peek().is_none() && self.pack.is_key_local() {
             return Ok(Judged::default());
         }
-        let (beliefs, spans) = self.pack.beliefs_and_spans(claims, &self.context())?;
-        Ok(Judged { beliefs, spans })
+        Ok(self.pack.judge(claims, &self.context())?)
     }
 
     pub fn judge<'c>(

@@ -142,6 +142,21 @@ mod tests {
     }
 
     #[test]
+    fn polls_are_found_however_their_answers_arrive() {
+        let [mut at_once, mut in_turn] = [world(), world()];
+        set_now(&mut at_once, "2030");
+        ingest(&at_once, &record());
+        for claim in record() {
+            consolidate(&mut in_turn, "2030");
+            ingest(&in_turn, &[claim]);
+        }
+        consolidate(&mut at_once, "2031");
+        consolidate(&mut in_turn, "2031");
+        assert_eq!(in_turn.sources().unwrap(), at_once.sources().unwrap());
+        assert!(in_turn.sources().unwrap().iter().all(|it| it.claims == 10));
+    }
+
+    #[test]
     fn hidden_claims_teach_nothing() {
         let mut world = world();
         let mut claims = record();

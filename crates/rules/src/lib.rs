@@ -24,7 +24,7 @@ mod wording;
 pub use calendar::with_calendar;
 pub use deadline::Deadline;
 pub use derive::trust::PollAnswer;
-pub use derive::{ClaimSpan, Context, Merges};
+pub use derive::{ClaimSpan, Context, Judged, Merges};
 pub use disk::files_under;
 pub use error::RulesError;
 pub use lifeworld_rule_pack::{FILES as STOCK_FILES, ONTOLOGY as STOCK_ONTOLOGY};

@@ -9,7 +9,7 @@ use lifeworld_core::{ClaimId, Name, Time};
 use rusqlite::types::ValueRef;
 use rusqlite::{OptionalExtension, Row, params};
 
-use crate::columns::{self, Reader, text};
+use crate::columns::{self, Reader, boolean, text};
 use crate::packed::{pack, unpack};
 use crate::{Result, Transaction, bulk};
 
@@ -23,6 +23,8 @@ pub type Applied = (ClaimId, Option<(Time, Time)>);
 pub struct KeySpans {
     pub key: (Name, Name),
     pub place: Option<i64>,
+    /// False only if no two witnesses answer the same question in this key.
+    pub is_polled: bool,
     packed: Vec<u8>,
 }
 
@@ -35,7 +37,7 @@ impl KeySpans {
         let short =
             |(from, to): (Time, Time)| (from.micros(), to.micros().wrapping_sub(from.micros()));
         let records = spans.into_iter().map(|(id, span)| (id.0.to_le_bytes(), span.map(short)));
-        Self { key, place, packed: pack(records) }
+        Self { key, place, is_polled: true, packed: pack(records) }
     }
 
     pub fn unpack(&self) -> impl Iterator<Item = Result<Applied>> {
@@ -49,9 +51,10 @@ impl KeySpans {
 
 impl Transaction<'_> {
     pub fn insert_spans(&self, rows: &[KeySpans]) -> Result<()> {
-        bulk::insert(self.connection, "INSERT OR FAIL INTO key_spans", 4, rows, |row, it| {
+        bulk::insert(self.connection, "INSERT OR FAIL INTO key_spans", 5, rows, |row, it| {
             let place = ValueRef::Integer(it.place.unwrap_or(NO_PLACE));
-            row.values([text(&it.key.0), text(&it.key.1), place, ValueRef::Blob(&it.packed)])
+            row.values([text(&it.key.0), text(&it.key.1), place])?;
+            row.values([boolean(it.is_polled), ValueRef::Blob(&it.packed)])
         })?;
         Ok(())
     }
@@ -62,6 +65,20 @@ impl Transaction<'_> {
         let mut select = self.connection.prepare_cached(sql)?;
         let first = select.query_row([subject, predicate], |row| row.get::<_, i64>(0));
         Ok(first.optional()?.is_some_and(|place| place != NO_PLACE))
+    }
+
+    /// The keys from which trust may be learnt, in order.
+    pub fn polled_keys(&self) -> Result<Vec<(Name, Name)>> {
+        let sql = "SELECT DISTINCT subject, predicate FROM key_spans WHERE polled ORDER BY 1, 2";
+        let mut keys = Vec::new();
+        columns::collect(
+            self.connection,
+            sql,
+            [],
+            |it, row| Ok((it.name(row)?, it.name(row)?)),
+            &mut keys,
+        )?;
+        Ok(keys)
     }
 
     /// The rows of a busy key at some places.
@@ -95,6 +112,7 @@ fn read_row(reader: &mut Reader, row: &Row) -> rusqlite::Result<KeySpans> {
     Ok(KeySpans {
         key: (reader.name(row)?, reader.name(row)?),
         place: Some(reader.integer(row)?).filter(|place| *place != NO_PLACE),
+        is_polled: reader.boolean(row)?,
         packed: reader.value(row)?.as_blob()?.to_vec(),
     })
 }

@@ -41,9 +41,14 @@ pub struct Claims {
 
 impl Claims {
     pub fn write(self, path: &Path) -> Result {
-        let mut random = Random::new(1);
+        self.write_numbered(path, 0..self.count)
+    }
+
+    /// Those past `count` carry the story on.
+    pub fn write_numbered(self, path: &Path, numbers: Range<usize>) -> Result {
+        let mut random = Random::new(1 + numbers.start as u64);
         let mut file = table(path, COLUMNS)?;
-        for number in 0..self.count {
+        for number in numbers {
             let from = Timestamp::from_second(1_400_000_000 + 30 * number as i64)?;
             let object = match self.mix {
                 _ if self.repeats => number * 4 / self.count,

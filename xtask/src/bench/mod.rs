@@ -18,12 +18,13 @@ use self::sheet::Sheet;
 use crate::Result;
 use crate::shell::Binary;
 
-const FIGURES: [&str; 10] = [
+const FIGURES: [&str; 11] = [
     "main-job",
     "floor",
     "one-key",
     "write-read",
     "small-change",
+    "second-ingest",
     "agent",
     "nightly",
     "derive",
@@ -89,6 +90,7 @@ pub fn run(args: &Args) -> Result {
         "one-key" => one_world.one_key(&mut sheet),
         "write-read" => one_world.write_and_read(&mut sheet),
         "small-change" => one_world.small_change(&mut sheet),
+        "second-ingest" => one_world.second_ingest(&mut sheet),
         "agent" => agent::run(&bench, &mut sheet),
         "nightly" => many_worlds::nightly(&bench, &mut sheet),
         "derive" => many_worlds::derive(&bench, &mut sheet),

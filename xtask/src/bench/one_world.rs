@@ -73,7 +73,7 @@ impl<'a> OneWorld<'a> {
         let count = grouped(job.claims.count);
         sheet.cost(format!("Python stores and indexes {count} claims in SQLite"), floor);
         let ratio = job.cost.seconds / floor.seconds;
-        sheet.ratio(format!("main job ÷ Python and SQLite, {count} claims"), ratio, Some(6.0));
+        sheet.ratio(format!("main job ÷ Python and SQLite, {count} claims"), ratio, Some(3.0));
         Ok(())
     }
 
@@ -131,6 +131,22 @@ impl<'a> OneWorld<'a> {
         }
         let what = "consolidation after one claim ÷ the main job".to_owned();
         sheet.ratio(what, costs[1].seconds / job.cost.seconds, None);
+        Ok(())
+    }
+
+    /// A tenth as many claims again, which touch most keys.
+    pub fn second_ingest(&mut self, sheet: &mut Sheet) -> Result {
+        let job = self.job(self.spread(LARGE), sheet)?;
+        let (folder, count, more) = (job.folder.path(), job.claims.count, job.claims.count / 10);
+        job.claims.write_numbered(&folder.join("more.csv"), count..count + more)?;
+        let [cost] = medians(self.bench.runs, |_| {
+            let copy = tempfile::tempdir()?;
+            fs::copy(folder.join("more.csv"), copy.path().join("more.csv"))?;
+            fs::copy(folder.join("world.db"), copy.path().join("world.db"))?;
+            fs::File::open(copy.path().join("world.db"))?.sync_all()?;
+            Ok([self.run(copy.path(), "ingest more.csv")?.0])
+        })?;
+        sheet.cost(format!("ingest {} more claims into {}", grouped(more), grouped(count)), cost);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! What a derivation leaves to be stored. It is made on the pool, and inserted by the writer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Beliefs, Fact, Name, RecordedClaim, Time};
 use lifeworld_rules::ClaimSpan;
@@ -28,6 +28,7 @@ impl Rows {
             let axis = Axis::if_busy(judge, &key, claims.iter().copied());
             rows.add_spans(judge, key, axis, claims, &judged.spans);
         }
+        rows.note_polls(judge, &judged.polled);
         past.replay(judge, claims, Some(&judged))?.into_iter().for_each(|it| rows.add_changes(it));
         Ok(Self { beliefs: judged.beliefs, ..rows })
     }
@@ -59,6 +60,15 @@ impl Rows {
         }
         let predicates = Vec::from_iter(judge.group(&key.1).iter().map(|it| (it.clone(), axis)));
         self.axes.entry(key.0).or_default().extend(predicates);
+    }
+
+    /// Marks the small keys that are not among those `polled`. Of a busy key only a stretch may
+    /// have been judged.
+    pub fn note_polls(&mut self, judge: &Judge, polled: &[(Name, Name)]) {
+        let polled = BTreeSet::from_iter(polled.iter().map(|it| judge.of(&it.0, &it.1)));
+        for row in self.spans.iter_mut().filter(|it| it.place.is_none()) {
+            row.is_polled = !judge.pack.has_stock_beliefs() || polled.contains(&row.key);
+        }
     }
 
     pub fn add_changes(&mut self, Told { key, recorded, changes }: Told) {

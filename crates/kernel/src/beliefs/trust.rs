@@ -1,10 +1,13 @@
 //! Trust in sources: learnt at a consolidation, from the claims that every role may see.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use lifeworld_core::{Entry, EntryKind, LearntTrust, Name, Recorded, RecordedClaim, Time};
+use lifeworld_rules::Merges;
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
+use super::derive::Pipeline;
 use crate::keys::{Key, Keys};
 use crate::pool::side_by_side;
 use crate::setup::Setup;
@@ -22,8 +25,9 @@ impl View<'_> {
     }
 }
 
-/// What a consolidation with this stamp learns from the writes before it.
-fn learn(session: &Session, recorded: &Recorded) -> Result<LearntTrust> {
+/// What a consolidation with this stamp learns from the writes before it. `stored` is a view of
+/// the ledger as those writes left it, if there is one.
+fn learn(session: &Session, recorded: &Recorded, stored: Option<&View>) -> Result<LearntTrust> {
     // No role has the empty name, so it wrote nothing and has no consent.
     let mut view =
         session.view()?.rewound(Some(&Name::trusted("")), recorded.write - 1, recorded.at)?;
@@ -35,9 +39,20 @@ fn learn(session: &Session, recorded: &Recorded) -> Result<LearntTrust> {
     let context = view.setup.context(&merges, None);
     let single_valued = view.setup.single_valued(None)?;
     let has_one_value = |it: &Name| single_valued.contains(it);
+    let polled = stored.map(|it| polled_keys(it, &view.setup, &merges)).transpose()?.flatten();
+    let feed = |pipeline: &mut Pipeline| {
+        let Some(polled) = polled else { return view.feed_all(&merges, has_one_value, pipeline) };
+        let keys = Keys::with_merges(&view, Cow::Borrowed(&merges))?;
+        polled.iter().filter(|key| keys.group(&key.1).iter().any(has_one_value)).try_for_each(
+            |key| {
+                keys.own_claims(key)?.into_iter().try_for_each(|claim| pipeline.push(claim))?;
+                pipeline.boundary()
+            },
+        )
+    };
     let mut answers = Vec::new();
     side_by_side(
-        |start| view.in_chunks(&merges, |it| view.feed_all(&merges, has_one_value, it), start),
+        |start| view.in_chunks(&merges, feed, start),
         |claims: Vec<RecordedClaim>| Ok(pack.poll_answers(&claims, &context)?),
         |found| {
             answers.extend(found);
@@ -47,10 +62,21 @@ fn learn(session: &Session, recorded: &Recorded) -> Result<LearntTrust> {
     Ok(pack.learn_trust(&answers, ontology)?)
 }
 
+/// The keys that can hold a poll under `setup` and `merges`, if what is stored tells. Hiding claims
+/// only takes polls away.
+fn polled_keys(stored: &View, setup: &Setup, merges: &Merges) -> Result<Option<Vec<Key>>> {
+    let is_alike = setup.pack()?.has_stock_beliefs()
+        && setup.belief_digest()? == stored.setup.belief_digest()?
+        && stored.merges()? == *merges;
+    Ok(stored.stored_beliefs()?.filter(|_| is_alike).map(|it| it.polled_keys()).transpose()?)
+}
+
 impl Writer<'_> {
     /// Adds nothing if the ledger has taught nothing new.
     pub fn learn_trust(&mut self) -> Result<()> {
-        let (known, learnt) = (self.view()?.learnt_trust()?, learn(self.session, &self.recorded)?);
+        let view = self.view()?;
+        let stored = (!self.changed_ledger).then_some(&view);
+        let (known, learnt) = (view.learnt_trust()?, learn(self.session, &self.recorded, stored)?);
         if learnt != known {
             self.add(&learnt)?;
         }
@@ -68,7 +94,7 @@ impl Writer<'_> {
         let mut known: LearntTrust =
             crate::setup::latest(&self.ledger, i64::MAX)?.unwrap_or_default();
         for recorded in stale.iter().map(|it| &it.recorded) {
-            let learnt = learn(self.session, recorded)?;
+            let learnt = learn(self.session, recorded, None)?;
             if learnt != known {
                 self.ledger.restore_entry(&Entry::new(&learnt).map_err(Error::input)?, recorded)?;
                 known = learnt;

@@ -1,10 +1,10 @@
 //! Facts straight from a world's rows, with no ledger between them.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use lifeworld_core::{
-    Activity, Beliefs, EntryKind, Name, Observation, Ontology, Recorded, RecordedClaim, SAME_AS,
-    Time,
+    Activity, Beliefs, EntryKind, LearntTrust, Name, Observation, Ontology, Recorded,
+    RecordedClaim, SAME_AS, Time,
 };
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::conclude::{ids, read};
@@ -31,6 +31,32 @@ pub(super) fn judge(
     if !pack.is_key_local() || routed.is_set_apart(world) {
         return Ok(None);
     }
+    let (mut claims, is_plain) = claims_of(routed, world)?;
+    if !is_plain {
+        return Ok(None);
+    }
+    let (read, mut seen) = (claims.len(), HashSet::new());
+    claims.retain(|it| seen.insert(it.id));
+    let ingested =
+        Ingested { added: claims.len(), duplicates: read - claims.len(), ..Ingested::default() };
+
+    let ontology = Ontology {
+        learnt_trust: learn_trust(&claims, setup)?.by_source(),
+        ..setup.ontology.clone()
+    };
+    let merges = merges(&claims, setup)?;
+    let context = Context { ontology: &ontology, ..setup.context(&merges, None) };
+    let claims = ontology.readings(claims);
+    let beliefs = by_subjects(claims, &context, |chunk| Ok(pack.beliefs(chunk, &context)?))?;
+
+    let facts = beliefs.iter().map(|it| it.facts.len()).sum();
+    let outcome =
+        WorldOutcome::done(world, (ingested, 0), facts, open_conflicts(&beliefs, routed.now));
+    Ok(Some((outcome, beliefs)))
+}
+
+/// With whether they are all that bears on facts.
+fn claims_of(routed: &Routed, world: &str) -> Result<(Vec<RecordedClaim>, bool)> {
     let recorded = Recorded { write: 1, at: routed.now, role: None };
     let (mut claims, mut is_plain) = (Vec::new(), true);
     routed.spill.replay(world, |_, rows| {
@@ -45,32 +71,23 @@ pub(super) fn judge(
         }));
         Ok(())
     })?;
-    if !is_plain {
-        return Ok(None);
+    Ok((claims, is_plain))
+}
+
+/// What a world's consolidation will most likely learn. With that known before its claims are
+/// stored, they need not be judged again.
+pub(super) fn expected_trust(routed: &Routed, world: &str, setup: &Setup) -> Result<LearntTrust> {
+    match setup.pack()?.is_key_local() {
+        true => learn_trust(&claims_of(routed, world)?.0, setup),
+        false => Ok(LearntTrust::default()),
     }
-    let (read, mut seen) = (claims.len(), HashSet::new());
-    claims.retain(|it| seen.insert(it.id));
-    let ingested =
-        Ingested { added: claims.len(), duplicates: read - claims.len(), ..Ingested::default() };
-
-    let ontology =
-        Ontology { learnt_trust: learn_trust(&claims, setup)?, ..setup.ontology.clone() };
-    let merges = merges(&claims, setup)?;
-    let context = Context { ontology: &ontology, ..setup.context(&merges, None) };
-    let claims = ontology.readings(claims);
-    let beliefs = by_subjects(claims, &context, |chunk| Ok(pack.beliefs(chunk, &context)?))?;
-
-    let facts = beliefs.iter().map(|it| it.facts.len()).sum();
-    let outcome =
-        WorldOutcome::done(world, (ingested, 0), facts, open_conflicts(&beliefs, routed.now));
-    Ok(Some((outcome, beliefs)))
 }
 
 /// As a consolidation does, from the claims that every role may see.
-fn learn_trust(claims: &[RecordedClaim], setup: &Setup) -> Result<BTreeMap<Name, f64>> {
+fn learn_trust(claims: &[RecordedClaim], setup: &Setup) -> Result<LearntTrust> {
     let (pack, ontology) = (setup.pack()?, &setup.ontology);
     if claims.iter().all(|it| it.witness() == claims[0].witness()) {
-        return Ok(BTreeMap::new());
+        return Ok(LearntTrust::default());
     }
     let shown = claims.iter().filter(|it| claim_areas(&it.claim, ontology).is_empty());
     let shown = Vec::from_iter(shown.cloned());
@@ -79,7 +96,7 @@ fn learn_trust(claims: &[RecordedClaim], setup: &Setup) -> Result<BTreeMap<Name,
     let single_valued = setup.single_valued(None)?;
     polled.retain(|it| single_valued.contains(&it.claim.predicate));
     let answers = by_subjects(polled, &context, |chunk| Ok(pack.poll_answers(chunk, &context)?))?;
-    Ok(pack.learn_trust(&answers.concat(), ontology)?.by_source())
+    Ok(pack.learn_trust(&answers.concat(), ontology)?)
 }
 
 /// Runs `work` side by side on chunks of whole subjects, of which there is at least one.

@@ -188,6 +188,12 @@ impl<'b> Routed<'b> {
             writer.ledger.set_meta(OWN_KEY, name)?;
             let warning = self.set_up(name, writer)?;
             let view = writer.view()?;
+            if !is_kept {
+                let trust = super::facts::expected_trust(self, name, &view.setup)?;
+                if trust != lifeworld_core::LearntTrust::default() {
+                    writer.add(&trust)?;
+                }
+            }
             let (barred, exported) =
                 (Barred::of(&view)?, self.batch.dialect.observed_at.as_deref());
             let exported_at =

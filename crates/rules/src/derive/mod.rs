@@ -41,6 +41,17 @@ pub struct ClaimSpan {
     pub valid_to: Time,
 }
 
+/// What follows from some claims.
+#[derive(Default)]
+pub struct Judged {
+    pub beliefs: Beliefs,
+    /// In the order of their claims' ids.
+    pub spans: Vec<ClaimSpan>,
+    /// Each subject and predicate with a question that several witnesses answer. Only the stock
+    /// rules tell.
+    pub polled: Vec<(Name, Name)>,
+}
+
 impl Pack {
     /// Those that follow from claims alone, under the stock ontology.
     pub fn merges<'a>(
@@ -83,18 +94,25 @@ impl Pack {
     }
 
     /// Both, from one evaluation.
-    pub fn beliefs_and_spans<'a>(
+    pub fn judge<'a>(
         &self,
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
         context: &Context<'_>,
-    ) -> Result<(Beliefs, Vec<ClaimSpan>), RulesError> {
-        let claims = Vec::from_iter(claims);
-        let results = self.derive(
-            claims.iter().copied(),
-            context,
-            &["belief", "conflict_member", "claim_span"],
-        )?;
-        Ok((names::without_lent(results.beliefs()?, &claims, context), results.spans()?))
+    ) -> Result<Judged, RulesError> {
+        let (claims, tells_polls) = (Vec::from_iter(claims), self.has_stock_beliefs());
+        let mut wanted = vec!["belief", "conflict_member", "claim_span"];
+        wanted.extend(tells_polls.then_some("_poll"));
+        let results = self.derive(claims.iter().copied(), context, &wanted)?;
+        let polled = tells_polls.then(|| {
+            results.read("_poll", [Symbol, Symbol, Number], |[subject, predicate, _]| {
+                Ok((results.name(subject), results.name(predicate)))
+            })
+        });
+        Ok(Judged {
+            beliefs: names::without_lent(results.beliefs()?, &claims, context),
+            spans: results.spans()?,
+            polled: polled.transpose()?.unwrap_or_default(),
+        })
     }
 
     /// The predicates in one of the relations of `stock/beliefs/predicates.dl`, before any claim.

@@ -34,7 +34,8 @@ impl Pack {
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
         context: &Context<'_>,
     ) -> Result<Vec<PollAnswer>, RulesError> {
-        let results = self.derive(claims, context, &["poll_answer"])?;
+        let own = claims.into_iter().filter(|it| !it.claim.is_lent());
+        let results = self.derive(own, context, &["poll_answer"])?;
         let columns = [Symbol, Symbol, Number, Symbol, Symbol, Number];
         results.read(
             "poll_answer",

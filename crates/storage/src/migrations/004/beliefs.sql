@@ -20,6 +20,7 @@ CREATE TABLE key_spans (
     subject   TEXT NOT NULL,
     predicate TEXT NOT NULL,
     place     INTEGER NOT NULL,         -- the least integer in a small key's one row
+    polled    INTEGER NOT NULL,         -- trust may be learnt from the key's claims
     spans     BLOB NOT NULL,            -- records in the postcard format
     PRIMARY KEY (subject, predicate, place)
 ) WITHOUT ROWID;
