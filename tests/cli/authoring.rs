@@ -53,14 +53,14 @@ fn a_point_question_derives_only_its_own_part() {
 #[test]
 fn an_empty_answer_says_why() {
     let sandbox = sandbox();
-    let typo = sandbox.run(r#"query 'holds(x, "live_in", y)'"#);
+    let typo = sandbox.run(r#"query 'holds(x, "lives_inn", y)'"#);
     assert!(typo.stderr.contains("did you mean `lives_in`?"), "{typo:?}");
     assert!(
-        sandbox
-            .ok(r#"query 'holds("maren", "lives_in", y)'"#)
-            .contains(r#"there is holds("Maren""#)
+        sandbox.ok(r#"query 'claim(subject: "maren")'"#).contains(r#"there is claim ("Maren""#)
     );
-    assert!(sandbox.run(r#"query 'holds("Tomas", _, y)'"#).stderr.contains(r#"merged into "Tom""#));
+    sandbox.write("tomas.dl", ".decl his(x: symbol)\nhis(x) :- holds(\"Tomas\", _, x).");
+    let merged = sandbox.run("query 'his(x)' --rules tomas.dl");
+    assert!(merged.stderr.contains(r#"merged into "Tom""#), "{merged:?}");
     assert!(sandbox.ok(r#"query 'holds("Maren", "lives_in", "Leeds")'"#).contains("✗ time < to"));
 }
 

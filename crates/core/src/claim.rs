@@ -29,6 +29,8 @@ pub struct Claim {
     pub event: Option<Name>,
     /// Sorted and distinct.
     pub flags: Vec<Name>,
+    /// Its own subject, predicate and object, while it is [lent](Self::lend_to) to another key.
+    pub lent: Option<Box<[Name; 3]>>,
 }
 
 /// A hash of a claim's content, so the same in every file format, order and world.
@@ -66,6 +68,11 @@ impl Claim {
     /// Beside that one, this adds nothing.
     pub fn dated_twin(&self) -> Option<ClaimId> {
         self.start_assumed.then(|| self.id_with(false))
+    }
+
+    /// Whether it says that it was observed after `now`. A day allows for clocks and zones that differ.
+    pub fn is_observed_after(&self, now: Time) -> bool {
+        self.observed_at > now.plus(Time::DAY)
     }
 
     fn id_with(&self, start_assumed: bool) -> ClaimId {
@@ -178,6 +185,7 @@ impl ClaimDraft {
             confirmed: self.confirmed,
             event: self.event,
             flags: self.flags,
+            lent: None,
         })
     }
 }

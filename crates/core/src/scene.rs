@@ -111,6 +111,7 @@ impl SceneFact {
             valid_from: from,
             start_assumed: false,
             precision: Default::default(),
+            lent: None,
             valid_to: Time::FOREVER,
             observed_at: from,
             confidence: 1.0,

@@ -239,23 +239,25 @@ fn without_ing(stem: &str) -> Vec<String> {
 
 impl Claim {
     /// Files this claim under another subject and predicate, which it bears on without stating
-    /// anything about them. No name has a NUL, so nothing is ever taken for its new object.
+    /// anything about them. Its object there is empty, as that of no statement is.
     pub fn lend_to(&mut self, subject: &Name, predicate: &Name) {
-        self.object = Name::trusted(["", &self.subject, &self.predicate, &self.object].join("\0"));
-        (self.subject, self.predicate) = (subject.clone(), predicate.clone());
+        self.lent = Some(Box::new([
+            std::mem::replace(&mut self.subject, subject.clone()),
+            std::mem::replace(&mut self.predicate, predicate.clone()),
+            std::mem::replace(&mut self.object, Name::trusted("")),
+        ]));
     }
 
     pub fn is_lent(&self) -> bool {
-        self.object.starts_with('\0')
+        self.lent.is_some()
     }
 
     /// Its own subject, predicate and object, even if it was lent.
     pub fn own_names(&self) -> [&str; 3] {
-        let Some(lent) = self.object.strip_prefix('\0') else {
-            return [&self.subject, &self.predicate, &self.object];
-        };
-        let mut names = lent.split('\0');
-        [(); 3].map(|()| names.next().unwrap_or_default())
+        match self.lent.as_deref() {
+            Some(own) => own.each_ref().map(Name::as_str),
+            None => [&self.subject, &self.predicate, &self.object],
+        }
     }
 }
 

@@ -147,9 +147,8 @@ impl<'w> Writer<'w> {
         if claim.confirmed {
             self.session.require_owner("write a confirmed claim")?;
         }
-        // It would be the freshest word until then. A day allows for clocks and zones that differ.
-        let tomorrow = self.recorded.at.plus(lifeworld_core::Time::DAY);
-        if claim.observed_at > tomorrow.max(claim.valid_from) {
+        // It would be the freshest word until then.
+        if claim.observed_at > claim.valid_from && claim.is_observed_after(self.recorded.at) {
             self.session.require_owner("write a claim whose observed_at is in the future")?;
         }
         Ok(())

@@ -122,6 +122,7 @@ impl<'a> Decoder<'a> {
             confirmed: flags & 2 != 0,
             start_assumed: flags & 4 != 0,
             precision: lifeworld_core::Precision::unpack(flags >> 3),
+            lent: None,
             confidence: f64::from_bits(self.number()? as u64),
             valid_from: Time::from_micros(self.number()?),
             valid_to: Time::from_micros(self.number()?),

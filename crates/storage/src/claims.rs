@@ -208,6 +208,7 @@ pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<Rec
         valid_from: reader.time(row)?,
         start_assumed: false,
         precision: Default::default(),
+        lent: None,
         valid_to: reader.time(row)?,
         observed_at: reader.time(row)?,
         confidence: reader.float(row)?,

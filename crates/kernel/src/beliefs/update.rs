@@ -186,7 +186,7 @@ fn derive(
             let acts = claims.iter().flat_map(Act::of);
             let mut acts = Vec::from_iter(acts.filter(|act| act.recorded.write == recorded.write));
             if !acts.is_empty() {
-                let changes = describe(judge, &old.facts, &new.facts, Behind::Acts(&mut acts));
+                let changes = describe(judge, &old.facts, &new.facts, Behind::Acts(&mut acts))?;
                 rows.add_changes(Told { key: key.clone(), recorded: recorded.clone(), changes });
             }
             rows.add_spans(judge, key.clone(), axis, claims, &judged.spans);
@@ -253,16 +253,7 @@ impl Keys<'_> {
         let (known, ids) =
             (BTreeSet::from_iter(claims.iter().map(|it| it.id)), ids_in(ledger, key, stretch)?);
         claims.extend(self.claims_with_ids(key, &(&ids - &known))?);
-        // Whether a late import stands alone may depend on claims that have ended.
-        let is_late_import = |it: &RecordedClaim| {
-            let told_late = it.claim.valid_from..it.claim.observed_at;
-            let is_news = |other: &RecordedClaim| {
-                other.witness() != it.witness() && told_late.contains(&other.claim.valid_from)
-            };
-            !told_late.is_empty() && claims.iter().any(is_news)
-        };
-        let has_several = claims.iter().any(|it| it.witness() != claims[0].witness());
-        if stretch.axis == Axis::Time && has_several && claims.iter().any(is_late_import) {
+        if stretch.has_late_import(&claims) {
             return Ok(None);
         }
         let confirmed = match stretch.overrulable_from(self, &claims, write) {

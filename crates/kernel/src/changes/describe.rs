@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use lifeworld_core::{
-    BeliefChange, Cardinality, ChangeCause, Fact, Name, Recorded, RecordedClaim, Shift, Signed,
-    Standing,
+    BeliefChange, ChangeCause, Fact, Name, Recorded, RecordedClaim, Shift, Signed, Standing,
 };
 
 use super::differences::{Difference, Step, differences};
+use crate::Result;
 use crate::keys::Judge;
 
 /// The writing of a claim, or its retraction.
@@ -39,26 +39,26 @@ pub(crate) fn describe<'f>(
     before: impl IntoIterator<Item = &'f Fact>,
     after: impl IntoIterator<Item = &'f Fact>,
     behind: Behind,
-) -> Vec<BeliefChange> {
+) -> Result<Vec<BeliefChange>> {
     let is_believed = |fact: &&Fact| fact.standing == Standing::Believed;
     let before = Vec::from_iter(before.into_iter().filter(is_believed));
     let differences = differences(&before, &Vec::from_iter(after.into_iter().filter(is_believed)));
-    let shifts = shifts(judge, &differences);
-    match behind {
+    let shifts = shifts(judge, &differences)?;
+    Ok(match behind {
         Behind::Acts(acts) => blame(judge, shifts, acts),
         Behind::Setup(recorded, cause) => {
             let source = Name::trusted(cause.as_str());
             let change = |(it, shift)| change(it, shift, recorded, cause, &source);
             shifts.into_iter().map(change).collect()
         }
-    }
+    })
 }
 
 /// Pairs what came to be believed with what it displaced.
 fn shifts<'d, 'f>(
     judge: &Judge,
     differences: &'d [Difference<'f>],
-) -> Vec<(&'d Difference<'f>, Shift)> {
+) -> Result<Vec<(&'d Difference<'f>, Shift)>> {
     // By predicate and start. Several that start together stay changes of their own.
     let mut dropped = BTreeMap::<_, Vec<&Difference>>::new();
     for it in differences.iter().filter(|it| it.step == Step::Dropped) {
@@ -68,12 +68,11 @@ fn shifts<'d, 'f>(
     for it in differences {
         let shift = match it.step {
             Step::Believed => {
-                let takes_a_place = || {
-                    let declared = judge.ontology.predicate(&it.fact.predicate);
-                    it.fact.negated || declared.cardinality() != Cardinality::Many
+                let others = match dropped.get_mut(&(&it.fact.predicate, it.from)) {
+                    Some(all) if it.fact.negated => Some(all),
+                    Some(all) => judge.single_valued()?.contains(&it.fact.predicate).then_some(all),
+                    None => None,
                 };
-                let others =
-                    dropped.get_mut(&(&it.fact.predicate, it.from)).filter(|_| takes_a_place());
                 let displaced = others
                     .and_then(|all| Some(all.remove(all.iter().position(|old| old.to <= it.to)?)));
                 Shift::Value(displaced.map(signed), Some(signed(it)))
@@ -86,7 +85,7 @@ fn shifts<'d, 'f>(
     }
     let ended = dropped.into_values().flatten();
     shifts.extend(ended.map(|it| (it, Shift::Value(Some(signed(it)), None))));
-    shifts
+    Ok(shifts)
 }
 
 /// Each goes to the last to start by then of its statement's own acts, or failing those of any.

@@ -134,7 +134,7 @@ impl Past {
                 }
                 (acts, _) => (acts[0].recorded, Behind::Acts(acts)),
             };
-            let changes = describe(judges[1], before.iter().copied(), after, behind);
+            let changes = describe(judges[1], before.iter().copied(), after, behind)?;
             if start < history.acts.len() || !changes.is_empty() {
                 log.push(Told { key: key.clone(), recorded: recorded.clone(), changes });
             }

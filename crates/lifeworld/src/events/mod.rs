@@ -134,6 +134,7 @@ pub(crate) fn implied_claims(setup: &Setup, events: &[Event]) -> Result<Vec<Clai
             valid_from: row.time(4).unwrap_or(Time::BEGINNING),
             start_assumed: false,
             precision: Default::default(),
+            lent: None,
             valid_to: row.time(5).unwrap_or(Time::FOREVER),
             observed_at: event.timestamp,
             confidence: event.confidence,

@@ -110,6 +110,7 @@ impl<'a> Row<'a> {
             flags: self.list()?,
             start_assumed: false,
             precision: Default::default(),
+            lent: None,
         };
         // Snapshot 1 lacks these columns.
         if self.0.as_slice().first()?.as_boolean().is_some() {

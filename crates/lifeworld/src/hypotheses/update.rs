@@ -363,6 +363,7 @@ fn ruling(
         valid_from: open.iter().map(|it| it.valid_from).min().unwrap_or(now),
         start_assumed: false,
         precision: Default::default(),
+        lent: None,
         valid_to: open.iter().map(|it| it.valid_to).max().unwrap_or(Time::FOREVER),
         observed_at: claims.iter().map(after).fold(now, Time::max),
         confidence: 1.0,

@@ -61,6 +61,7 @@ fn claim(
                 object,
                 valid_from,
                 precision: Default::default(),
+                lent: None,
                 start_assumed: observed.is_none()
                     && length.is_none()
                     && valid_from != Time::BEGINNING

@@ -215,6 +215,7 @@ impl Input {
                     valid_from: time(4)?,
                     start_assumed: false,
                     precision: Default::default(),
+                    lent: None,
                     valid_to: time(5).filter(|end| Some(*end) > time(4))?,
                     observed_at: time(6)
                         .filter(|observed| *observed != Time::FOREVER)
