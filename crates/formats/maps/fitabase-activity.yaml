@@ -10,6 +10,7 @@ rows:
     timestamp: "{ActivityDate}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: steps
     value: "{TotalSteps}"
   - {<<: *reading, observation_type: distance, value: "{TotalDistance} km"}

@@ -10,6 +10,7 @@ rows:
     timestamp: "{ActivityDay}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: steps
     value: "{StepTotal}"
   - {<<: *reading, observation_type: calories_burned, value: "{Calories}"}

@@ -10,6 +10,7 @@ rows:
     timestamp: "{SleepDay}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: minutes_asleep
     value: "{TotalMinutesAsleep}"
   - {<<: *reading, observation_type: minutes_in_bed, value: "{TotalTimeInBed}"}

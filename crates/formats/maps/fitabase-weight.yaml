@@ -10,6 +10,7 @@ rows:
     timestamp: "{Date}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: weight
     value: "{WeightKg} kg"
   - {<<: *reading, observation_type: bmi, value: "{BMI}"}

@@ -9,6 +9,7 @@ rows:
     timestamp: "{Date}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: steps
     value: "{Steps}"
   - {<<: *reading, observation_type: distance, value: "{Distance}"}

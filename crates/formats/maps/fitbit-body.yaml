@@ -9,6 +9,7 @@ rows:
     timestamp: "{Date}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: weight
     value: {from: "{Weight}", missing: ["0", "0.0"]}
   - {<<: *reading, observation_type: bmi, value: {from: "{BMI}", missing: ["0", "0.0"]}}

@@ -9,5 +9,6 @@ rows:
     timestamp: "{Date}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: calories_in
     value: {from: "{Calories In}", missing: ["0", "0.0"]}

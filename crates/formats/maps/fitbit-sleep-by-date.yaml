@@ -9,6 +9,7 @@ rows:
     timestamp: "{Date}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: minutes_asleep
     value: {from: "{Minutes Asleep}", missing: ["0"]}
   - {<<: *reading, observation_type: minutes_in_bed, value: {from: "{Time in Bed}", missing: ["0"]}}

@@ -8,6 +8,7 @@ rows:
     timestamp: "{timestamp}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: sleep_score
     value: "{overall_score}"
   - {<<: *reading, observation_type: resting_heart_rate, value: "{resting_heart_rate} bpm"}

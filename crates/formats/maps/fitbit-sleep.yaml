@@ -4,12 +4,13 @@ header: [Start Time, End Time, Minutes Asleep]
 subject: me
 sections: true
 rows:
-  - {kind: activities, activity: sleep, start: "{Start Time}", end: "{End Time}", source: fitbit, life_area: health}
+  - {kind: activities, activity: sleep, start: "{Start Time}", end: "{End Time}", source: fitbit, life_area: health, sensitive: true}
   - &reading
     kind: observations
     timestamp: "{End Time}"
     source: fitbit
     life_area: health
+    sensitive: true
     observation_type: minutes_asleep
     value: "{Minutes Asleep}"
   - {<<: *reading, observation_type: minutes_awake, value: "{Minutes Awake}"}

@@ -9,11 +9,13 @@ rows:
     end: "{End|Woke up}"
     source: sleep_cycle
     life_area: health
+    sensitive: true
   - &reading
     kind: observations
     timestamp: "{End|Woke up}"
     source: sleep_cycle
     life_area: health
+    sensitive: true
     observation_type: sleep_quality
     value: {from: "{Sleep quality}", missing: ["0%"]}
   - {<<: *reading, observation_type: time_asleep, value: {from: "{Time asleep (seconds)|Asleep (seconds)} s", missing: ["0 s", "0.0 s"]}}

@@ -1,6 +1,6 @@
 # Toggl Track's detailed report, in its old and new layouts.
 name: a Toggl report
-header: [Description, Project|Tags, Duration|Billable|Member|Stop date, Start date, Start time, End date|Stop date, End time|Stop time]
+header: [Description|Project, Project|Tags, Duration|Billable|Member|Stop date, Start date, Start time, End date|Stop date, End time|Stop time]
 subject: me
 rows:
   - kind: activities
@@ -11,3 +11,4 @@ rows:
     end_date: "{End date|Stop date}"
     end: "{End time|Stop time}"
     source: toggl
+    life_area: {from: "{Billable}", words: {"yes": work}, otherwise: ""}

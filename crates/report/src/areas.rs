@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use lifeworld::{AreaMember, LifeArea};
+use lifeworld_signals::wording::possessive;
 use maud::{Markup, html};
 
 use crate::contents::Contents;
@@ -51,7 +52,10 @@ fn inside(area: &LifeArea) -> Markup {
         ("Projects", members(&area.projects)),
         ("Goals", members(&area.goals)),
         ("Habits", members(&area.habits)),
-        ("Measures", members(&area.measures)),
+        (
+            "Measures",
+            area.measures.iter().map(|it| spaced(it.title.as_ref().unwrap_or(&it.id))).collect(),
+        ),
     ];
     html! {
         ul.plain {
@@ -75,7 +79,8 @@ fn signals(area: &LifeArea) -> Markup {
             @for signal in area.signals.iter().take(MOST_LISTED) {
                 li.good[signal.outlook == "opportunity"] {
                     b.capital { (spaced(&signal.kind)) } " "
-                    @if signal.subject != area.life_area && !signal.detail.starts_with(&signal.subject) {
+                    @let starts = [signal.subject.clone(), possessive(&signal.subject)];
+                    @if signal.subject != area.life_area && !starts.iter().any(|it| signal.detail.starts_with(it)) {
                         bdi { (name(&signal.subject)) } ": "
                     }
                     (sentence(&signal.detail))

@@ -20,7 +20,7 @@ impl Args {
                 [
                     state.label(),
                     state.current_value.clone(),
-                    state.trend.clone(),
+                    state.caveat_text().unwrap_or(&state.trend).to_owned(),
                     (state.change_pct.map_or_else(String::new, |it| format!("{it:+.2}%")) + alert)
                         .trim()
                         .to_owned(),

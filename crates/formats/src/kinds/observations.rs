@@ -26,7 +26,8 @@ static OBSERVATION: Schema = Schema {
 fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
     let [entity, value, timestamp, observation_type, source, sensitive, life_area, unit, day] =
         row.fields();
-    let is_missing = value.is_missing() || value.cell.text().is_some_and(|text| text == "NA");
+    let is_missing = value.is_missing()
+        || value.cell.text().is_some_and(|text| matches!(&*text, "NA" | "inf" | "-inf"));
     if is_missing && !reader.edition().retracted {
         reader.warn(format!(
             "rows with no value in {} are missing readings, and add nothing",

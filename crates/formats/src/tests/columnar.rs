@@ -78,8 +78,12 @@ fn real_types_mean_what_their_text_would() {
         vec![("confidence", Arc::new(decimals))],
         vec![("confirmed", Arc::new(Int8Array::from(vec![1, 0])))],
     ];
+    // A timestamp is more precise than the date that it equals.
+    let said = |all: Vec<Claim>| {
+        Vec::from_iter(all.into_iter().map(|it| Claim { precision: Default::default(), ..it }))
+    };
     for change in changes {
-        assert_eq!(claims(parquet(&[table(change)], "snappy")), claims(TIDY));
+        assert_eq!(said(claims(parquet(&[table(change)], "snappy"))), said(claims(TIDY)));
     }
     let mut flags = ListBuilder::new(StringBuilder::new());
     flags.extend([None, Some([Some("x"), Some("y")])]);

@@ -23,7 +23,9 @@ fn a_date_and_a_time_may_be_two_columns() {
 
 #[test]
 fn a_unit_joins_its_number_and_a_gap_is_no_reading() {
-    let values = ["70,kg", "#N/A,kg", "#DIV/0!,", ",kg", "154.4,lb", "71 kg,kg", "18,%", "none,kg"];
+    let values = [
+        "70,kg", "#N/A,kg", "#DIV/0!,", "inf,kg", ",kg", "154.4,lb", "71 kg,kg", "18,%", "none,kg",
+    ];
     let text = String::from_iter(values.map(|it| format!("2026,{it}\n")));
     let read = anas(format!("timestamp,value,unit\n{text}"));
     assert_eq!(

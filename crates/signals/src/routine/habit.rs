@@ -39,15 +39,17 @@ struct Study<'a> {
 
 /// `is_only_habit` says that nothing else in the log is repeated.
 pub fn study(track: &Track, logbook: &Logbook, zone: &Zone, is_only_habit: bool) -> Option<Habit> {
-    let days: BTreeSet<Day> = logbook.kept.iter().chain(track.counts.keys()).copied().collect();
+    // A night that is not in the log was slept all the same.
+    let is_sleep = track.is_nightly_sleep();
+    let kept = logbook.kept.iter().filter(|_| !is_sleep);
+    let days: BTreeSet<Day> = kept.chain(track.counts.keys()).copied().collect();
     let count = |day| Sample { day, value: track.counts.get(&day).map_or(0.0, |&it| it as f64) };
     let rate = Shifts::in_rate(days.into_iter().map(count).collect());
     let study =
         Study { track, zone, rate, slots: track.slots.iter().map(|it| search(it)).collect() };
 
     // Their rates tell how often they were logged, and nothing of the person.
-    let mut changes =
-        if is_only_habit || track.is_nightly_sleep() { Vec::new() } else { study.rate_changes() };
+    let mut changes = if is_only_habit || is_sleep { Vec::new() } else { study.rate_changes() };
     // Amid occurrences all day long, the time of any one is chance.
     let keeps_times = study.major_slots().all(|slot| !slot.times.samples.is_empty());
     for slot in &study.slots {

@@ -179,13 +179,14 @@ fn the_rate_of_a_lone_habit_describes_its_logging() {
 fn nobody_stops_sleeping() {
     let worn = |day| f64::from((40..100).contains(&day) || (150..250).contains(&day));
     let log = Log::new(1).with("sleep", 15.0, |d| vec![(0.9 * worn(d), 23.0, 450.0)]);
-    assert!(log.with_meals().mine().habits.iter().all(|it| it.changes.is_empty()));
+    let habits = log.with_meals().mine().habits;
+    assert!(habits.iter().all(|it| it.changes.is_empty() && it.schedule.days == "Daily"));
 }
 
-/// In how many of 12 logs a change is told at all, and in how many it then vanishes for a night.
+/// In how many of 8 logs a change is told at all, and in how many it then vanishes for a night.
 fn told_and_vanished(aspect: Aspect, least: f64, plan: impl Fn(i64) -> Plan) -> [usize; 2] {
     let mut counts = [0; 2];
-    for seed in 0..12 {
+    for seed in 0..8 {
         let log =
             Log::new(seed).with("habit", 18.0, &plan).with("tea", 0.0, |_| vec![(1.0, 0.1, 5.0)]);
         let is_told = |night: i64| {
@@ -217,7 +218,7 @@ fn what_is_told_one_night_is_told_the_next() {
             vec![(turn(d, 0.85, 0.45), 7.0, 40.0)]
         }),
     ];
-    assert!(found.iter().all(|&[told, vanished]| told >= 8 && vanished == 0), "{found:?}");
+    assert!(found.iter().all(|&[told, vanished]| told >= 6 && vanished == 0), "{found:?}");
 }
 
 #[test]

@@ -36,8 +36,8 @@ impl Default for Method {
         Self {
             cut_price: 3.0,
             slope_price: 2.0,
-            least_share: 0.008,
-            most_assumed_noise: 0.3,
+            least_share: 0.012,
+            most_assumed_noise: 0.1,
             most_wandering: 1.0,
             bend_share: 0.5,
         }
