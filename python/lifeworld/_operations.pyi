@@ -249,6 +249,7 @@ class EntityState(TypedDict):
     updated_at: str
     alert: bool
     measure: str | None
+    caveat: str | None
 
 class EntityUpserted(TypedDict):
     id: str
