@@ -160,6 +160,7 @@ fn an_installed_guard_sees_what_the_role_cannot() {
     sandbox.write("ill.dl", format!(r#"policy_effect(p, what, "block", what) :- {body}."#));
     sandbox.ok("rules install ill.dl");
     sandbox.ok("--as agent policy check message hello");
+    sandbox.ok("--as agent agency message Ada Hello --tag requested");
     sandbox.ok("assert Ada diagnosed_with zebrapox");
     let held = sandbox.run("--as agent policy check message hello");
     assert!(held.status == 1 && !held.stdout.contains("zebra"), "{held:?}");

@@ -76,6 +76,7 @@ pub struct WorldOutcome {
     pub duplicates: usize,
     pub revised: usize,
     pub retracted: usize,
+    pub cancelled: usize,
     pub skipped: Vec<SkippedRow>,
     /// The claims and entries that were left out because they had been erased.
     pub erased: usize,
@@ -91,8 +92,9 @@ pub struct WorldOutcome {
 impl WorldOutcome {
     /// `loaded` is what was ingested, and how much was left out as erased.
     fn done(world: &str, loaded: (Ingested, usize), facts: usize, conflicts: usize) -> Self {
-        let (Ingested { added, duplicates, revised, retracted, skipped, warnings, .. }, erased) =
-            loaded;
+        let (ingested, erased) = loaded;
+        let Ingested { added, duplicates, revised, retracted, cancelled, skipped, warnings } =
+            ingested;
         let world = world.to_owned();
         Self {
             world,
@@ -101,6 +103,7 @@ impl WorldOutcome {
             duplicates,
             revised,
             retracted,
+            cancelled,
             skipped,
             erased,
             warnings,

@@ -59,7 +59,7 @@ impl Proposal {
 
     /// Its rows of `proposal_detail`, spelt as conditions are.
     fn details(&self, view: &View) -> Result<Vec<(&'static str, Name)>> {
-        let asking = view.mask.role().map_or("owner", Name::as_str);
+        let asking = view.mask.role().map_or(view.session.role(), Name::as_str);
         let role = view::name("role", self.role.as_deref().unwrap_or(asking))?;
         if role != asking {
             view.session.require_owner("ask policy about another role")?;
