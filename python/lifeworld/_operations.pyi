@@ -249,6 +249,7 @@ class EntityState(TypedDict):
     updated_at: str
     alert: bool
     measure: str | None
+    caveat: str | None
 
 class EntityUpserted(TypedDict):
     id: str
@@ -273,6 +274,7 @@ class Erased(TypedDict):
     mentions_kept: int
     snapshot_folders: list[str]
     backups: list[str]
+    other_folders: dict[str, str]
     fingerprint: str
     dropped_tables: list[str]
     unreached: list[Unreached]
@@ -293,6 +295,7 @@ class Erasure(TypedDict):
     mentions_kept: int
     snapshot_folders: list[str]
     backups: list[str]
+    other_folders: dict[str, str]
     fingerprint: str
 
 class Evidence(TypedDict):
