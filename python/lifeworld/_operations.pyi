@@ -274,6 +274,7 @@ class Erased(TypedDict):
     mentions_kept: int
     snapshot_folders: list[str]
     backups: list[str]
+    other_folders: dict[str, str]
     fingerprint: str
     dropped_tables: list[str]
     unreached: list[Unreached]
@@ -294,6 +295,7 @@ class Erasure(TypedDict):
     mentions_kept: int
     snapshot_folders: list[str]
     backups: list[str]
+    other_folders: dict[str, str]
     fingerprint: str
 
 class Evidence(TypedDict):
