@@ -99,3 +99,16 @@ fn a_question_takes_aliases_and_other_spellings() {
     let warning = output("query --rules r.dl", "home(x)");
     assert!(warning.contains("`resides_in` is an alias of the predicate `lives_in`"), "{warning}");
 }
+
+#[test]
+fn an_observation_in_the_future_gets_a_warning_and_a_plan_does_not() {
+    let sandbox = Sandbox::new();
+    let warnings = |line: &str| sandbox.json(line)["warnings"].to_string();
+    let warned = warnings("assert Ines lives_in Faro --valid-from 2020 --observed-at 2099");
+    assert!(warned.contains("observed_at in the future (2099-01-01)"), "{warned}");
+    let header = "subject,predicate,object,valid_from,observed_at";
+    sandbox.write("plan.csv", format!("{header}\nBo,lives_in,Oslo,2099,\n"));
+    assert_eq!(warnings("ingest plan.csv"), "[]");
+    sandbox.write("slip.csv", format!("{header}\nBo,likes,tea,,2099\nBo,likes,jam,2020,2099\n"));
+    assert!(warnings("ingest slip.csv").contains("as has 1 other claim"));
+}

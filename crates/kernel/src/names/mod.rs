@@ -63,12 +63,17 @@ impl View<'_> {
 
     /// The names that `claims` and the spellings and aliases in this view merge away.
     pub fn merges_with_aliases(&self, claims: &[RecordedClaim]) -> Result<Merges> {
-        let program = self.setup.pack()?.program();
-        let mut run = Run::new(program).until(self.deadline);
+        self.merges_among(claims, &[])
+    }
+
+    /// The same, as if the view also had `more` spellings.
+    fn merges_among(&self, claims: &[RecordedClaim], more: &[Name]) -> Result<Merges> {
+        let pack = self.setup.pack()?;
+        let mut run = Run::new(pack.program()).until(self.deadline);
         run.load_claims(claims)?;
         run.load_ontology(&self.setup.ontology)?;
-        self.load_names(&mut run, &[], self.setup.pack()?.has_stock_beliefs())?;
-        let results = run.evaluate(&ids(program, &["merged"])?)?;
+        self.load_names(&mut run, more, pack.has_stock_beliefs())?;
+        let results = run.evaluate(&ids(pack.program(), &["merged"])?)?;
         Ok(read(&results, "merged", |row| (row.name(0), row.name(1)))?.into_iter().collect())
     }
 
@@ -102,18 +107,8 @@ impl View<'_> {
         if let Some(merges) = known.0.borrow().get(name) {
             return Ok(merges.clone());
         }
-        let pack = self.setup.pack()?;
-        let mut run = Run::new(pack.program()).until(self.deadline);
-        run.load_claims(&self.claims(ClaimFilter::SameAs)?)?;
-        run.load_ontology(&self.setup.ontology)?;
-        self.load_names(
-            &mut run,
-            &[stored, std::slice::from_ref(name)].concat(),
-            pack.has_stock_beliefs(),
-        )?;
-        let results = run.evaluate(&ids(pack.program(), &["merged"])?)?;
-        let merges =
-            Rc::new(Merges::from_iter(read(&results, "merged", |row| (row.name(0), row.name(1)))?));
+        let more = [stored, std::slice::from_ref(name)].concat();
+        let merges = Rc::new(self.merges_among(&self.claims(ClaimFilter::SameAs)?, &more)?);
         known.0.borrow_mut().insert(name.clone(), merges.clone());
         Ok(merges)
     }

@@ -12,9 +12,9 @@ impl World {
             let claims = claim.resolve(&view)?;
             claims.iter().try_for_each(|claim| view.refuse_ambiguous(claim))?;
             let added = writer.add_claims(&claims)?;
-            let (write, predicate) =
-                (writer.recorded.write, claims.first().map(|it| &it.predicate));
-            let mut warnings = super::warn_of_near_misses(&view.setup.ontology, predicate);
+            let (write, mut cautions) = (writer.recorded.write, super::Cautions::default());
+            claims.iter().for_each(|claim| cautions.note(claim, view.now));
+            let mut warnings = Vec::from_iter(cautions.warnings(&view.setup));
             for claim in &claims {
                 warnings.extend(view.namesake_warnings(claim)?);
             }

@@ -29,17 +29,6 @@ pub(crate) fn near_miss(ontology: &Ontology, written: &Name) -> Option<String> {
     Some(Vec::from_iter(nearest.into_iter().map(|it| quoted(it))).join(" or "))
 }
 
-pub(crate) fn warn_of_near_misses<'a>(
-    ontology: &Ontology,
-    written: impl IntoIterator<Item = &'a Name>,
-) -> Vec<String> {
-    let warning = |written: &Name| {
-        let (declared, written) = (near_miss(ontology, written)?, quoted(written));
-        Some(format!("{written} is not a declared predicate, and is kept apart from {declared}"))
-    };
-    written.into_iter().filter_map(warning).collect()
-}
-
 fn words(predicate: &str) -> Vec<&str> {
     predicate.split('_').skip_while(|it| AUXILIARIES.contains(it)).collect()
 }

@@ -157,13 +157,9 @@ impl<'a, 'w> Loader<'a, 'w> {
         let mut tally = Tally::default();
         self.corrections.store_entries(self.writer, &mut tally)?;
         let (count, mut added, mut still_shown) = (self.pending.len(), 0, 0);
-        let mut predicates = std::collections::BTreeSet::new();
+        let mut cautions = crate::beliefs::Cautions::default();
         self.pending.finish(|claims, done| {
-            for claim in claims.iter() {
-                if !predicates.contains(&claim.predicate) {
-                    predicates.insert(claim.predicate.clone());
-                }
-            }
+            claims.iter().for_each(|claim| cautions.note(claim, self.writer.recorded.at));
             for claim in claims.iter().filter(|_| self.writer.recorded.write > 1) {
                 still_shown += usize::from(came_unmarked(self.writer, claim)?);
             }
@@ -172,8 +168,7 @@ impl<'a, 'w> Loader<'a, 'w> {
             Ok(())
         })?;
         let setup = self.writer.session.view()?.setup;
-        let near_misses = crate::beliefs::warn_of_near_misses(&setup.ontology, &predicates);
-        self.reply.warnings.extend(near_misses.into_iter().take(ROWS_SHOWN));
+        self.reply.warnings.extend(cautions.warnings(&setup).take(ROWS_SHOWN));
         self.reply.warnings.extend((still_shown > 0).then(|| {
             format!("marked claims that roles can still read, since they came unmarked before: {still_shown}; erase them and load them again")
         }));
