@@ -78,29 +78,33 @@ impl Demand<'_> {
     /// Whether all that reads `relations` are the stock rules for `readers`. A feed that knows those
     /// rules may then leave out the rows that they cannot use.
     pub fn is_read_only_by(&self, relations: &[&str], readers: &[&str]) -> bool {
-        self.conclusions.is_some_and(|wanted| self.has_only_readers(wanted, relations, readers))
+        self.conclusions
+            .is_some_and(|wanted| self.has_only_readers(wanted, relations, Some(readers)))
     }
 
-    /// The same, whatever premises the caller may look at, as it does in a proof.
-    pub(crate) fn is_needed_only_by(&self, relations: &[&str], readers: &[&str]) -> bool {
-        self.has_only_readers(self.conclusions.unwrap_or(self.wanted), relations, readers)
+    /// Whether only stock rules read `relations`, whatever premises the caller may look at in a proof.
+    pub(crate) fn is_read_only_by_stock(&self, relations: &[&str]) -> bool {
+        self.has_only_readers(self.conclusions.unwrap_or(self.wanted), relations, None)
     }
 
     fn has_only_readers(
         &self,
         wanted: &[RelationId],
         relations: &[&str],
-        readers: &[&str],
+        readers: Option<&[&str]>,
     ) -> bool {
         let program = self.program;
         let ids = |names: &[&str]| {
             Vec::from_iter(names.iter().filter_map(|it| program.library_relation(it)))
         };
-        let (relations, readers, needed) = (ids(relations), ids(readers), program.needs(wanted));
+        let (relations, readers, needed) =
+            (ids(relations), readers.map(ids), program.needs(wanted));
         let is_stock = |file: usize| STOCK_FILES.iter().any(|it| it.1 == program.files[file].text);
         let is_allowed = |(reader, uses): (RelationId, &Vec<Dependency>)| {
             let mut reads = uses.iter().filter(|it| needed[reader] && relations.contains(&it.on));
-            reads.all(|it| readers.contains(&reader) && is_stock(it.span.file))
+            reads.all(|it| {
+                readers.as_ref().is_none_or(|all| all.contains(&reader)) && is_stock(it.span.file)
+            })
         };
         !self.view.ignores_stored()
             && !wanted.iter().any(|id| relations.contains(id))

@@ -103,7 +103,14 @@ impl<'w> Writer<'w> {
     fn refresh(&mut self) -> Result<()> {
         self.add_implied_claims()?;
         if std::mem::take(&mut self.changed_links) && self.masked.is_some() {
-            self.hold_back_links()?;
+            // Or each view that the check opens would label every entry itself.
+            let view = self.session.view()?.unmasked();
+            crate::index::refresh(&view)?;
+            if self.touched.keys.iter().any(|key| key.1 == SAME_AS)
+                || view.may_rename(&self.updated_entities)?
+            {
+                self.hold_back_links()?;
+            }
         }
         // Rules that a role brings must never run over the whole ledger, or shape the owner's facts.
         let request = if self.masked.is_some() { Request::default() } else { self.request.clone() };

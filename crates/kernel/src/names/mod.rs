@@ -26,18 +26,11 @@ use crate::view::View;
 pub(crate) const FEED: Feed = Feed {
     relations: &["entity_name", "declared_user", "spelling", "first_person", "_waiting_link"],
     fill: |demand, run| match FEED_OF_MERGES.iter().any(|it| demand.needs(it)) {
-        true => demand.view.load_names(
-            run,
-            &[],
-            demand.is_needed_only_by(&["entity_name"], &NAMING_RULES),
-        ),
+        true => demand.view.load_names(run, &[], demand.is_read_only_by_stock(&["entity_name"])),
         false => Ok(run
             .insert("declared_user", demand.view.declared_users()?.iter().map(|it| [it.into()]))?),
     },
 };
-
-/// The stock rules that read `entity_name`. An entity with one name, spelt one way, is nothing to them.
-const NAMING_RULES: [&str; 5] = ["_apart", "_spelt", "_means", "_alias", "_bearer"];
 
 /// Those of its relations that only the merging of names needs.
 const FEED_OF_MERGES: [&str; 4] = ["entity_name", "spelling", "first_person", "_waiting_link"];
