@@ -75,7 +75,7 @@ struct Pair {
 /// How another row must compare with a row to count against it. With no columns, every row does.
 #[derive(Clone, Debug, Default)]
 struct Rank {
-    columns: Vec<Pair>,
+    columns: Box<[Pair]>,
     lower_wins: bool,
     strict: bool,
 }

@@ -248,7 +248,7 @@ impl<'a> Resolver<'a> {
             [] if self.role("own").is_none() => Rank::default(),
             [(&(_, lower_wins, strict), theirs)] if !theirs.is_empty() => {
                 let own = self.sized("own", theirs.len()).unwrap_or(theirs);
-                Rank { columns: self.pairs(own, theirs), lower_wins, strict }
+                Rank { columns: self.pairs(own, theirs).into(), lower_wins, strict }
             }
             _ => {
                 let message = "a rank takes exactly one of `above`, `at_least`, `below` and `at_most`, with a column";

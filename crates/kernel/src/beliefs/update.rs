@@ -195,6 +195,7 @@ fn derive(
         }
         outcomes.push((touch, fits));
     }
+    rows.note_polls(judge, &judged.polled);
     Ok((rows, outcomes))
 }
 
