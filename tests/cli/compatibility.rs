@@ -14,8 +14,8 @@ use crate::walkthroughs::sql;
 
 /// Fields for people, which a later release may word better.
 const PROSE: [&str; 4] = ["summary", "suggestion", "clarification_goal", "rule_file"];
-/// What a calendar's reader hands on to be reconciled, and no ledger holds.
-const NEVER_STORED: &str = "calendar_export";
+/// What readers hand on to the loader, and no ledger holds.
+const NEVER_STORED: [&str; 2] = ["calendar_export", "retracting"];
 /// A release adds its format here, once that is frozen.
 const RELEASED: [u32; 1] = [3];
 
@@ -55,10 +55,14 @@ fn play() -> Sandbox {
 
     // Neither the world nor the history may name the folder in which they were made.
     world.ok("erase --resume --forget history");
+    world.ok("erase --resume --forget nights");
     world.ok("backup copy.db");
-    fs::remove_file(world.path("history/views.sql")).unwrap();
-    fs::remove_file(world.path("history/.lock")).unwrap();
+    for file in ["views.sql", "keepers.json", ".lock"] {
+        fs::remove_file(world.path("history").join(file)).unwrap();
+    }
     kept.copy(&world.path("copy.db"), "world.db");
+    sql(&kept, "DELETE FROM meta WHERE key = 'backups'");
+    sql(&kept, "VACUUM");
     kept.copy(&world.path("history"), "history");
     kept
 }
@@ -137,6 +141,12 @@ fn declared_kinds(folder: &Path) -> BTreeSet<String> {
 }
 
 #[test]
+fn what_this_build_writes_opens_whole() {
+    let made = play();
+    assert_opens(&made.path(""));
+}
+
+#[test]
 #[ignore = "run once for each new format version"]
 fn freeze() {
     let made = play();
@@ -145,7 +155,7 @@ fn freeze() {
     let probe = Sandbox::new();
     probe.copy(&made.path("world.db"), "world.db");
     let mut kinds = BTreeSet::from_iter(sql(&probe, "SELECT kind FROM entries"));
-    kinds.insert(NEVER_STORED.to_owned());
+    kinds.extend(NEVER_STORED.map(str::to_owned));
     assert_eq!(kinds, declared_kinds(&project("crates")), "the story must write every kind");
 
     let folder = fixture(format_version(&probe));

@@ -168,8 +168,7 @@ fn an_installed_guard_sees_what_the_role_cannot() {
 
 #[test]
 fn a_roles_link_waits_for_the_owner_if_it_would_change_a_confirmed_fact() {
-    for link in ["assert Ada same_as bram", "entity set Ada --alias Bram", "assert Aa same_as Bram"]
-    {
+    for link in ["assert Ada same_as bram", "assert Aa same_as Bram"] {
         let sandbox = Sandbox::new();
         sandbox.ok("assert Ada lives_in Leeds --from 2020");
         sandbox.ok("assert Bram lives_in Ghent --from 2020 --confirmed");
@@ -183,6 +182,17 @@ fn a_roles_link_waits_for_the_owner_if_it_would_change_a_confirmed_fact() {
         sandbox.ok(&format!("hypothesis confirm {id}"));
         assert_ne!(homes(), before, "{link}");
     }
+}
+
+#[test]
+fn a_roles_alias_takes_no_facts_from_whoever_has_the_name() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("assert Ada lives_in Leeds --from 2020");
+    sandbox.ok("assert Bram lives_in Ghent --from 2020 --confirmed");
+    let homes = || sandbox.rows("facts", &["subject", "object"]);
+    let before = homes();
+    assert!(sandbox.run("--as agent entity set Ada --alias Bram").stderr.contains("stay apart"));
+    assert_eq!(homes(), before);
 }
 
 #[test]

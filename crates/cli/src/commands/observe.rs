@@ -1,4 +1,3 @@
-use std::io::Read;
 use std::path::PathBuf;
 
 use lifeworld::{Input, Observe, Observed};
@@ -39,10 +38,7 @@ impl Args {
             return context.print(&Vec::<Observed>::new(), |screen| screen.line(summary));
         };
         if text == "-" {
-            // Enough for the library to tell that it is too long.
-            let mut bytes = Vec::new();
-            std::io::stdin().take(4 << 20).read_to_end(&mut bytes)?;
-            text = String::from_utf8_lossy(&bytes).into_owned();
+            text = super::act::read_text("-".as_ref())?.1;
         }
         let mut request = Observe::new(text).dry_run(self.dry_run);
         request.at = self.at;

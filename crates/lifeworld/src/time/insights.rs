@@ -47,7 +47,7 @@ pub(crate) fn insights(view: &View) -> Result<Insights> {
 
     let zone = &view.setup.zone;
     let since = |drift: &Drift| format!("Since {}: {}", zone.describe(drift.at), drift.description);
-    let mut lines: Vec<_> = states.iter().map(|state| describe(state, zone)).collect();
+    let mut lines: Vec<_> = states.iter().map(|state| describe(state, &drifts, zone)).collect();
     lines.extend(drifts.iter().map(since));
     lines.extend((left_out > 0).then(|| format!("And {left_out} more.")));
     lines.extend(lines.is_empty().then(|| "Nothing has been observed.".to_owned()));
@@ -61,9 +61,15 @@ pub(crate) fn insights(view: &View) -> Result<Insights> {
     Ok(Insights { text, states, drifts })
 }
 
-fn describe(state: &EntityState, zone: &Zone) -> String {
+fn describe(state: &EntityState, drifts: &[Drift], zone: &Zone) -> String {
     let alert = if state.alert { "ALERT " } else { "" };
-    let trend = if state.trend == "unknown" { String::new() } else { format!(", {}", state.trend) };
+    // The last few values of a series that creeps are stable, but its drift says more.
+    let creeps = drifts.iter().any(|it| {
+        it.aspect == "trend"
+            && (&*it.subject, &*it.activity) == (&*state.entity, state.measure.as_deref().unwrap_or("value"))
+    });
+    let is_untold = state.trend == "unknown" || state.trend == "stable" && creeps;
+    let trend = if is_untold { String::new() } else { format!(", {}", state.trend) };
     let change =
         state.change_pct.map_or_else(String::new, |it| format!(", {it:+.2}% on the value before"));
     let caveat = state.caveat_text().map_or_else(String::new, |it| format!(", {it}"));

@@ -155,7 +155,7 @@ pub fn write(value: &Value<'_>, column: &Column, zone: &Zone) -> String {
         (Value::Symbol(text), _) if column.record.is_some() => text.to_string(),
         (Value::Symbol(text), _) => quote(text),
         (&Value::Number(micros), "Time") => write_time(Time::from_micros(micros), zone),
-        (&Value::Number(micros), "Duration") => duration_text(micros),
+        (&Value::Number(micros), "Duration") if micros != i64::MIN => duration_text(micros),
         (&Value::Number(flag @ (0 | 1)), "Flag") => (flag == 1).to_string(),
         (Value::Number(number), _) => number.to_string(),
         (Value::Unsigned(number), _) => number.to_string(),
