@@ -78,7 +78,9 @@ def _source(item: object) -> object:
         return _of_pandas(item)
     if isinstance(item, Frame):
         return item.__arrow_c_stream__()
-    message = f"expected a path, an open file, a frame or rows, not {type(item).__name__}"
+    if isinstance(item, getattr(sys.modules.get("polars"), "LazyFrame", ())):
+        return _source(item.collect())  # type: ignore[attr-defined]
+    message = f"expected a path, an open file, a frame or dictionaries, not {type(item).__name__}"
     raise InputError(message)
 
 

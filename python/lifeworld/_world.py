@@ -128,7 +128,7 @@ class World(Operations):
 
         """
         names, served = names or _MEMORY_TOOLS, _native.tools()
-        if unknown := [name for name in names if name not in served]:
+        if unknown := [name for name in names if name not in list(served)]:
             message = f"there is no tool {unknown[0]!r}; there are {', '.join(served)}"
             raise NotFoundError(message)
 

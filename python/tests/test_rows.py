@@ -30,6 +30,7 @@ KINDS = {
     "pandas with categories": lambda rows: pd.DataFrame(rows, dtype="category"),
     "pandas with an index": lambda rows: pd.DataFrame(rows).set_index(["subject", "valid_from"]),
     "polars": pl.DataFrame,
+    "lazy polars": pl.LazyFrame,
     "polars with categories": lambda rows: pl.DataFrame(rows).cast(pl.Categorical),
     "arrow": pa.Table.from_pylist,
     "duckdb": lambda rows: duckdb.from_arrow(pa.Table.from_pylist(rows)),

@@ -139,7 +139,7 @@ fn bad_arguments_are_named() {
         ),
         (
             "get_facts",
-            json!({ "time_range": "2020" }),
+            json!({ "time_range": true }),
             "time_range is an object with any of: from, to",
         ),
         ("get_facts", json!({ "time_range": { "start": "2020" } }), "\"start\"; it takes from, to"),
