@@ -15,6 +15,8 @@ const WRITTEN: &str = "subject, predicate, id, object, valid_from, valid_to, obs
 const LATER: &str =
     "retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed, precision";
 
+const CLAIMS_IN_CACHE: usize = 1024;
+
 /// Which claims to read. Names are as written, before any merge.
 #[derive(Clone, Copy, Debug)]
 pub enum ClaimFilter<'a> {
@@ -51,8 +53,20 @@ impl Transaction<'_> {
         recorded: &Recorded,
     ) -> Result<usize> {
         self.note_unreported(claims.iter().map(|keyed| keyed.1))?;
+        let mut added = 0;
+        for some in claims.chunks(CLAIMS_IN_CACHE) {
+            // Sorted claims lie all over memory. Fetched in a tight loop, their cache misses overlap.
+            let names = some.iter().flat_map(|(_, it)| [&it.subject, &it.object, &it.source]);
+            std::hint::black_box(names.fold(0, |bits, it| bits ^ it.bytes().next().unwrap_or(0)));
+            added += self.insert_claims(some, recorded)?;
+        }
+        self.sample_witnesses(claims, added, recorded)?;
+        Ok(added)
+    }
+
+    fn insert_claims(&self, claims: &[(ClaimId, &Claim)], recorded: &Recorded) -> Result<usize> {
         let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN}, start_assumed, precision)");
-        let added = bulk::insert(self.connection, &head, 18, claims, |row, (id, claim)| {
+        bulk::insert(self.connection, &head, 18, claims, |row, (id, claim)| {
             row.values([
                 text(&claim.subject),
                 text(&claim.predicate),
@@ -73,9 +87,7 @@ impl Transaction<'_> {
                 boolean(claim.start_assumed),
                 ValueRef::Integer(Precision::pack(claim.precision)),
             ])
-        })?;
-        self.sample_witnesses(claims, added, recorded)?;
-        Ok(added)
+        })
     }
 
     /// Leaves out each claim with an assumed start that the ledger has with that start stated.
