@@ -17,7 +17,7 @@ const PROSE: [&str; 4] = ["summary", "suggestion", "clarification_goal", "rule_f
 /// What readers hand on to the loader, and no ledger holds.
 const NEVER_STORED: [&str; 2] = ["calendar_export", "retracting"];
 /// A release adds its format here, once that is frozen.
-const RELEASED: [u32; 1] = [3];
+const RELEASED: [u32; 2] = [3, 4];
 
 fn story(file: &str) -> Vec<String> {
     let text = fs::read_to_string(project("tests/fixtures/story").join(file)).unwrap();

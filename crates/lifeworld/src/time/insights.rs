@@ -66,7 +66,8 @@ fn describe(state: &EntityState, drifts: &[Drift], zone: &Zone) -> String {
     // The last few values of a series that creeps are stable, but its drift says more.
     let creeps = drifts.iter().any(|it| {
         it.aspect == "trend"
-            && (&*it.subject, &*it.activity) == (&*state.entity, state.measure.as_deref().unwrap_or("value"))
+            && (&*it.subject, &*it.activity)
+                == (&*state.entity, state.measure.as_deref().unwrap_or("value"))
     });
     let is_untold = state.trend == "unknown" || state.trend == "stable" && creeps;
     let trend = if is_untold { String::new() } else { format!(", {}", state.trend) };

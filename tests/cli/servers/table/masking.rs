@@ -122,7 +122,7 @@ fn as_role<'w>(world: &'w mut World, role: &str) -> &'w mut World {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(8))]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn every_read_equals_derivation_from_the_masked_ledger(
