@@ -1203,6 +1203,7 @@ class WorldOutcome(TypedDict):
     duplicates: int
     revised: int
     retracted: int
+    cancelled: int
     skipped: list[SkippedRow]
     erased: int
     quiet: bool
