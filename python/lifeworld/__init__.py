@@ -21,6 +21,7 @@ from lifeworld._errors import (
     RulesError,
     StorageError,
 )
+from lifeworld._loop import Loop
 from lifeworld._native import VERSION, Table
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ __all__ = [
     "IncompleteError",
     "InputError",
     "InputWarning",
+    "Loop",
     "ModelError",
     "NotFoundError",
     "RulesError",

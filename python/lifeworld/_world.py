@@ -1,6 +1,7 @@
 """An open world."""
 
 import datetime as dt
+import os
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -8,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from lifeworld import _native
-from lifeworld._errors import Error, InputWarning, NotFoundError
+from lifeworld._errors import Error, InputError, InputWarning, NotFoundError
+from lifeworld._loop import Loop
 from lifeworld._operations import Operations
 from lifeworld._rows import Path, to_json
 
@@ -33,6 +35,13 @@ class World(Operations):
     Threads may share one, and their calls take turns. A call releases the GIL, and Ctrl-C stops it.
     """
 
+    # What a live loop needs to open the world for itself.
+    _file: str | None = None
+    _role = "owner"
+    _now: str | None = None
+    _model: tuple[str, str, str | None] | None = None
+    _loop: tuple[Loop, _native.Loop] | None = None
+
     def __init__(
         self,
         path: Path | None = None,
@@ -55,6 +64,8 @@ class World(Operations):
         file = None if path == ":memory:" else path
         session = _native.Session.open(file, role, _as_text(now), create)
         self._attach(session, f"World({path!r}, role={role!r})", ask_user)
+        self._file = None if file is None else os.path.abspath(file)  # noqa: PTH100
+        self._role, self._now = role, _as_text(now)
 
     @classmethod
     def from_snapshot(
@@ -106,6 +117,7 @@ class World(Operations):
                             "tools": tools,
                             "can_ask": self._ask_user is not None,
                             "answer": answer,
+                            "live": self._loop[1] if self._loop else None,
                         }
                     )
             except Error as error:
@@ -148,6 +160,7 @@ class World(Operations):
         """Stop the clock at `now`, or with `None` follow the system's again."""
         with self._turn:
             self._session.set_now(_as_text(now))
+            self._now = _as_text(now)
 
     def load_workspace(self, folder: Path) -> None:
         """Read the goals and actions in `folder`, for the operations that plan."""
@@ -159,10 +172,31 @@ class World(Operations):
         """Let `narrate` and `propose_claims` use a model behind an OpenAI-compatible API."""
         with self._turn:
             self._session.set_language_model(name, url, key)
+            self._model = name, url, key
+
+    def start_loop(self, workspace: Path) -> Loop:
+        """Start the live loop, which polls data, watches goals and requests actions.
+
+        It acts as this world's role. `get_live_status` and `reply_to_request` then reach it.
+        """
+        if self._file is None:
+            message = "a live loop needs a world file, where it keeps its state"
+            raise InputError(message)
+        with self._turn:
+            self.load_workspace(workspace)
+            own = _native.Session.open(self._file, self._role, self._now, create=False)
+            own.load_workspace(workspace)
+            if self._model:
+                own.set_language_model(*self._model)
+            native = own.start_loop()
+            self._loop = Loop(native), native
+            return self._loop[0]
 
     def close(self) -> None:
-        """Wait for a running call, and close the file."""
+        """Wait for a running call, stop the live loop if there is one, and close the file."""
         with self._turn:
+            if self._loop:
+                self._loop[0].stop()
             self._session.close()
 
     def __enter__(self) -> Self:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -41,6 +42,20 @@ def test_ctrl_c_stops_a_call_that_would_never_end():
     world = lifeworld.World()
     interrupt(lambda: world.query("n(x)", rules=[ENDLESS]))
     assert world.ingest(HOMES)["added"] == 2
+
+
+def test_ctrl_c_does_not_wait_for_a_model_that_never_answers():
+    world = lifeworld.World()
+    world.ingest(HOMES)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        world.set_language_model("mute", f"http://127.0.0.1:{server.getsockname()[1]}/v1")
+        interrupt(lambda: world.propose_claims("Ines moved to Faro."))
+        assert objects(world) == ["Riga"]
+        # The request is still open, so that call did not wait for it to time out.
+        with server.accept()[0] as request, pytest.raises(BlockingIOError):  # noqa: PT012
+            request.setblocking(False)  # noqa: FBT003
+            while request.recv(1 << 16):
+                pass
 
 
 def test_an_interrupted_ingest_stores_nothing():

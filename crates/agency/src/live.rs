@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use lifeworld::{ErrorKind, GoalStatus, Time, World};
-use lifeworld_core::Zone;
+use lifeworld_core::{Order as _, Zone};
 use lifeworld_planner::Workspace;
 use serde_json::{Value, json};
 
@@ -158,7 +158,7 @@ impl Live {
                 let arrived = Vec::from_iter(self.inbox.recv_timeout(LONGEST_NAP));
                 messages.extend(self.sort_out(arrived, &mut outcomes));
             }
-            outcomes.sort_by(|a, b| a.0.cmp(&b.0));
+            outcomes.order_by(|a, b| a.0.cmp(&b.0));
             let is_idle = outcomes.is_empty() && !self.has_work();
             outcomes.into_iter().for_each(|(job, outcome)| self.finish_job(job, outcome));
             messages.extend(self.inbox.try_iter());

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -115,7 +115,7 @@ impl Saved {
     pub fn impersonal(&self) -> Self {
         let mut kept = Self { records: BTreeMap::new(), ..self.clone() };
         let mut records = Vec::from_iter(self.records.values());
-        records.sort_by_key(|record| {
+        records.order_by_key(|record| {
             record.rests_until.max(record.escalated_until.unwrap_or(record.rests_until))
         });
         for record in records {

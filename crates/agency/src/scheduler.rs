@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 
 use crate::timing::between;
 
@@ -125,7 +125,7 @@ impl Scheduler {
     pub fn pass(&mut self, now: Time, mut free: Free) -> Vec<(Job, Verdict)> {
         self.advance(now);
         let mut due = Vec::from_iter(self.entries.iter_mut().filter(|(_, it)| it.0.due <= now));
-        due.sort_by(|(_, (a, _)), (_, (b, _))| {
+        due.order_by(|(_, (a, _)), (_, (b, _))| {
             b.priority.total_cmp(&a.priority).then(a.due.cmp(&b.due))
         });
         let (mut verdicts, mut is_saving_up) = (Vec::new(), false);

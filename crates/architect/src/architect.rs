@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lifeworld_core::Order as _;
 use serde_json::json;
 
 use crate::hearing::{Hearing, Plea, Rulebook};
@@ -64,7 +65,7 @@ impl Architect<'_, '_> {
             (verdict.deltas, verdict.witnesses, verdict.performed) = Default::default();
             return Ok(Decision { verdict, outcome: None });
         }
-        verdict.witnesses.sort();
+        verdict.witnesses.order();
         verdict.witnesses.dedup();
         let intent = verdict.performed.clone().unwrap_or(intent);
         let (witnesses, noise) = (verdict.witnesses.clone(), verdict.noise.clone());

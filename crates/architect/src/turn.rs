@@ -1,7 +1,7 @@
 //! The ledger's record of an intent that went ahead.
 
 use lifeworld_core::scene::ARCHITECT;
-use lifeworld_core::{EntryKind, Envelope, Identity, Name, Time};
+use lifeworld_core::{EntryKind, Envelope, Identity, Name, Order as _, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::Intent;
@@ -37,7 +37,7 @@ impl EntryKind for Turn {
             .chain(&self.intent.target_ids)
             .chain(&self.witnesses);
         let mut entities = Vec::from_iter(named.filter_map(|id| Name::new(id).ok()));
-        entities.sort();
+        entities.order();
         entities.dedup();
         Envelope {
             key: self.event().to_string(),

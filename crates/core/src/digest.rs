@@ -15,10 +15,12 @@ impl Digest {
         Self(xxh3_64_with_seed(text.as_bytes(), self.0))
     }
 
+    #[inline]
     pub fn number(self, number: i64) -> Self {
         Self(xxh3_64_with_seed(&number.to_le_bytes(), self.0))
     }
 
+    #[inline]
     pub fn finish(self) -> i64 {
         (self.0 >> 1) as i64
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Name, Ontology, Time};
+use crate::{Digest, Name, Ontology, Predicate, Time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Beliefs {
@@ -97,7 +97,11 @@ impl Fact {
     /// The confidence, halved for each half-life since the fact was last observed, to four
     /// decimals. A fact of high impact never fades. It only orders and filters results.
     pub fn weight(&self, at: Time, ontology: &Ontology) -> f64 {
-        let predicate = ontology.predicate(&self.predicate);
+        self.weight_under(ontology.predicate(&self.predicate), at)
+    }
+
+    /// The same, given the declaration of its predicate.
+    pub fn weight_under(&self, predicate: &Predicate, at: Time) -> f64 {
         if predicate.is_high_impact() || at <= self.last_observed {
             return self.confidence;
         }

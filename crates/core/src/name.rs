@@ -3,8 +3,8 @@
 use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
 
+use ecow::EcoString;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline)]
-pub struct Name(Arc<str>);
+pub struct Name(#[schemars(with = "String")] EcoString);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -28,16 +28,19 @@ pub enum NameError {
 
 impl Name {
     pub const MAX_BYTES: usize = 65_536;
+    /// A name that is no longer than this is held in place, so a large load follows few pointers.
+    #[doc(hidden)]
+    pub const INLINE_BYTES: usize = EcoString::INLINE_LIMIT;
 
     pub fn new(text: &str) -> Result<Self, NameError> {
-        Ok(Self(normalised(text)?.into()))
+        Ok(Self::trusted(normalised(text)?))
     }
 
     /// A predicate, in lower snake case: `playsFor` and `Plays for` are `plays_for`.
     pub fn predicate(text: &str) -> Result<Self, NameError> {
         let text = normalised(text)?;
         if text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
-            return Ok(Self(text.into()));
+            return Ok(Self::trusted(text));
         }
         let is_gap = |letter: char| letter == '-' || letter.is_whitespace();
         let mut snake = String::with_capacity(text.len() + 4);
@@ -57,10 +60,11 @@ impl Name {
 
     /// Text that was a name before, or a constant of ours, taken without checking it again.
     #[doc(hidden)]
-    pub fn trusted(text: impl Into<Arc<str>>) -> Self {
-        Self(text.into())
+    pub fn trusted(text: impl AsRef<str>) -> Self {
+        Self(text.as_ref().into())
     }
 
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -70,8 +74,8 @@ fn normalised(text: &str) -> Result<Cow<'_, str>, NameError> {
     match text.trim() {
         "" => Err(NameError::Empty),
         text if text.len() > Name::MAX_BYTES => Err(NameError::TooLong),
+        text if text.bytes().all(|byte| matches!(byte, 1..128)) => Ok(Cow::Borrowed(text)),
         text if text.contains('\0') => Err(NameError::Nul),
-        text if text.is_ascii() => Ok(Cow::Borrowed(text)),
         text => Ok(Cow::Owned(text.nfc().collect())),
     }
 }
@@ -87,12 +91,14 @@ impl TryFrom<String> for Name {
 impl Deref for Name {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
         &self.0
     }
 }
 
 impl Borrow<str> for Name {
+    #[inline]
     fn borrow(&self) -> &str {
         &self.0
     }

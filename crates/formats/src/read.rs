@@ -1,6 +1,6 @@
 //! Reading a whole file: pieces in parallel, handed on in order.
 
-use lifeworld_core::Claim;
+use lifeworld_core::{Claim, Order as _};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -96,6 +96,7 @@ pub fn read_claims(row: &serde_json::Value, options: &Options) -> Result<Vec<Cla
 
 fn read_piece(piece: &Piece, layout: &Layout, context: &Context) -> Reading {
     let mut reader = Reader::new(context);
+    reader.expect_rows(piece.lines());
     layout.read(piece, &mut reader);
     reader.finish()
 }
@@ -110,7 +111,7 @@ fn read_wave(
     let mut wave: Vec<_> = wave
         .map(|(index, piece)| (index, piece.map(|it| (read_piece(&it, layout, context), it))))
         .collect();
-    wave.sort_by_key(|(index, _)| *index);
+    wave.order_by_key(|(index, _)| *index);
     wave.into_iter().map(|(_, outcome)| outcome.map(|(reading, piece)| (piece, reading))).collect()
 }
 

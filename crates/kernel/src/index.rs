@@ -197,6 +197,17 @@ impl View<'_> {
         order: Order,
         mut visit: impl FnMut(RecordedEntry) -> Result<bool>,
     ) -> Result<()> {
+        self.visit_labelled(index, label, during, order, &mut visit)
+    }
+
+    fn visit_labelled(
+        &self,
+        index: &Index,
+        label: &str,
+        during: RangeInclusive<Time>,
+        order: Order,
+        mut visit: &mut dyn FnMut(RecordedEntry) -> Result<bool>,
+    ) -> Result<()> {
         let (ledger, newest_first) = (self.unmasked_ledger(), order == Order::NewestFirst);
         let Some(labelled) = self.unstored_index(index)? else {
             return ledger.for_each_labelled(index.name, label, during, newest_first, visit);

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use lifeworld_core::spelling::is_first_person;
@@ -13,6 +13,7 @@ use lifeworld_core::{Beliefs, Claim, ClaimId, Fact, Name, Ontology, RecordedClai
 pub use lifeworld_rules::Judged;
 use lifeworld_rules::{Context, Deadline, Merges, Pack};
 use lifeworld_storage::{ClaimFilter, Transaction};
+use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::beliefs::canonical;
@@ -38,7 +39,7 @@ pub struct Judge<'a> {
     pub ontology: &'a Ontology,
     pub merges: Cow<'a, Merges>,
     deadline: Option<Deadline>,
-    groups: RefCell<HashMap<Name, Rc<[Name]>>>,
+    groups: RefCell<FxHashMap<Name, Rc<[Name]>>>,
 }
 
 impl<'a> Judge<'a> {

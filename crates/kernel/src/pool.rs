@@ -12,7 +12,16 @@ pub(crate) fn side_by_side<J: Send, T: Send>(
     work: impl Fn(J) -> Result<T> + Sync,
     mut sink: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    let work = &work;
+    run(Box::new(feed), &work, &mut sink)
+}
+
+type Feed<'a, J> = Box<dyn FnOnce(&mut dyn FnMut(J) -> Result<()>) -> Result<J> + 'a>;
+
+fn run<J: Send, T: Send>(
+    feed: Feed<J>,
+    work: &(dyn Fn(J) -> Result<T> + Sync),
+    sink: &mut dyn FnMut(T) -> Result<()>,
+) -> Result<()> {
     rayon::in_place_scope(|scope| {
         let mut running = VecDeque::new();
         let last = feed(&mut |job| {

@@ -1,6 +1,9 @@
 //! The one way out: the ledger as one role saw it at one time.
 //!
 //! Whatever a view hides never enters a derivation, so nothing derived can leak it.
+//!
+//! Here and in the other modules that read, a `for_each` only hands its closure to a `visit` that
+//! is not generic. All the code down to SQLite is then compiled once, and not for each caller.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -141,6 +144,14 @@ impl<'w> View<'w> {
         filter: ClaimFilter,
         mut visit: impl FnMut(RecordedClaim) -> Result<()>,
     ) -> Result<()> {
+        self.visit_claims(filter, &mut visit)
+    }
+
+    fn visit_claims(
+        &self,
+        filter: ClaimFilter,
+        mut visit: &mut dyn FnMut(RecordedClaim) -> Result<()>,
+    ) -> Result<()> {
         self.ledger.for_each_claim(filter, |stored| self.seen(stored)?.map_or(Ok(()), &mut visit))
     }
 
@@ -164,6 +175,14 @@ impl<'w> View<'w> {
         &self,
         filter: EntryFilter,
         mut visit: impl FnMut(RecordedEntry) -> Result<()>,
+    ) -> Result<()> {
+        self.visit_entries(filter, &mut visit)
+    }
+
+    fn visit_entries(
+        &self,
+        filter: EntryFilter,
+        visit: &mut dyn FnMut(RecordedEntry) -> Result<()>,
     ) -> Result<()> {
         self.ledger.for_each_entry(filter, |stored| {
             if self.shows_entry(&stored)? { visit(stored) } else { Ok(()) }

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use lifeworld_core::{
-    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Recorded, RecordedClaim, Retraction, SAME_AS,
+    Claim, ClaimId, EntityUpdate, Entry, EntryKind, Order as _, Recorded, RecordedClaim,
+    Retraction, SAME_AS,
 };
-use lifeworld_storage::{Appended, Transaction};
+use lifeworld_storage::{Appended, Flusher, Transaction};
 
-use crate::beliefs::{Touched, refresh};
+use crate::beliefs::{Arrival, Touched, refresh, store_and_derive};
 use crate::names::Indexer;
 use crate::order::in_ledger_order;
 use crate::setup::Setup;
 use crate::view::View;
 use crate::{Error, Request, Result, Session, policy};
+
+/// So many fill more pages than SQLite keeps, with their facts, so it writes some before the commit.
+const MANY_CLAIMS: usize = 1 << 16;
 
 pub struct Writer<'w> {
     pub session: &'w Session,
@@ -34,6 +38,8 @@ pub struct Writer<'w> {
     updated_entities: Vec<lifeworld_core::Name>,
     /// What a role other than the owner may see, and so may be told about its write.
     masked: Option<View<'w>>,
+    /// Started by the first large lot of claims.
+    flusher: Option<Flusher>,
 }
 
 impl Session {
@@ -49,6 +55,10 @@ impl Session {
     ) -> Result<T> {
         let mut writer = self.begin_write_for(request)?;
         let reply = work(&mut writer)?;
+        self.commit(writer).map(|()| reply)
+    }
+
+    fn commit(&self, mut writer: Writer) -> Result<()> {
         writer.refresh()?;
         if writer.changed_ledger {
             writer.ledger.set_last_write(writer.recorded.write)?;
@@ -59,8 +69,7 @@ impl Session {
         }
         let mut last_steps = self.topics.iter().filter_map(|topic| topic.after_write);
         last_steps.try_for_each(|step| step(self, &writer.ledger))?;
-        writer.ledger.commit()?;
-        Ok(reply)
+        Ok(writer.ledger.commit()?)
     }
 
     /// A write that is rolled back when it is dropped.
@@ -87,6 +96,7 @@ impl Session {
             changed_links: false,
             updated_entities: Vec::new(),
             masked,
+            flusher: None,
         })
     }
 }
@@ -137,7 +147,7 @@ impl<'w> Writer<'w> {
 
     fn add_implied_claims(&mut self) -> Result<()> {
         let mut entries = std::mem::take(&mut self.implying);
-        entries.sort_by(|a, b| a.kind.cmp(&b.kind));
+        entries.order_by(|a, b| a.kind.cmp(&b.kind));
         for entries in entries.chunk_by(|a, b| a.kind == b.kind) {
             if let Some(imply) = self.session.topics.kind(&entries[0].kind).implied_claims {
                 self.add_claims(&imply(
@@ -163,37 +173,56 @@ impl<'w> Writer<'w> {
 
     /// Returns how many of them were new. To a role, all that are hidden from it are.
     pub fn add_claims<'c>(&mut self, claims: impl IntoIterator<Item = &'c Claim>) -> Result<usize> {
-        let claims: Vec<_> = claims.into_iter().collect();
+        self.add_claims_reporting(&Vec::from_iter(claims), &|_| {})
+    }
+
+    /// The same. `report` is told now and then how many have been stored.
+    pub fn add_claims_reporting(
+        &mut self,
+        claims: &[&Claim],
+        report: &dyn Fn(usize),
+    ) -> Result<usize> {
         claims.iter().try_for_each(|claim| self.check(claim))?;
-        let Some(view) = &self.masked else { return self.append_claims(&in_ledger_order(&claims)) };
-        let signed = Vec::from_iter(claims.into_iter().map(|claim| view.signed(claim.clone())));
+        let Some(view) = &self.masked else {
+            return self.append_claims(&in_ledger_order(claims), report);
+        };
+        let signed = Vec::from_iter(claims.iter().map(|&claim| view.signed(claim.clone())));
         let claims = in_ledger_order(&Vec::from_iter(&signed));
         let (mut shown, mut hidden) = (Vec::new(), Vec::new());
         for keyed in claims {
             let is_shown = view.mask.admits_twin_of(keyed.1, &self.ledger, &view.setup)?;
             if is_shown { &mut shown } else { &mut hidden }.push(keyed);
         }
-        self.append_claims(&hidden)?;
-        Ok(self.append_claims(&shown)? + hidden.len())
+        self.append_claims(&hidden, &|_| {})?;
+        Ok(self.append_claims(&shown, &|_| {})? + hidden.len())
     }
 
     /// Adds a confirmed claim whatever the role, which can then read it as its own. The caller
     /// answers for having the user's word, and has [signed](View::signed) it.
     pub fn carry_confirmation(&mut self, claim: &Claim) -> Result<()> {
-        self.append_claims(&[(claim.id(), claim)]).map(drop)
+        self.append_claims(&[(claim.id(), claim)], &|_| {}).map(drop)
     }
 
-    fn append_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<usize> {
+    fn append_claims(
+        &mut self,
+        claims: &[(ClaimId, &Claim)],
+        report: &dyn Fn(usize),
+    ) -> Result<usize> {
         let claims = &*self.ledger.without_dated_twins(claims)?;
-        let added = self.ledger.append_claims(claims, &self.recorded)?;
-        if added < claims.len() {
-            self.note_repeats(claims)?;
+        let (session, setup, recorded) = (self.session, self.setup.clone(), self.recorded.clone());
+        if claims.len() >= MANY_CLAIMS {
+            self.flusher.get_or_insert_with(|| session.store.flush_ahead());
         }
-        if added > 0 {
-            self.touched.new_claims += added;
-            self.index_names(|index| index.add_claims(claims))?;
-            claims.iter().for_each(|&(id, claim)| self.touch(id, claim));
-        }
+        let request = self.masked.is_none().then(|| self.request.clone());
+        let view = || request.map(|it| Ok(session.view_for(it)?.unmasked())).transpose();
+        let (ledger, mut objects) =
+            (session.store.read()?, std::mem::take(&mut self.touched.objects));
+        let indexer = Indexer::new(&ledger, &setup.ontology)?;
+        let mut appending = Appending { writer: self, indexer, report, stored: 0, added: 0 };
+        store_and_derive(view, claims, &recorded, &mut objects, &mut appending)?;
+        let Appending { indexer, added, .. } = appending;
+        self.touched.names |= indexer.finish()?;
+        self.touched.objects = objects;
         Ok(added)
     }
 
@@ -263,6 +292,35 @@ impl<'w> Writer<'w> {
             Appended::KeyTaken => Err(Error::input(key_taken(&entry))),
             outcome => Ok(outcome == Appended::New),
         }
+    }
+}
+
+struct Appending<'a, 'w> {
+    writer: &'a mut Writer<'w>,
+    indexer: Indexer<'a>,
+    report: &'a dyn Fn(usize),
+    stored: usize,
+    added: usize,
+}
+
+impl Arrival for Appending<'_, '_> {
+    fn store(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<bool> {
+        let added = self.writer.ledger.append_claims(claims, &self.writer.recorded)?;
+        if added < claims.len() {
+            self.writer.note_repeats(claims)?;
+        }
+        if added > 0 {
+            self.writer.changed_ledger = true;
+            self.indexer.add_claims(claims)?;
+        }
+        self.added += added;
+        self.stored += claims.len();
+        (self.report)(self.stored);
+        Ok(added > 0)
+    }
+
+    fn touch(&mut self, id: ClaimId, claim: &Claim) {
+        self.writer.touch(id, claim);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{BeliefChange, Shift, Time};
+use lifeworld_core::{BeliefChange, Order as _, Shift, Time};
 use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::keys::Keys;
@@ -89,7 +89,7 @@ impl World {
             (row.optional(2) == area).then(|| (row.text(0), row.text(1)))
         })?;
         links.retain(Option::is_some);
-        links.sort();
+        links.order();
         if let Some(area) = area.as_ref().filter(|_| links.is_empty()) {
             let known = read(&results, "life_area", |row| row.text(0))?;
             if !known.contains(area) {

@@ -1,6 +1,6 @@
 //! What is worth finding out.
 
-use lifeworld_core::Digest;
+use lifeworld_core::{Digest, Order as _};
 use lifeworld_kernel::conclude::read;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,7 @@ impl World {
             }
             is_same
         });
-        signals.sort_by(|a, b| {
+        signals.order_by(|a, b| {
             let scores = |it: &CuriositySignal| {
                 [it.user_relevance_score, it.uncertainty_score, it.novelty_score]
             };

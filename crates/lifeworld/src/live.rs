@@ -1,7 +1,7 @@
 //! What the live loop, which is a crate of its own, needs of a world. None of it is promised.
 
 use easy_ext::ext;
-use lifeworld_core::{Claim, Digest, Name};
+use lifeworld_core::{Claim, Digest, Name, Order as _};
 use lifeworld_kernel::step::Step;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_planner::Workspace;
@@ -140,7 +140,7 @@ impl View<'_> {
                 denial.flags.extend(flags.iter().map(Name::to_string));
             }
         }
-        denial.flags.sort();
+        denial.flags.order();
         denial.flags.dedup();
         Ok(denial)
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Claim, ClaimDraft, EntityUpdate, NOTE, Name};
+use lifeworld_core::{Claim, ClaimDraft, EntityUpdate, NOTE, Name, Order as _};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view;
@@ -224,7 +224,7 @@ impl Memory<'_> {
             facts.extend(view.current_facts(Some(id), None, view.now, usize::MAX)?);
             facts.extend(view.facts_naming(id)?.into_iter().filter(|it| it.is_current(view.now)));
         }
-        facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        facts.order_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         facts.dedup();
         Ok(graph(&catalogue, Keys::new(&view)?.each_once(facts)?)
             .around(|entity| ids.contains(entity.name.as_str())))

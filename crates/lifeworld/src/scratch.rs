@@ -16,8 +16,11 @@ pub(crate) struct Scratch(Mutex<Option<File>>);
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
     offset: u64,
-    pub length: usize,
+    length: usize,
 }
+
+/// A block of a chain is followed by the offset and the length of the one before it.
+const LINK_BYTES: usize = 16;
 
 impl Scratch {
     pub fn write(&self, bytes: &[u8]) -> Result<Block> {
@@ -25,6 +28,28 @@ impl Scratch {
             let offset = file.seek(SeekFrom::End(0))?;
             file.write_all(bytes).map(|()| Block { offset, length: bytes.len() })
         })
+    }
+
+    /// Adds a block to the chain that ends with `last`, and returns it.
+    pub fn write_after(&self, last: Option<Block>, bytes: &[u8]) -> Result<Block> {
+        let link = last.map_or([0; 2], |it| [it.offset, it.length as u64]).map(u64::to_le_bytes);
+        let block = self.write(&[bytes, link.as_flattened()].concat())?;
+        Ok(Block { length: bytes.len(), ..block })
+    }
+
+    /// The blocks of the chain that ends with `last`, in order. None of them may be empty.
+    pub fn chain(&self, mut last: Option<Block>) -> Result<Vec<Block>> {
+        let mut blocks = Vec::new();
+        while let Some(block) = last {
+            blocks.push(block);
+            let link = self
+                .read(Block { offset: block.offset + block.length as u64, length: LINK_BYTES })?;
+            let mut link = Decoder::new(&link);
+            let (offset, length) = link.number().zip(link.number()).ok_or_else(damaged)?;
+            last = (length > 0).then_some(Block { offset: offset as u64, length: length as usize });
+        }
+        blocks.reverse();
+        Ok(blocks)
     }
 
     pub fn read(&self, block: Block) -> Result<Vec<u8>> {

@@ -73,7 +73,7 @@ impl<'a> Call<'a> {
         to_json(payload).map(|payload| self.announced.push((topic, payload)))
     }
 
-    /// A search for a plan runs no rules, so nothing else would stop it. Some time is left to reply.
+    /// A search for a plan ends early enough to reply with what it has found.
     pub(super) fn bound_searches(&self, query: &mut PlanQuery, searches: u32) {
         let most = (self.time_limit / searches).as_secs_f64() * 0.8;
         query.timeout_seconds = Some(query.timeout_seconds.unwrap_or(10.0).min(most));

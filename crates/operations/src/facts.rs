@@ -60,11 +60,11 @@ pub fn operations() -> Vec<Operation> {
         .calling("subject", "subject_id")
         .calling("predicate", "predicate_filter")
         .grouping(&["from", "to"], "time_range"),
-        Operation::listing(
+        Operation::paged(
             "conflicts",
             "get_conflicting_facts",
             "Sets of facts that cannot all be true, and how to settle each.",
-            |call, query: ConflictsQuery| call.world.conflicts(&query),
+            |call, query: ConflictsQuery, places| call.world.conflicts_page(&query, places),
         )
         .calling("subject", "subject_id"),
         Operation::listing(

@@ -34,11 +34,11 @@ pub fn operations() -> Vec<Operation> {
             "One entity, with its fields and provenance.",
             |call, Named { id }| call.world.entity(&id),
         ),
-        Operation::listing(
+        Operation::paged(
             "entities",
             "get_entities",
             "The entities of a type, or those that have some text in them.",
-            |call, query: EntitiesQuery| call.world.entities(&query),
+            |call, query: EntitiesQuery, places| call.world.entities_page(&query, places),
         ),
         Operation::new(
             Reads,

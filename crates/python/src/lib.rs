@@ -3,6 +3,8 @@
 #![cfg(feature = "extension")]
 
 mod arrow;
+mod live;
+mod model;
 mod session;
 mod tables;
 mod values;
@@ -21,6 +23,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::arrow::Table;
+    #[pymodule_export]
+    use crate::live::Loop;
     #[pymodule_export]
     use crate::session::Session;
     #[pymodule_export]

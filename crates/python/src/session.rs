@@ -7,11 +7,13 @@ use std::time::Duration;
 use lifeworld::{History, Input, Restore, World};
 use lifeworld_agency::ModelClient;
 use lifeworld_core::Zone;
-use lifeworld_operations::{Access, Call, Caller, FailureKind, Outcome, User};
+use lifeworld_operations::{Access, Call, Caller, Failure, FailureKind, Need, Outcome, User};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule};
 
 use crate::arrow::{self, Table};
+use crate::live::Loop;
+use crate::model::Interruptible;
 use crate::tables::{METHODS, TOOLS};
 use crate::values::{Reply, bad_input, raised};
 use crate::workers::{self, Interrupt, lock};
@@ -60,6 +62,8 @@ struct Request<'py> {
     can_ask: bool,
     /// A question that this call raised before, and whether the user agreed.
     answer: Option<(String, bool)>,
+    /// The world's live loop, if it has started one.
+    live: Option<Bound<'py, Loop>>,
 }
 
 impl Request<'_> {
@@ -118,7 +122,8 @@ impl Session {
 
     fn call(&self, py: Python<'_>, request: Request<'_>) -> PyResult<Reply> {
         let caller = request.caller();
-        let Request { name, arguments, sources, tools, .. } = request;
+        let Request { name, arguments, sources, tools, live, .. } = request;
+        let live = live.and_then(|it| it.get().handle());
         let inputs = sources.into_iter().map(Source::input).collect::<PyResult<_>>()?;
         self.run(py, move |world, interrupt| {
             let table = if tools.is_some() { &TOOLS } else { &METHODS };
@@ -130,13 +135,26 @@ impl Session {
                     format!("only the owner may call {name}, and this is the role {role:?}");
                 return Err(FailureKind::Denied.because(message));
             }
+            if operation.need == Some(Need::Loop) && live.is_none() {
+                return Err(FailureKind::Input
+                    .because(format!("{name} needs a live loop; call start_loop first")));
+            }
             let arguments =
                 serde_json::from_str(&arguments).map_err(|it| FailureKind::Input.because(it))?;
             // A state that was given to an earlier call held for that call alone.
             world.clear_state();
             let progress = &|_, _| interrupt.check();
-            let mut call = Call { caller, inputs, progress, ..Call::new(world, TIME_LIMIT) };
+            let mut call = Call {
+                caller,
+                inputs,
+                progress,
+                live: live.as_ref(),
+                ..Call::new(world, TIME_LIMIT)
+            };
             let reply = operation.run(&mut call, arguments)?;
+            if let Some(live) = &live {
+                call.announced.drain(..).for_each(|(topic, payload)| live.publish(topic, payload));
+            }
             if operation.access != Access::Reads {
                 // So that the file alone is the whole world. The write is safe in the log if this fails.
                 let _ = call.world.checkpoint();
@@ -167,8 +185,18 @@ impl Session {
         let client = ModelClient::new(url, name).map_err(raised)?;
         let client = key.into_iter().fold(client, ModelClient::key);
         self.run(py, move |world, _| {
-            world.set_language_model(Arc::new(client));
+            world.set_language_model(Arc::new(Interruptible(client)));
             Ok(())
+        })
+    }
+
+    /// Gives its world to a live loop, and is closed from then on.
+    fn start_loop(&self, py: Python<'_>) -> PyResult<Loop> {
+        let world = self.shared()?;
+        workers::run(py, move |_| {
+            let mut world = lock(&world).take().ok_or_else(closed)?;
+            world.on_progress(|_| {});
+            Loop::start(world)
         })
     }
 
@@ -208,12 +236,15 @@ impl Session {
         workers::run(py, move |interrupt| {
             let mut world = lock(&world);
             interrupt.check();
-            let closed = || FailureKind::Input.because("this world has been closed");
             let (world, heard) = (world.as_mut().ok_or_else(closed)?, interrupt.clone());
             world.on_progress(move |_| heard.check());
             work(world, &interrupt)
         })
     }
+}
+
+fn closed() -> Failure {
+    FailureKind::Input.because("this world has been closed")
 }
 
 fn prepare(mut world: World, role: &str, now: Option<&str>) -> Outcome<World> {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lifeworld_operations::{Need, Object, Operation, local_table, schema, table};
+use lifeworld_operations::{Object, Operation, local_table, schema, table};
 use pyo3::prelude::*;
 use schemars::generate::SchemaSettings;
 use serde_json::json;
@@ -10,16 +10,10 @@ use serde_json::json;
 use crate::values::to_python;
 
 /// The methods of `World`.
-pub static METHODS: LazyLock<Vec<Operation>> = LazyLock::new(|| without_loop(local_table()));
+pub static METHODS: LazyLock<Vec<Operation>> = LazyLock::new(local_table);
 
 /// What a model may be handed. As on a server, none of these opens a file that its caller names.
-pub static TOOLS: LazyLock<Vec<Operation>> = LazyLock::new(|| without_loop(table()));
-
-/// Only the command runs the live loop.
-fn without_loop(mut table: Vec<Operation>) -> Vec<Operation> {
-    table.retain(|it| it.need != Some(Need::Loop));
-    table
-}
+pub static TOOLS: LazyLock<Vec<Operation>> = LazyLock::new(table);
 
 /// Each method's description and the schema of its arguments, by its name.
 #[pyfunction]

@@ -17,9 +17,9 @@ use pyo3::prelude::*;
 use crate::values::{internal, raised};
 
 /// That of a main thread, for which the limits on nesting were set.
-const STACK_BYTES: usize = 8 << 20;
+pub const STACK_BYTES: usize = 8 << 20;
 /// How often a waiting thread lets Python look for signals.
-const SLICE: Duration = Duration::from_millis(50);
+pub const SLICE: Duration = Duration::from_millis(50);
 /// How long an interrupted call is waited for. The world's next call waits for the rest.
 const GRACE: Duration = Duration::from_secs(2);
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use lifeworld::{AreaMember, LifeArea};
+use lifeworld_core::Order as _;
 use lifeworld_signals::wording::possessive;
 use maud::{Markup, html};
 
@@ -15,7 +16,7 @@ const MOST_LISTED: usize = 4;
 
 pub fn draw(contents: &Contents) -> Markup {
     let mut areas = Vec::from_iter(&contents.areas);
-    areas.sort_by_key(|area| Reverse(area.last_activity_at));
+    areas.order_by_key(|area| Reverse(area.last_activity_at));
     html! {
         div.areas {
             @for area in areas.iter().take(MOST_AREAS) {

@@ -7,7 +7,7 @@ use lifeworld::{
     AreasQuery, Conflict, ConflictsQuery, Drift, EntityState, FactExplanation, HypothesesQuery,
     Hypothesis, LifeArea, Result, Routine, RoutinesQuery, World,
 };
-use lifeworld_core::{Activity, Fact, Name, Observation, Time, Zone};
+use lifeworld_core::{Activity, Fact, Name, Observation, Order as _, Time, Zone};
 
 const MOST_SUBJECTS: usize = 30;
 const MOST_FACTS: usize = 1000;
@@ -72,7 +72,7 @@ impl Contents {
 
     fn with_logs(world: &World) -> Result<Self> {
         let (mut activities, observations) = world.logs()?;
-        activities.sort_by_key(|done| (done.start, done.end));
+        activities.order_by_key(|done| (done.start, done.end));
         let mut logs = BTreeMap::<_, Vec<_>>::new();
         for done in activities {
             let habit = (done.subject.to_string(), done.activity.to_string());
@@ -113,7 +113,7 @@ impl Contents {
     /// Those with the most facts, until the page is full.
     fn read_subjects(&mut self, world: &World) -> Result<()> {
         let mut counts = Vec::from_iter(world.fact_counts()?);
-        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts.order_by_key(|&(_, count)| Reverse(count));
         (self.facts, self.subjects) = (counts.iter().map(|it| it.1).sum(), counts.len());
         let runner_up = counts.get(1).map_or(0, |it| it.1);
         let main = counts.first().filter(|it| it.1 >= 2 * runner_up && it.1 >= self.facts / 10);
@@ -150,7 +150,7 @@ impl Timeline {
 /// Predicates take turns, so that a busy one crowds out no other. Each gives what is believed now
 /// first, and then its latest.
 fn choose(facts: &mut Vec<Fact>, now: Time, most: usize, a_predicate: usize) {
-    facts.sort_by_key(|fact| {
+    facts.order_by_key(|fact| {
         let is_current = fact.is_believed_at(now);
         Reverse((is_current, is_current && fact.contested, fact.valid_from))
     });
@@ -161,6 +161,6 @@ fn choose(facts: &mut Vec<Fact>, now: Time, most: usize, a_predicate: usize) {
         *turn += 1;
         ranked.extend((*turn <= a_predicate).then_some((*turn, fact)));
     }
-    ranked.sort_by_key(|it| it.0);
+    ranked.order_by_key(|it| it.0);
     facts.extend(ranked.into_iter().take(most).map(|it| it.1));
 }

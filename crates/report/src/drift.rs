@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use lifeworld::Drift;
-use lifeworld_core::{Activity, Time, Zone};
+use lifeworld_core::{Activity, Order as _, Time, Zone};
 use lifeworld_signals::Quantity;
 use lifeworld_signals::routine::days::{
     DAY_MINUTES, describe_clock, describe_minutes, is_weekend, local, part_of_day,
@@ -35,9 +35,9 @@ enum Measure<'a> {
 
 pub fn draw(contents: &Contents, series: &[Series]) -> Markup {
     let mut drifts = Vec::from_iter(&contents.drifts);
-    drifts.sort_by_key(|drift| Reverse((drift.serious, drift.at)));
+    drifts.order_by_key(|drift| Reverse((drift.serious, drift.at)));
     drifts.truncate(MOST_DRIFTS);
-    drifts.sort_by_key(|drift| Reverse(drift.at));
+    drifts.order_by_key(|drift| Reverse(drift.at));
     html! {
         div.cards { @for drift in drifts { (card(drift, contents, series)) } }
         (left_out(contents.drifts.len(), MOST_DRIFTS, "drift"))

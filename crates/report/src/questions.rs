@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use lifeworld::{Conflict, Fact, Hypothesis, HypothesisStatus};
+use lifeworld_core::Order as _;
 use maud::{Markup, html};
 
 use crate::contents::Contents;
@@ -15,7 +16,7 @@ const MOST_HYPOTHESES: usize = 20;
 pub fn conflicts(contents: &Contents) -> Markup {
     let mut conflicts = Vec::from_iter(&contents.conflicts);
     let newest = |conflict: &Conflict| conflict.facts.first().and_then(|it| it.last_updated_at);
-    conflicts.sort_by_key(|conflict| Reverse((conflict.high_impact, newest(conflict))));
+    conflicts.order_by_key(|conflict| Reverse((conflict.high_impact, newest(conflict))));
     html! {
         div.cards {
             @for conflict in conflicts.iter().take(MOST_CONFLICTS) {

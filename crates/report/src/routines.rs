@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use lifeworld::Routine;
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 use lifeworld_signals::routine::days::{DAY_MINUTES, WEEKDAYS, describe_clock, describe_minutes};
 use lifeworld_signals::routine::is_by_date;
 use maud::{Markup, html};
@@ -33,7 +33,7 @@ struct Block<'a> {
 
 pub fn draw(contents: &Contents) -> Markup {
     let mut people = Vec::from_iter(contents.routines.chunk_by(|a, b| a.subject == b.subject));
-    people.sort_by_key(|routines| Reverse(routines.len()));
+    people.order_by_key(|routines| Reverse(routines.len()));
     html! {
         @for (index, routines) in people.iter().take(MOST_PEOPLE).enumerate() {
             details.card.subject open[index == 0] {
@@ -50,12 +50,12 @@ pub fn draw(contents: &Contents) -> Markup {
 
 fn person(all: &[Routine], contents: &Contents) -> Markup {
     let mut routines = Vec::from_iter(all);
-    routines.sort_by_key(|it| (it.status == "stopped", Reverse(it.occurrences)));
+    routines.order_by_key(|it| (it.status == "stopped", Reverse(it.occurrences)));
     let hues = HUES.into_iter().cycle();
     let coloured = Vec::from_iter(routines.into_iter().take(MOST_ROUTINES).zip(hues));
     let kept = coloured.iter().filter(|it| it.0.status != "stopped");
     let mut blocks = Vec::from_iter(kept.flat_map(|&(it, hue)| blocks(it, hue, contents)));
-    blocks.sort_by(|a, b| a.from.total_cmp(&b.from));
+    blocks.order_by(|a, b| a.from.total_cmp(&b.from));
     html! {
         div.routines {
             @if !blocks.is_empty() { (grid(&blocks)) }
@@ -114,7 +114,7 @@ fn blocks<'a>(routine: &'a Routine, hue: u16, contents: &Contents) -> Vec<Block<
         }
     }
     // A broken night has several usual starts, and is still one stretch of sleep.
-    blocks.sort_by(|a, b| a.day.cmp(&b.day).then(a.from.total_cmp(&b.from)));
+    blocks.order_by(|a, b| a.day.cmp(&b.day).then(a.from.total_cmp(&b.from)));
     blocks.dedup_by(|later, earlier| {
         let overlaps = later.day == earlier.day && later.from < earlier.to;
         if overlaps {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use lifeworld::EntityState;
+use lifeworld_core::Order as _;
 use lifeworld_signals::Quantity;
 use lifeworld_signals::stats::{mean, quantile};
 use lifeworld_signals::timeline::Series;
@@ -22,11 +23,11 @@ const MOST_CORNERS: usize = 40;
 /// Also returns how many there are.
 pub fn draw(contents: &Contents, all: &[Series]) -> (usize, Markup) {
     let mut series = Vec::from_iter(all);
-    series.sort_by_key(|it| Reverse(it.points.last().map(|point| point.0.timestamp)));
+    series.order_by_key(|it| Reverse(it.points.last().map(|point| point.0.timestamp)));
     let measured = HashSet::<_>::from_iter(all.iter().map(|it| (it.entity.as_str(), it.measure)));
     let mut in_words = Vec::from_iter(&contents.states);
     in_words.retain(|state| !measured.contains(&key(state)));
-    in_words.sort_by_key(|state| Reverse(state.updated_at));
+    in_words.order_by_key(|state| Reverse(state.updated_at));
     let states = HashMap::from_iter(contents.states.iter().map(|it| (key(it), it)));
 
     let total = series.len() + in_words.len();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{Activity, Zone};
+use lifeworld_core::{Activity, Order as _, Zone};
 use lifeworld_signals::routine::days::{DAY_MINUTES, local};
 use lifeworld_signals::stats::median;
 
@@ -34,7 +34,7 @@ pub fn usual_slots(log: &[Activity], zone: &Zone) -> Vec<Slot> {
 
     let mut starts =
         Vec::from_iter(log.iter().map(|done| (minute_of(done).rem_euclid(WEEK_MINUTES), done)));
-    starts.sort_by(|a, b| a.0.total_cmp(&b.0));
+    starts.order_by(|a, b| a.0.total_cmp(&b.0));
     let gap_before = |index: usize| {
         let previous = starts[(index + starts.len() - 1) % starts.len()].0;
         (starts[index].0 - previous).rem_euclid(WEEK_MINUTES)

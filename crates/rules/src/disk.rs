@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use lifeworld_core::Order as _;
+
 use crate::includes::tidy;
 
 /// Every file under `folder`, in order of name, but for hidden ones and the output of build tools.
@@ -21,7 +23,7 @@ pub fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
             files.extend(files_under(&path)?);
         }
     }
-    files.sort();
+    files.order();
     Ok(files)
 }
 

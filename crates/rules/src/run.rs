@@ -96,35 +96,52 @@ impl<'p> Run<'p> {
         id: RelationId,
         rows: impl IntoIterator<Item = R>,
     ) -> Result<(), RulesError> {
-        let relation = &self.program.relations[id];
-        let mut batch = Rows::new(relation.columns.len());
-        let mut words = Vec::new();
+        let (rows, arity) = (rows.into_iter(), self.program.relations[id].columns.len());
+        let (mut words, mut count) = (Vec::with_capacity(arity * rows.size_hint().0), 0);
         for row in rows {
-            let row = row.as_ref();
-            if row.len() != relation.columns.len() {
-                return Err(RulesError::stock(
-                    &relation.name,
-                    format!("must have {} columns", row.len()),
-                ));
-            }
-            words.clear();
-            for (&datum, column) in row.iter().zip(&relation.columns) {
-                words.push(match (datum, column.ty) {
-                    (Datum::Text(text), Type::Symbol) => self.symbols.intern_mut(text),
-                    (Datum::Name(name), Type::Symbol) => self.intern(name),
-                    (Datum::Number(number), Type::Number | Type::Unsigned) => from_number(number),
-                    (Datum::Float(float), Type::Float) => from_float(float),
-                    _ => {
-                        let problem =
-                            format!("cannot hold {datum:?} in its column `{}`", column.name);
-                        return Err(RulesError::stock(&relation.name, problem));
-                    }
-                });
-            }
-            batch.push(&words);
+            self.encode(id, row.as_ref(), &mut words)?;
+            count += 1;
         }
-        self.insert_words(id, batch);
+        self.insert_encoded(id, words, count);
         Ok(())
+    }
+
+    /// Appends the words of one row.
+    fn encode(
+        &mut self,
+        id: RelationId,
+        row: &[Datum],
+        words: &mut Vec<Word>,
+    ) -> Result<(), RulesError> {
+        let relation = &self.program.relations[id];
+        if row.len() != relation.columns.len() {
+            return Err(RulesError::stock(
+                &relation.name,
+                format!("must have {} columns", row.len()),
+            ));
+        }
+        for (&datum, column) in row.iter().zip(&relation.columns) {
+            words.push(match (datum, column.ty) {
+                (Datum::Text(text), Type::Symbol) => self.symbols.intern_mut(text),
+                (Datum::Name(name), Type::Symbol) => self.intern(name),
+                (Datum::Number(number), Type::Number | Type::Unsigned) => from_number(number),
+                (Datum::Float(float), Type::Float) => from_float(float),
+                _ => {
+                    let problem = format!("cannot hold {datum:?} in its column `{}`", column.name);
+                    return Err(RulesError::stock(&relation.name, problem));
+                }
+            });
+        }
+        Ok(())
+    }
+
+    fn insert_encoded(&mut self, id: RelationId, words: Vec<Word>, count: usize) {
+        let mut rows = Rows::new(0);
+        match self.program.relations[id].columns.len() {
+            0 => (0..count).for_each(|_| rows.push(&[])),
+            arity => rows = Rows::from_words(arity, words),
+        }
+        self.insert_words(id, rows);
     }
 
     /// Adds rows whose symbols come from [`Self::symbols`].

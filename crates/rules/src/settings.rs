@@ -1,6 +1,6 @@
 //! The settings that a program declares, and the mistakes that can be made with them.
 
-use lifeworld_core::SettingDeclaration;
+use lifeworld_core::{Order as _, SettingDeclaration};
 use lifeworld_datalog::dependency::visit_atoms;
 use lifeworld_datalog::diagnostic::nearest;
 use lifeworld_datalog::program::{Atom, Program, Term};
@@ -27,7 +27,7 @@ pub fn declared_settings(program: &Program) -> Result<Vec<SettingDeclaration>, R
                 description: results.name(text).to_string(),
             })
         })?;
-    all.sort_by(|a, b| a.name.cmp(&b.name));
+    all.order_by(|a, b| a.name.cmp(&b.name));
     Ok(all)
 }
 

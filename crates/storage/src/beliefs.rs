@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, Rivalry, Standing, Time};
-use rusqlite::types::{FromSqlError, ValueRef};
+use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, Rivalry, Time};
+use rusqlite::types::ValueRef;
 use rusqlite::{Row, params_from_iter};
 
 use crate::columns::{self, Reader, boolean, text, time};
+use crate::stored::{Stored, stored};
 use crate::{Error, Result, Transaction, bulk};
 
 /// A part of the stored beliefs. The subject is a merged name.
@@ -35,9 +36,19 @@ impl<'a> Scope<'a> {
 
 const FACT_COUNT: &str = "fact_count";
 
-/// In the order of their stored codes.
-const STANDINGS: [Standing; 4] =
-    [Standing::Believed, Standing::Superseded, Standing::Hypothesis, Standing::Retracted];
+// In the order of the table's columns, so that `SELECT *` reads one.
+stored!(Fact {
+    subject,
+    predicate,
+    valid_from,
+    object,
+    negated,
+    standing,
+    valid_to,
+    confidence,
+    contested,
+    last_observed
+});
 
 impl Transaction<'_> {
     /// Each name that another stands for, with that other.
@@ -68,29 +79,65 @@ impl Transaction<'_> {
         Ok(self.connection.execute_batch(sql)?)
     }
 
-    /// Deletes the facts, conflicts and spans at some places, or at all. Returns how many facts went.
-    pub fn clear_beliefs_at(
+    /// Deletes all that is stored under a subject and a predicate. Returns how many facts went.
+    pub fn clear_beliefs_of(&self, subject: &str, predicate: &str) -> Result<usize> {
+        let mut old = Beliefs::default();
+        self.read_beliefs_at(subject, predicate, None, &mut old)?;
+        self.count_facts(&old.facts, -1)?;
+        self.clear_conflicts_at(subject, predicate, None)?;
+        self.clear_spans_at(subject, predicate, None)?;
+        self.delete_rows("facts", subject, predicate, None)
+    }
+
+    /// At some places, or at all.
+    pub fn clear_conflicts_at(
         &self,
         subject: &str,
         predicate: &str,
         places: Option<&RangeInclusive<i64>>,
+    ) -> Result<()> {
+        self.delete_rows("conflict_members", subject, predicate, places).map(drop)
+    }
+
+    pub fn clear_spans_at(
+        &self,
+        subject: &str,
+        predicate: &str,
+        places: Option<&RangeInclusive<i64>>,
+    ) -> Result<()> {
+        self.delete_rows("key_spans", subject, predicate, places).map(drop)
+    }
+
+    fn delete_rows(
+        &self,
+        table: &str,
+        subject: &str,
+        predicate: &str,
+        places: Option<&RangeInclusive<i64>>,
     ) -> Result<usize> {
-        let delete = |table: &str| {
-            let (rows, values) = rows_at(table, subject, predicate, places);
-            self.connection.prepare_cached(&format!("DELETE FROM {rows}"))?.execute(values)
-        };
-        let (mut old, (rows, values)) = (Vec::new(), rows_at("facts", subject, predicate, places));
-        columns::collect(
-            self.connection,
-            &format!("SELECT * FROM {rows}"),
-            values,
-            read_fact,
-            &mut old,
+        let (rows, values) = rows_at(table, subject, predicate, places);
+        Ok(self.connection.prepare_cached(&format!("DELETE FROM {rows}"))?.execute(values)?)
+    }
+
+    /// They must be stored.
+    pub fn delete_facts(&self, facts: &[Fact]) -> Result<()> {
+        self.count_facts(facts, -1)?;
+        let mut delete = self.connection.prepare_cached(
+            "DELETE FROM facts WHERE (subject, predicate, valid_from, object, negated, standing) = (?, ?, ?, ?, ?, ?)",
         )?;
-        self.count_facts(&old, -1)?;
-        delete("conflict_members")?;
-        delete("key_spans")?;
-        Ok(delete("facts")?)
+        for (subject, predicate, from, object, negated, standing) in
+            facts.iter().map(Fact::sort_key)
+        {
+            delete.execute((
+                subject,
+                predicate,
+                from.micros(),
+                object,
+                negated,
+                standing as i64,
+            ))?;
+        }
+        Ok(())
     }
 
     /// Adds those at some places, or at all, to `beliefs`.
@@ -106,7 +153,7 @@ impl Transaction<'_> {
             (format!("SELECT * FROM {rows}"), values)
         };
         let (sql, values) = select("facts");
-        columns::collect(self.connection, &sql, values, read_fact, facts)?;
+        columns::collect(self.connection, &sql, values, Fact::read, facts)?;
         let (sql, values) = select("conflict_members");
         columns::collect(self.connection, &sql, values, read_member, conflicts)
     }
@@ -131,20 +178,11 @@ impl Transaction<'_> {
         bulk::insert(
             self.connection,
             "INSERT OR FAIL INTO facts",
-            12,
+            Fact::COLUMNS.len() + 2,
             &beliefs.facts,
             |row, fact| {
+                fact.bind(row)?;
                 row.values([
-                    text(&fact.subject),
-                    text(&fact.predicate),
-                    time(fact.valid_from),
-                    text(&fact.object),
-                    boolean(fact.negated),
-                    ValueRef::Integer(fact.standing as i64),
-                    time(fact.valid_to),
-                    ValueRef::Real(fact.confidence),
-                    boolean(fact.contested),
-                    time(fact.last_observed),
                     ValueRef::Integer(fact.id().finish()),
                     place(&fact.subject, &fact.predicate, &fact.object, fact.valid_to),
                 ])
@@ -192,7 +230,7 @@ impl Transaction<'_> {
             _ => condition,
         };
         let sql = format!("SELECT * FROM facts {condition} ORDER BY 1, 2, 3, 4, 5, 6");
-        columns::for_each(self.connection, &sql, parameters, read_fact, visit)
+        columns::for_each(self.connection, &sql, parameters, Fact::read, visit)
     }
 
     pub fn for_each_conflict_member<E: From<Error>>(
@@ -238,23 +276,6 @@ fn rows_at<'a>(
             [text(subject), text(predicate)].into_iter().chain(ends.into_iter().flatten()),
         ),
     )
-}
-
-pub(crate) fn read_fact(reader: &mut Reader, row: &Row) -> rusqlite::Result<Fact> {
-    let standing =
-        |code: i64| STANDINGS.get(code as usize).copied().ok_or(FromSqlError::OutOfRange(code));
-    Ok(Fact {
-        subject: reader.name(row)?,
-        predicate: reader.name(row)?,
-        valid_from: reader.time(row)?,
-        object: reader.name(row)?,
-        negated: reader.boolean(row)?,
-        standing: standing(reader.integer(row)?)?,
-        valid_to: reader.time(row)?,
-        confidence: reader.float(row)?,
-        contested: reader.boolean(row)?,
-        last_observed: reader.time(row)?,
-    })
 }
 
 fn read_member(reader: &mut Reader, row: &Row) -> rusqlite::Result<ConflictMember> {

@@ -1,21 +1,27 @@
 //! The ledger's claims.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use lifeworld_core::{Claim, ClaimId, Name, Precision, Recorded, RecordedClaim, Retraction, Time};
+use lifeworld_core::{Claim, ClaimId, Name, Recorded, RecordedClaim, Retraction, Time};
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, params, params_from_iter};
 
-use crate::columns::{self, Reader, boolean, optional_text, text, time};
+use crate::columns::{self, Reader, text, time};
+use crate::stored::{Stored, stored};
 use crate::{Error, Result, Transaction, bulk};
 
-const WRITTEN: &str = "subject, predicate, id, object, valid_from, valid_to, observed_at, confidence, source, \
-                       negated, confirmed, event, flags, write, recorded_at, role";
-/// The columns that [`read_claim`] reads after those.
-const LATER: &str =
-    "retracted_write, retracted_at, retracted_role, retraction_reason, start_assumed, precision";
+stored!(Claim {
+    subject, predicate, object, valid_from, valid_to, observed_at, confidence, source, negated, confirmed,
+    event, flags, start_assumed, precision; lent: None
+});
 
-const CLAIMS_IN_CACHE: usize = 1024;
+/// The columns that [`read_claim`] reads.
+pub(crate) static RECORDED_CLAIM: LazyLock<String> = LazyLock::new(|| {
+    let retraction = "retracted_write, retracted_at, retracted_role, retraction_reason";
+    format!("{}, {RECORDED}, {retraction}", Claim::COLUMNS.join(", "))
+});
+const RECORDED: &str = "id, write, recorded_at, role";
 
 /// Which claims to read. Names are as written, before any merge.
 #[derive(Clone, Copy, Debug)]
@@ -53,41 +59,16 @@ impl Transaction<'_> {
         recorded: &Recorded,
     ) -> Result<usize> {
         self.note_unreported(claims.iter().map(|keyed| keyed.1))?;
-        let mut added = 0;
-        for some in claims.chunks(CLAIMS_IN_CACHE) {
-            // Sorted claims lie all over memory. Fetched in a tight loop, their cache misses overlap.
-            let names = some.iter().flat_map(|(_, it)| [&it.subject, &it.object, &it.source]);
-            std::hint::black_box(names.fold(0, |bits, it| bits ^ it.bytes().next().unwrap_or(0)));
-            added += self.insert_claims(some, recorded)?;
-        }
+        let head =
+            format!("INSERT OR IGNORE INTO claims ({}, {RECORDED})", Claim::COLUMNS.join(", "));
+        let width = Claim::COLUMNS.len() + RECORDED.split(',').count();
+        let added = bulk::insert(self.connection, &head, width, claims, |row, (id, claim)| {
+            claim.bind(row)?;
+            row.values([ValueRef::Integer(id.0)])?;
+            row.values(columns::recorded(recorded))
+        })?;
         self.sample_witnesses(claims, added, recorded)?;
         Ok(added)
-    }
-
-    fn insert_claims(&self, claims: &[(ClaimId, &Claim)], recorded: &Recorded) -> Result<usize> {
-        let head = format!("INSERT OR IGNORE INTO claims ({WRITTEN}, start_assumed, precision)");
-        bulk::insert(self.connection, &head, 18, claims, |row, (id, claim)| {
-            row.values([
-                text(&claim.subject),
-                text(&claim.predicate),
-                ValueRef::Integer(id.0),
-                text(&claim.object),
-                time(claim.valid_from),
-                time(claim.valid_to),
-                time(claim.observed_at),
-                ValueRef::Real(claim.confidence),
-                text(&claim.source),
-                boolean(claim.negated),
-                boolean(claim.confirmed),
-                optional_text(claim.event.as_deref()),
-                optional_text(columns::name_list(&claim.flags).as_deref()),
-            ])?;
-            row.values(columns::recorded(recorded))?;
-            row.values([
-                boolean(claim.start_assumed),
-                ValueRef::Integer(Precision::pack(claim.precision)),
-            ])
-        })
     }
 
     /// Leaves out each claim with an assumed start that the ledger has with that start stated.
@@ -131,7 +112,15 @@ impl Transaction<'_> {
     pub fn for_each_claim<E: From<Error>>(
         &self,
         filter: ClaimFilter,
-        visit: impl FnMut(RecordedClaim) -> Result<(), E>,
+        mut visit: impl FnMut(RecordedClaim) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.visit_claims(filter, &mut visit)
+    }
+
+    fn visit_claims<E: From<Error>>(
+        &self,
+        filter: ClaimFilter,
+        visit: &mut dyn FnMut(RecordedClaim) -> Result<(), E>,
     ) -> Result<(), E> {
         let (condition, parameters): (_, &[ValueRef]) = match filter {
             ClaimFilter::All => ("", &[]),
@@ -157,8 +146,8 @@ impl Transaction<'_> {
             ClaimFilter::Predicate(predicate) => ("WHERE +predicate = ?", &[text(predicate)]),
         };
         let sql = format!(
-            "SELECT {WRITTEN}, {LATER}
-             FROM claims {condition} ORDER BY subject, predicate, id"
+            "SELECT {} FROM claims {condition} ORDER BY subject, predicate, id",
+            *RECORDED_CLAIM
         );
         let parameters = params_from_iter(parameters.iter().copied());
         columns::for_each(self.connection, &sql, parameters, read_claim, visit)
@@ -190,8 +179,8 @@ impl Transaction<'_> {
         id: ClaimId,
     ) -> Result<Option<RecordedClaim>> {
         let sql = format!(
-            "SELECT {WRITTEN}, {LATER}
-             FROM claims WHERE subject = ? AND predicate = ? AND id = ?"
+            "SELECT {} FROM claims WHERE subject = ? AND predicate = ? AND id = ?",
+            *RECORDED_CLAIM
         );
         let mut select = self.connection.prepare_cached(&sql)?;
         let read = |row: &Row| read_claim(&mut Reader::default(), row);
@@ -211,25 +200,7 @@ impl Transaction<'_> {
 }
 
 pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<RecordedClaim> {
-    let (subject, predicate, id) =
-        (reader.name(row)?, reader.name(row)?, ClaimId(reader.integer(row)?));
-    let mut claim = Claim {
-        subject,
-        predicate,
-        object: reader.name(row)?,
-        valid_from: reader.time(row)?,
-        start_assumed: false,
-        precision: Default::default(),
-        lent: None,
-        valid_to: reader.time(row)?,
-        observed_at: reader.time(row)?,
-        confidence: reader.float(row)?,
-        source: reader.name(row)?,
-        negated: reader.boolean(row)?,
-        confirmed: reader.boolean(row)?,
-        event: reader.optional_name(row)?,
-        flags: reader.name_list(row)?,
-    };
+    let (claim, id) = (Claim::read(reader, row)?, ClaimId(reader.integer(row)?));
     let recorded = reader.required_recorded(row)?;
     let retraction = match reader.recorded(row)? {
         Some(recorded) => {
@@ -238,10 +209,6 @@ pub(crate) fn read_claim(reader: &mut Reader, row: &Row) -> rusqlite::Result<Rec
         }
         None => None,
     };
-    // The last columns, whether or not the retraction's were read.
-    let last = row.as_ref().column_count() - 1;
-    (claim.start_assumed, claim.precision) =
-        (row.get(last - 1)?, Precision::unpack(row.get(last)?));
     Ok(RecordedClaim { id, claim, recorded, retraction })
 }
 

@@ -44,23 +44,28 @@ impl Reader {
         self
     }
 
+    #[inline]
     pub(crate) fn value<'r>(&mut self, row: &'r Row) -> rusqlite::Result<ValueRef<'r>> {
         self.column += 1;
         row.get_ref(self.column - 1)
     }
 
+    #[inline]
     pub(crate) fn integer(&mut self, row: &Row) -> rusqlite::Result<i64> {
         Ok(self.value(row)?.as_i64()?)
     }
 
+    #[inline]
     pub(crate) fn float(&mut self, row: &Row) -> rusqlite::Result<f64> {
         Ok(self.value(row)?.as_f64()?)
     }
 
+    #[inline]
     pub(crate) fn boolean(&mut self, row: &Row) -> rusqlite::Result<bool> {
         Ok(self.integer(row)? != 0)
     }
 
+    #[inline]
     pub(crate) fn time(&mut self, row: &Row) -> rusqlite::Result<Time> {
         Ok(Time::from_micros(self.integer(row)?))
     }
@@ -69,6 +74,7 @@ impl Reader {
         Ok(self.value(row)?.as_str()?)
     }
 
+    #[inline]
     pub(crate) fn name(&mut self, row: &Row) -> rusqlite::Result<Name> {
         Ok(self.optional_name(row)?.ok_or(FromSqlError::InvalidType)?)
     }

@@ -4,7 +4,7 @@ use lifeworld_core::{Claim, ClaimId, Name, RecordedClaim};
 use rusqlite::types::ValueRef;
 use rusqlite::{params, params_from_iter};
 
-use crate::claims::read_claim;
+use crate::claims::{RECORDED_CLAIM, read_claim};
 use crate::columns::{self, text};
 use crate::{Error, Result, Transaction, bulk};
 
@@ -87,8 +87,9 @@ impl Transaction<'_> {
             (None, None) => "read_predicate > ''",
         };
         let sql = format!(
-            "SELECT name, read_predicate, claims.* FROM claim_readings
-             CROSS JOIN claims USING (subject, predicate, id) WHERE {condition}"
+            "SELECT name, read_predicate, {} FROM claim_readings
+             CROSS JOIN claims USING (subject, predicate, id) WHERE {condition}",
+            *RECORDED_CLAIM
         );
         columns::for_each(
             self.connection,
@@ -106,13 +107,16 @@ impl Transaction<'_> {
         mut accepts: impl FnMut(&RecordedClaim) -> Result<bool, E>,
     ) -> Result<bool, E> {
         // Only variants are indexed as objects. Another name is asked about only when it is misspelt.
-        let sql = if *is_variant {
-            "SELECT * FROM claims WHERE subject = ?1 UNION ALL SELECT claims.* FROM claim_readings
-             CROSS JOIN claims USING (subject, predicate, id) WHERE name = ?1 AND read_predicate = ''"
-        } else {
-            "SELECT * FROM claims WHERE subject = ?1 UNION ALL SELECT * FROM claims WHERE object = ?1"
+        let as_object = match is_variant {
+            true => {
+                "claim_readings CROSS JOIN claims USING (subject, predicate, id)
+                     WHERE name = ?1 AND read_predicate = ''"
+            }
+            false => "claims WHERE object = ?1",
         };
-        let mut select = self.connection.prepare_cached(sql).map_err(Error::from)?;
+        let select = format!("SELECT {} FROM", *RECORDED_CLAIM);
+        let sql = format!("{select} claims WHERE subject = ?1 UNION ALL {select} {as_object}");
+        let mut select = self.connection.prepare_cached(&sql).map_err(Error::from)?;
         let mut reader = columns::Reader::default();
         let claims = select.query_map([name.as_str()], |row| read_claim(reader.restart(), row));
         for claim in claims.map_err(Error::from)? {

@@ -5,10 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
+const USUAL_BYTES: usize = 48;
+
 pub(crate) fn pack<T: Serialize>(records: impl IntoIterator<Item = T>) -> Vec<u8> {
     // Text and numbers always serialise.
     let append = |bytes, record| postcard::to_extend(&record, bytes).unwrap_or_default();
-    records.into_iter().fold(Vec::new(), append)
+    let records = records.into_iter();
+    let room = Vec::with_capacity(USUAL_BYTES * records.size_hint().0);
+    records.fold(room, append)
 }
 
 pub(crate) fn unpack<'a, T: Deserialize<'a>>(

@@ -59,6 +59,17 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Whether anything is stored of a key whose subject is `first` or a later one, up to `last`.
+    pub fn has_keys_between(&self, first: &str, last: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM key_spans WHERE subject BETWEEN ? AND ?";
+        Ok(self.connection.prepare_cached(sql)?.exists([first, last])?)
+    }
+
+    pub fn has_key(&self, subject: &str, predicate: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM key_spans WHERE subject = ? AND predicate = ?";
+        Ok(self.connection.prepare_cached(sql)?.exists([subject, predicate])?)
+    }
+
     /// Whether the key's claims and facts have places.
     pub fn is_busy_key(&self, subject: &str, predicate: &str) -> Result<bool> {
         let sql = "SELECT place FROM key_spans WHERE subject = ? AND predicate = ? ORDER BY place LIMIT 1";

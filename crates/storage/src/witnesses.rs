@@ -1,8 +1,7 @@
 //! Who has written claims, found without reading the claims.
 
-use std::collections::HashSet;
-
 use lifeworld_core::{Claim, ClaimId, Name, Recorded};
+use rustc_hash::FxHashSet;
 
 use crate::columns::{self, Reader};
 use crate::{Error, Result, Transaction};
@@ -22,13 +21,12 @@ impl Transaction<'_> {
         recorded: &Recorded,
     ) -> Result<()> {
         let sql = format!("{SAMPLE} WHERE subject = ? AND predicate = ? AND id = ?");
-        let (mut insert, mut sampled) = (self.connection.prepare_cached(&sql)?, HashSet::new());
-        let mut last = None;
+        let (mut insert, mut sampled) =
+            (self.connection.prepare_cached(&sql)?, FxHashSet::default());
         for &(id, claim) in claims.iter().filter(|_| added > 0) {
             let event = claim.event.as_ref().filter(|_| !claim.flags.is_empty());
             let sort = (&claim.predicate, &claim.source, claim.confirmed, &claim.flags, event);
-            if last == Some(sort) || sampled.contains(&sort) {
-                last = Some(sort);
+            if sampled.contains(&sort) {
                 continue;
             }
             // A duplicate may be another writer's, and so says nothing of this one.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use lifeworld::ErrorKind;
+use lifeworld_core::Order as _;
 use lifeworld_planner::workspace::{Endpoint, Place, Secret};
 use serde_json::Value;
 
@@ -102,7 +103,7 @@ fn credentials<'a>(url: &'a str, named: impl Iterator<Item = &'a (String, String
     };
     let found = telling.flat_map(|(_, value)| parts(value)).flat_map(both_forms);
     let mut found = Vec::from_iter(found.chain(url.passwords()).filter(|it| it.len() >= SHORTEST));
-    found.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    found.order_by_key(|text| std::cmp::Reverse(text.len()));
     found
 }
 

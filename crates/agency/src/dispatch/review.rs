@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld::{GoalStatus, Plan, PlanQuery, PlanStep, Tier, UnmetKind};
+use lifeworld_core::Order as _;
 use serde_json::{Value, json};
 
 use super::{Footing, describe, merged};
@@ -197,7 +198,7 @@ impl Live {
                 queue.push((self.urgency(action, goals), call));
             }
         }
-        queue.sort_by(|(a, _), (b, _)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        queue.order_by(|(a, _), (b, _)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
         self.saved.queue = queue.into_iter().map(|(_, call)| call).collect();
         self.bound_queue();
 
@@ -250,7 +251,7 @@ impl Live {
         if steps.is_empty() {
             return;
         }
-        steps.sort_by_key(|step| step.tier);
+        steps.order_by_key(|step| step.tier);
         let goals_of = |step: &PlanStep| match step.tier {
             Tier::Planned => plan.met.clone(),
             _ => Vec::from_iter(step.goal.clone()),

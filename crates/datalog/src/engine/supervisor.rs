@@ -40,6 +40,11 @@ impl Supervisor {
         self.stopped.store(false, Relaxed);
     }
 
+    /// For long work other than rules, which should give up when they would.
+    pub fn has_stopped_this_thread() -> bool {
+        OF_THIS_THREAD.with(|cell| cell.get().is_some_and(Self::has_stopped))
+    }
+
     pub(super) fn of_this_thread() -> Option<Self> {
         OF_THIS_THREAD.with(|cell| cell.get().cloned())
     }

@@ -75,7 +75,7 @@ pub enum Functor {
 
 impl Functor {
     /// `ty` is the type of the first argument. `None` where the result is undefined.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, ty: Type, args: &[Word], symbols: &Symbols) -> Option<Word> {
         match (self, ty) {
             (Self::Host(host), _) => host.call(args, symbols),
@@ -94,7 +94,7 @@ impl Functor {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_numbers(&self, args: &[Word]) -> Option<Word> {
         let a = to_number(*args.first()?);
         let b = args.get(1).map_or(0, |&word| to_number(word));
@@ -141,7 +141,7 @@ impl Functor {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_floats(&self, args: &[Word]) -> Option<Word> {
         let (first, second) = (*args.first()?, args.get(1).copied().unwrap_or(0));
         let (a, b) = (to_float(first), to_float(second));

@@ -7,6 +7,9 @@ use crate::rows::Rows;
 use crate::symbols::Symbols;
 use crate::value::Word;
 
+/// About what a kernel appends for each item, so that its output seldom has to move.
+const USUAL_WORDS: usize = 8;
+
 /// An input row, as far as the operator's roles look at it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
@@ -100,7 +103,7 @@ pub(super) fn each<S: Default>(
     kernel: impl Fn(&mut S, &[Item], &[Item], &mut Vec<Word>) + Sync,
 ) -> Vec<Word> {
     let run = |items: &[Item]| {
-        let (mut scratch, mut out) = (S::default(), Vec::new());
+        let (mut scratch, mut out) = (S::default(), Vec::with_capacity(USUAL_WORDS * items.len()));
         let mut rest = &others
             [items.first().map_or(0, |first| others.partition_point(|o| o.group < first.group))..];
         for group in items.chunk_by(|a, b| a.group == b.group) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
-use lifeworld_core::{Name, Time, Zone};
+use lifeworld_core::{Name, Order as _, Time, Zone};
 
 use super::entry::Event;
 use super::stamp::{Length, Stamp, UTC, days_later};
@@ -49,7 +49,7 @@ impl CalendarEntry {
     ) -> Result<Vec<Occurrence>, TooMany> {
         let mut masters = Vec::from_iter(self.masters());
         // Overrides belong to the one that recurs.
-        masters.sort_by_key(|master| !master.rules.is_empty());
+        masters.order_by_key(|master| !master.rules.is_empty());
         let mut found = self.series(masters.pop(), &self.events, &window, zone)?;
         for master in masters {
             found.extend(self.series(Some(master), &[], &window, zone)?);
@@ -59,7 +59,7 @@ impl CalendarEntry {
                 it.start < window.end && (it.end > window.start || it.start >= window.start);
             is_in_window && !self.gaps.iter().any(|gap| gap.contains(&it.start))
         });
-        found.sort();
+        found.order();
         found.dedup();
         Ok(found)
     }

@@ -24,3 +24,9 @@ pub use recurrence::Recurrence;
 
 #[cfg(test)]
 mod tests;
+
+/// Whether a calendar file gives entries of this kind.
+pub fn is_calendar_kind(kind: &str) -> bool {
+    use lifeworld_core::EntryKind;
+    [CalendarEntry::KIND, export::Export::KIND].contains(&kind)
+}

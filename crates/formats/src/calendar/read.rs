@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::DateTime;
-use lifeworld_core::{Digest, Name, Time, Zone};
+use lifeworld_core::{Digest, Name, Order as _, Time, Zone};
 
 use super::entry::Event;
 use super::export::{Export, UNNAMED};
@@ -157,7 +157,7 @@ impl Reader<'_> {
                 Err(row) => batch.bad_rows.push(row),
             }
         }
-        batch.bad_rows.sort_by_key(|row| row.line);
+        batch.bad_rows.order_by_key(|row| row.line);
         Ok(())
     }
 
@@ -252,7 +252,7 @@ impl Reader<'_> {
         };
         let excluded = items("EXDATE").map(|(property, item)| self.stamp(property, item));
         let mut excluded: Vec<_> = excluded.collect::<Result<_, _>>()?;
-        excluded.sort_by_key(|stamp| stamp.wall);
+        excluded.order_by_key(|stamp| stamp.wall);
         let added = items("RDATE").map(|(property, item)| self.period(property, item));
         let range = replaced.and_then(|it| it.parameter("RANGE"));
         Ok(Event {

@@ -1,6 +1,6 @@
 //! Rows that are claims.
 
-use lifeworld_core::{ClaimDraft, ClaimError, Name, Period};
+use lifeworld_core::{ClaimDraft, ClaimError, Name, Order as _, Period};
 
 use crate::Kind;
 use crate::rows::{Column, Fault, Reader, Row, RowKind, Schema};
@@ -84,7 +84,7 @@ pub fn add(
         draft.flags.push(Name::trusted(format!("life_area:{area}")));
     }
     let mut other_events: Vec<Name> = reader.names(events)?;
-    other_events.sort();
+    other_events.order();
     other_events.dedup();
     draft.event = reader.optional_name(event)?.or_else(|| other_events.pop());
     other_events.retain(|other| Some(other) != draft.event.as_ref());

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{ClaimDraft, Digest, EntityUpdate, Event, Memory, Name, TimeWindow};
+use lifeworld_core::{
+    ClaimDraft, Digest, EntityUpdate, Event, Memory, Name, Order as _, TimeWindow,
+};
 
 use super::{claims, entities, habits};
 use crate::Kind;
@@ -127,7 +129,7 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
     let claim_ids = read_claims(nested_claims, reader, &event, flags)?;
     event.nested = digest(claim_ids, &declared);
     event.entities = declared.iter().map(|entity| entity.id.clone()).collect();
-    event.entities.sort();
+    event.entities.order();
 
     // First, so that a taken id refuses the row before anything else of it is stored.
     reader.entry(&event)?;

@@ -180,3 +180,13 @@ fn unsupported(start: &[u8]) -> Option<&'static str> {
     ];
     signatures.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, advice)| advice)
 }
+
+impl Piece {
+    /// Zero for a file that is not text.
+    pub fn lines(&self) -> usize {
+        match &self.content {
+            Content::Text(piece) => memchr::memchr_iter(b'\n', piece.text.as_bytes()).count(),
+            _ => 0,
+        }
+    }
+}

@@ -8,7 +8,7 @@ use crate::rows::Fault;
 use crate::{Input, Problem, limits};
 
 /// Tests use small pieces, so that their files have many seams.
-const PIECE_BYTES: usize = if cfg!(test) { 500 } else { 2 << 20 };
+const PIECE_BYTES: usize = if cfg!(test) { 500 } else { 1 << 19 };
 
 pub struct TextPiece {
     pub text: String,

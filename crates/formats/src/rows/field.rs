@@ -10,7 +10,7 @@ use crate::values::cell::Cell;
 use crate::values::numbers;
 
 /// One field for each column of a schema, in the schema's order.
-pub struct Row<'a>(pub(super) SmallVec<[Field<'a>; 16]>, pub(super) Vec<Field<'a>>);
+pub struct Row<'a>(pub(super) SmallVec<[Field<'a>; 20]>, pub(super) Vec<Field<'a>>);
 
 impl<'a> Row<'a> {
     /// For `let [subject, predicate, object] = row.fields();`.
@@ -57,6 +57,7 @@ impl<'a> Field<'a> {
         Self { column, cell: &Cell::Null }
     }
 
+    #[cold]
     pub fn fault(self, cause: impl fmt::Display) -> Fault {
         let value = self.cell.text().filter(|text| !text.is_empty()).map(|text| excerpt(&text));
         Fault { column: Some(excerpt(self.column)), value, cause: cause.to_string() }
@@ -68,7 +69,16 @@ impl<'a> Field<'a> {
     }
 
     /// Any single value as trimmed text; `None` if it is empty.
+    #[inline]
     pub fn text(self) -> Result<Option<Cow<'a, str>>, Fault> {
+        match self.cell {
+            // Most of a schema's columns are absent from any one file.
+            Cell::Null => Ok(None),
+            _ => self.given_text(),
+        }
+    }
+
+    fn given_text(self) -> Result<Option<Cow<'a, str>>, Fault> {
         match self.cell {
             Cell::Unreadable(cause) => Err(self.fault(cause)),
             Cell::List(items) if !items.is_empty() => {
@@ -80,6 +90,7 @@ impl<'a> Field<'a> {
     }
 
     /// Like [`Self::text`], where what databases and spreadsheets write for "nothing" is nothing.
+    #[inline]
     pub fn filled(self) -> Result<Option<Cow<'a, str>>, Fault> {
         let is_nothing = |text: &str| {
             matches!(
@@ -91,6 +102,7 @@ impl<'a> Field<'a> {
     }
 
     /// Like [`Self::filled`], for a column in which these words cannot be somebody's name either.
+    #[inline]
     pub(super) fn measured(self) -> Result<Option<Cow<'a, str>>, Fault> {
         Ok(self.filled()?.filter(|text| !matches!(&**text, "NA" | "None" | "none" | "NaT")))
     }

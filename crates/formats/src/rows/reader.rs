@@ -63,7 +63,7 @@ pub struct Reading {
 pub struct Reader<'a> {
     pub(super) context: &'a Context<'a>,
     pub(super) reading: Reading,
-    /// Names repeat, so each is allocated once a stretch.
+    /// Names repeat, so each long one is allocated once a stretch.
     pub(super) names: FxHashSet<Name>,
     pub(super) predicates: FxHashMap<Box<str>, Name>,
     /// By the schema of a nested row, if it is one, and a hash of the keys.
@@ -82,6 +82,7 @@ pub struct Reader<'a> {
     /// What the current row's map takes for dates that nothing else settles.
     pub(super) usual_date_order: Option<DateOrder>,
     has_advised: bool,
+    expected_rows: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -101,8 +102,14 @@ impl<'a> Reader<'a> {
             edition: Edition::default(),
             usual_date_order: None,
             has_advised: false,
+            expected_rows: 0,
             exported_at: context.options.exported_at(&context.options.zone).ok().flatten(),
         }
+    }
+
+    /// Makes room for so many rows, once they turn out to be claims.
+    pub fn expect_rows(&mut self, rows: usize) {
+        self.expected_rows = rows;
     }
 
     pub fn finish(self) -> Reading {
@@ -135,6 +142,7 @@ impl<'a> Reader<'a> {
             return self.retract(Target::like(value));
         }
         let world = self.world.clone();
+        self.reading.batch.claims.reserve_exact(std::mem::take(&mut self.expected_rows));
         self.reading.batch.claims.push(Located { line: self.line, turn: self.turn, world, value });
     }
 

@@ -1,6 +1,6 @@
 //! How the columns that a file has map to those that a schema wants.
 
-use lifeworld_core::Name;
+use lifeworld_core::{Name, Order as _};
 
 use super::misspelling::{WEIGHTY, misspelling};
 use super::{Context, Fault, Field, Row, Schema};
@@ -60,7 +60,7 @@ impl Binding {
                 schema.find(name).map(|(slot, alias)| Source { slot, alias, column })
             });
             let mut sources = Vec::from_iter(found);
-            sources.sort();
+            sources.order();
             Self { index, schema, sources, has_subject }
         };
         schemas.iter().enumerate().map(bind).collect()

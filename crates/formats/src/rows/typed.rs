@@ -31,6 +31,9 @@ impl Reader<'_> {
 
     /// `text` as a name, blaming `field` if it is none.
     pub fn shared_name(&mut self, text: &str, field: Field) -> Result<Name, Fault> {
+        if text.len() <= Name::INLINE_BYTES {
+            return Name::new(text).map_err(|error| field.fault(error));
+        }
         if let Some(name) = self.names.get(text) {
             return Ok(name.clone());
         }

@@ -119,6 +119,15 @@ impl View<'_> {
         wanted: impl Fn(&Name) -> bool,
         pipeline: &mut Pipeline,
     ) -> Result<()> {
+        self.feed_wanted(merges, &wanted, pipeline)
+    }
+
+    fn feed_wanted(
+        &self,
+        merges: &Merges,
+        wanted: &dyn Fn(&Name) -> bool,
+        pipeline: &mut Pipeline,
+    ) -> Result<()> {
         // The name that stands for others is the smallest, so their claims are fetched ahead.
         let mut classes = aliases(merges).into_iter().peekable();
         let mut push_aliases_up_to = |subject: Option<&Name>, pipeline: &mut Pipeline| {

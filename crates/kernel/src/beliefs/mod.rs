@@ -3,6 +3,7 @@
 mod derive;
 mod erased;
 mod export;
+mod new_keys;
 mod read;
 mod refresh;
 mod rows;
@@ -12,6 +13,7 @@ mod update;
 
 pub use derive::canonical;
 pub use export::Portion;
+pub(crate) use new_keys::{Arrival, store_and_derive};
 pub use refresh::distrust;
 pub(crate) use refresh::{Touched, refresh};
 pub(crate) use stretch::{Axis, Stretch, spans_of};

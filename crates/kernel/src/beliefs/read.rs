@@ -86,6 +86,15 @@ impl View<'_> {
         predicate: Option<&Name>,
         mut visit: impl FnMut(Fact) -> Result<()>,
     ) -> Result<()> {
+        self.visit_facts(subject, predicate, &mut visit)
+    }
+
+    fn visit_facts(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        mut visit: &mut dyn FnMut(Fact) -> Result<()>,
+    ) -> Result<()> {
         let Some(ledger) = self.shared_beliefs()? else {
             return self.derive_part(subject, predicate, |beliefs| {
                 beliefs.facts.into_iter().try_for_each(&mut visit)
@@ -223,6 +232,15 @@ impl View<'_> {
         subject: Option<&Name>,
         predicate: Option<&Name>,
         mut visit: impl FnMut(Beliefs) -> Result<()>,
+    ) -> Result<()> {
+        self.visit_derived(subject, predicate, &mut visit)
+    }
+
+    fn visit_derived(
+        &self,
+        subject: Option<&Name>,
+        predicate: Option<&Name>,
+        visit: &mut dyn FnMut(Beliefs) -> Result<()>,
     ) -> Result<()> {
         let merges = self.derive_merges()?;
         let part = self.part_meant(&merges, subject, predicate)?;

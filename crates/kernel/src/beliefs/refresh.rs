@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{ChangeCause, ClaimId, Name, Recorded, SAME_AS};
 use lifeworld_rules::Merges;
-use lifeworld_storage::Transaction;
+use lifeworld_storage::{ObjectKeys, Transaction};
 
 use super::derive::canonical;
 use super::trust::keys_swayed;
@@ -32,13 +32,17 @@ const MANY_KEYS: usize = 1024;
 pub(crate) struct Touched {
     /// Each subject and predicate, before any merge, with the readings that came or went under it.
     pub keys: Vec<(Name, Name, Vec<ClaimId>)>,
-    pub new_claims: usize,
+    /// How many readings those are.
+    readings: usize,
+    /// What the keys that are derived already have yet to add to the index of objects.
+    pub objects: ObjectKeys,
     /// Something other than a `same_as` claim may have changed which names are merged.
     pub names: bool,
 }
 
 impl Touched {
     pub fn add(&mut self, subject: &Name, predicate: &Name, claim: ClaimId) {
+        self.readings += 1;
         match self.keys.last_mut().filter(|key| (&key.0, &key.1) == (subject, predicate)) {
             Some(key) => key.2.push(claim),
             None => self.keys.push((subject.clone(), predicate.clone(), vec![claim])),
@@ -54,9 +58,10 @@ impl Touched {
 pub(crate) fn refresh(
     view: &View,
     ledger: &Transaction,
-    touched: Touched,
+    mut touched: Touched,
     recorded: &Recorded,
 ) -> Result<()> {
+    std::mem::take(&mut touched.objects).store(ledger)?;
     let (digest, stored_with) = (view.setup.belief_digest()?, ledger.meta(DERIVED_WITH)?);
     let is_current = stored_with.as_ref() == Some(&digest);
     if is_current && touched.is_empty() {
@@ -76,9 +81,7 @@ pub(crate) fn refresh(
     let keys = Keys::with_merges(view, merges)?;
 
     // One pass over the ledger beats looking up most of its keys.
-    if in_full
-        || touched.keys.len() >= MANY_KEYS && 2 * touched.new_claims >= ledger.claim_count()?
-    {
+    if in_full || touched.keys.len() >= MANY_KEYS && 2 * touched.readings >= ledger.claim_count()? {
         let is_local = touched.is_empty() && keys.pack.is_key_local();
         drop(touched);
         let mut past = Past::of(view, recorded.write)?;

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use lifeworld_core::{Beliefs, ClaimId, Recorded, RecordedClaim};
+use lifeworld_core::{Beliefs, ClaimId, Fact, Recorded, RecordedClaim};
 use lifeworld_storage::{ObjectKeys, Transaction};
+use rustc_hash::FxHashMap;
 
 use super::rows::Rows;
 use super::{Axis, Stretch, spans_of};
@@ -51,7 +52,10 @@ pub(super) fn retell(
     let feed = |start: &mut dyn FnMut(_) -> _| {
         let mut claims = Vec::new();
         for key in chosen {
-            removed += clear(keys, ledger, &key, None)?;
+            for_each_part(keys, &key, None, |subject, predicate, _| {
+                removed += ledger.clear_beliefs_of(subject, predicate)?;
+                Ok(())
+            })?;
             for subject in keys.names(&key.0) {
                 ledger.clear_changes_of(&subject, &key.1, past.first_write)?;
             }
@@ -73,7 +77,26 @@ struct Touch {
     /// None for the whole key.
     stretch: Option<Stretch>,
     claims: Vec<RecordedClaim>,
+    was_busy: bool,
     old: Beliefs,
+}
+
+/// What is to be deleted of a key before its new rows are stored.
+struct Outdated {
+    key: Key,
+    stretch: Option<Stretch>,
+    has_conflicts: bool,
+    /// Only those that do not stay as they are.
+    facts: Vec<Fact>,
+}
+
+/// What came of some touches.
+#[derive(Default)]
+struct Advanced {
+    outdated: Vec<Outdated>,
+    rows: Rows,
+    /// The keys whose stretch did not fit, which have no rows.
+    misfits: Vec<Key>,
 }
 
 /// Brings keys from the last write to `recorded`, which has added or retracted the given claims.
@@ -100,16 +123,21 @@ pub(super) fn advance(
     };
     let mut misfits = BTreeMap::new();
     let work = |job| derive(&judges()?, job, recorded);
-    side_by_side(feed, work, |(rows, outcomes): (Rows, Vec<(Touch, bool)>)| {
-        for (Touch { key, stretch, .. }, fits) in outcomes {
-            if fits {
-                let removed = clear(keys, ledger, &key, stretch.as_ref())?;
-                added -= removed as isize;
-            } else {
-                misfits.insert(key, Vec::new());
-            }
+    side_by_side(feed, work, |advanced: Advanced| {
+        misfits.extend(advanced.misfits.into_iter().map(|key| (key, Vec::new())));
+        let mut gone = Vec::new();
+        for Outdated { key, stretch, has_conflicts, facts } in advanced.outdated {
+            gone.extend(facts);
+            for_each_part(keys, &key, stretch.as_ref(), |subject, predicate, places| {
+                if has_conflicts {
+                    ledger.clear_conflicts_at(subject, predicate, places)?;
+                }
+                Ok(ledger.clear_spans_at(subject, predicate, places)?)
+            })?;
         }
-        rows.insert(ledger).map(|facts| added += facts as isize)
+        ledger.delete_facts(&gone)?;
+        added += advanced.rows.insert(ledger)? as isize - gone.len() as isize;
+        Ok(())
     })?;
     ledger.set_fact_count(ledger.fact_count()?.saturating_add_signed(added))?;
     // With no claims named they are derived whole, which always fits.
@@ -124,8 +152,8 @@ impl Touch {
         ids: &[ClaimId],
         write: i64,
     ) -> Result<Self> {
-        let mut part = None;
-        if (1..=MOST_PLACED).contains(&ids.len()) && ledger.is_busy_key(&key.0, &key.1)? {
+        let (mut part, was_busy) = (None, ledger.is_busy_key(&key.0, &key.1)?);
+        if was_busy && (1..=MOST_PLACED).contains(&ids.len()) {
             let touched = keys.claims_with_ids(&key, &ids.iter().copied().collect())?;
             let axis = Axis::of(keys, &key);
             if touched.iter().all(|it| axis.confines(it)) {
@@ -152,51 +180,63 @@ impl Touch {
         for_each_part(keys, &key, stretch.as_ref(), |subject, predicate, places| {
             Ok(ledger.read_beliefs_at(subject, predicate, places, &mut old)?)
         })?;
-        Ok(Self { key, stretch, claims, old })
+        Ok(Self { key, stretch, claims, was_busy, old })
     }
 }
 
-/// Says of each key whether its stretch fitted, without which it has no rows.
-fn derive(
-    judge: &Judge,
-    job: Vec<Touch>,
-    recorded: &Recorded,
-) -> Result<(Rows, Vec<(Touch, bool)>)> {
+fn derive(judge: &Judge, job: Vec<Touch>, recorded: &Recorded) -> Result<Advanced> {
     let judged = judge.judge_with_spans(job.iter().flat_map(|touch| &touch.claims))?;
     let mut facts = judge.by_key(&judged.beliefs.facts, |it| (&it.subject, &it.predicate));
     let mut members = judge.by_key(&judged.beliefs.conflicts, |it| (&it.subject, &it.predicate));
-    let (mut rows, mut outcomes) = (Rows::default(), Vec::new());
-    for touch in job {
-        let Touch { key, stretch, claims, old } = &touch;
+    let Advanced { mut outdated, mut rows, mut misfits } = Advanced::default();
+    for Touch { key, stretch, claims, was_busy, mut old } in job {
         let new = Beliefs {
-            facts: facts.remove(key).into_iter().flatten().cloned().collect(),
-            conflicts: members.remove(key).into_iter().flatten().cloned().collect(),
+            facts: facts.remove(&key).into_iter().flatten().cloned().collect(),
+            conflicts: members.remove(&key).into_iter().flatten().cloned().collect(),
         };
-        let (axis, new) = match stretch {
-            None => (Axis::if_busy(judge, key, claims.iter()), Some(new)),
+        let (axis, new) = match &stretch {
+            None => (Axis::if_busy(judge, &key, claims.iter()), Some(new)),
             Some(stretch) => {
                 let place =
                     |it| stretch.axis.place_of_claim(judge, it, spans_of(it, &judged.spans));
                 let stay = claims.iter().all(|it| stretch.keeps(place(it)));
-                (Some(stretch.axis), stretch.splice(old, new).filter(|_| stay))
+                (Some(stretch.axis), stretch.splice(&old, new).filter(|_| stay))
             }
         };
-        let fits = new.is_some();
-        if let Some(new) = new {
-            let acts = claims.iter().flat_map(Act::of);
-            let mut acts = Vec::from_iter(acts.filter(|act| act.recorded.write == recorded.write));
-            if !acts.is_empty() {
-                let changes = describe(judge, &old.facts, &new.facts, Behind::Acts(&mut acts))?;
-                rows.add_changes(Told { key: key.clone(), recorded: recorded.clone(), changes });
-            }
-            rows.add_spans(judge, key.clone(), axis, claims, &judged.spans);
-            rows.beliefs.facts.extend(new.facts);
-            rows.beliefs.conflicts.extend(new.conflicts);
+        let Some(mut new) = new else {
+            misfits.push(key);
+            continue;
+        };
+        let acts = claims.iter().flat_map(Act::of);
+        let mut acts = Vec::from_iter(acts.filter(|act| act.recorded.write == recorded.write));
+        if !acts.is_empty() {
+            let changes = describe(judge, &old.facts, &new.facts, Behind::Acts(&mut acts))?;
+            rows.add_changes(Told { key: key.clone(), recorded: recorded.clone(), changes });
         }
-        outcomes.push((touch, fits));
+        rows.add_spans(judge, key.clone(), axis, &claims, &judged.spans);
+        // Otherwise every fact gains or loses its place.
+        if was_busy == axis.is_some() {
+            drop_unchanged(&mut old.facts, &mut new.facts);
+        }
+        rows.beliefs.facts.extend(new.facts);
+        rows.beliefs.conflicts.extend(new.conflicts);
+        let has_conflicts = !old.conflicts.is_empty();
+        outdated.push(Outdated { key, stretch, has_conflicts, facts: old.facts });
     }
     rows.note_polls(judge, &judged.polled);
-    Ok((rows, outcomes))
+    Ok(Advanced { outdated, rows, misfits })
+}
+
+/// Takes out of both lists the facts that are in both.
+fn drop_unchanged(old: &mut Vec<Fact>, new: &mut Vec<Fact>) {
+    let places = FxHashMap::from_iter(old.iter().map(Fact::sort_key).zip(0..));
+    let mut stays = vec![false; old.len()];
+    new.retain(|fact| {
+        let same = places.get(&fact.sort_key()).filter(|&&place: &&usize| old[place] == *fact);
+        same.inspect(|&&place| stays[place] = true).is_none()
+    });
+    let mut stays = stays.into_iter();
+    old.retain(|_| stays.next() == Some(false));
 }
 
 /// Visits each subject, predicate and range of places under which a key's rows may be stored.
@@ -230,16 +270,6 @@ pub(crate) fn ids_in(
     Ok(ids)
 }
 
-/// Returns how many facts went.
-fn clear(keys: &Keys, ledger: &Transaction, key: &Key, stretch: Option<&Stretch>) -> Result<usize> {
-    let mut removed = 0;
-    for_each_part(keys, key, stretch, |subject, predicate, places| {
-        removed += ledger.clear_beliefs_at(subject, predicate, places)?;
-        Ok(())
-    })?;
-    Ok(removed)
-}
-
 impl Keys<'_> {
     /// Adds to `claims` those of a busy key that are stored at the places of `stretch`. None if
     /// they are not enough to judge it around `write`.
@@ -268,7 +298,7 @@ impl Keys<'_> {
     pub fn claims_behind<'f>(
         &self,
         key: &Key,
-        facts: impl IntoIterator<Item = &'f lifeworld_core::Fact>,
+        facts: impl IntoIterator<Item = &'f Fact>,
     ) -> Result<Vec<RecordedClaim>> {
         let facts = Vec::from_iter(facts.into_iter().map(|it| (&it.object, it.valid_from)));
         let part = match self.stored_for(key)? {

@@ -100,13 +100,13 @@ fn blame<'c>(
     });
     let statement = |act: &Act<'c>| {
         let claim = &act.stored.claim;
-        (&claim.predicate, judge.object(&claim.predicate, &claim.object), claim.negated)
+        (judge.object(&claim.predicate, &claim.object), &claim.predicate, claim.negated)
     };
     let mut by_statement = Vec::from_iter(acts.iter().map(|act| (statement(act), *act)));
     by_statement.sort_by_key(|it| it.0);
 
     let blamed = |(it, shift): (&Difference, Shift)| {
-        let own = (&it.fact.predicate, &it.fact.object, it.fact.negated);
+        let own = (&it.fact.object, &it.fact.predicate, it.fact.negated);
         let place =
             by_statement.partition_point(|(other, act)| (*other, start(act)) <= (own, it.from));
         let nearest =

@@ -4,9 +4,11 @@
 //! citing an id, and seeing whether its own entry vanished.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use lifeworld_core::{Basis, Claim, FOLLOWS_EVENT, Name, Recorded, RecordedClaim, RecordedEntry};
+use lifeworld_core::{
+    Basis, Claim, Entry, FOLLOWS_EVENT, Name, Recorded, RecordedClaim, RecordedEntry,
+};
 use lifeworld_storage::{ClaimFilter, EntryFilter, Transaction};
 
 use super::{Mask, entry_areas};
@@ -21,6 +23,29 @@ pub(super) type EventCache = RefCell<HashMap<Name, Secrets>>;
 pub(super) struct Secrets {
     anyone: bool,
     this_role: bool,
+}
+
+/// Those of the owner's claims and entries that every role may see, where these are all that a
+/// world has and no entry has a basis.
+pub fn shown_to_all<'a>(
+    claims: &'a [RecordedClaim],
+    entries: &'a [Entry],
+    setup: &Setup,
+) -> (Vec<&'a RecordedClaim>, Vec<&'a Entry>) {
+    let (mut claims, hidden): (Vec<_>, Vec<_>) =
+        claims.iter().partition(|it| super::claim_areas(&it.claim, &setup.ontology).is_empty());
+    let mut secret =
+        HashSet::<_>::from_iter(hidden.iter().filter_map(|it| it.claim.event.as_ref()));
+    let (mut entries, hidden): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|it| entry_areas(it, setup).is_empty());
+    secret.extend(hidden.iter().filter_map(|it| it.envelope.event.as_ref()));
+    claims.retain(|it| followed_event(&it.claim).is_none_or(|event| !secret.contains(event)));
+    entries.retain(|it| it.envelope.event.as_ref().is_none_or(|event| !secret.contains(event)));
+    (claims, entries)
+}
+
+fn followed_event(claim: &Claim) -> Option<&Name> {
+    claim.event.as_ref().filter(|_| claim.flags.iter().any(|flag| *flag == FOLLOWS_EVENT))
 }
 
 impl Mask {
@@ -54,10 +79,8 @@ impl Mask {
         ledger: &Transaction,
         setup: &Setup,
     ) -> Result<bool> {
-        let followed =
-            claim.event.as_ref().filter(|_| claim.flags.iter().any(|flag| *flag == FOLLOWS_EVENT));
         Ok(self.shows_claim(claim, is_own, &setup.ontology)
-            && followed
+            && followed_event(claim)
                 .map_or(Ok(true), |event| self.admits_event(event, is_own, ledger, setup))?)
     }
 

@@ -20,6 +20,7 @@ use lifeworld_core::{Claim, Entry, Name, Ontology, Recorded};
 pub use self::areas::{Areas, claim_areas, entry_areas, field_areas};
 pub(crate) use self::guarded::GUARDED;
 pub use self::guarded::{ALIASES, guards};
+pub use self::links::shown_to_all;
 pub use self::marks::EventMark;
 pub use self::unstored::Unstored;
 pub use self::withheld::Withheld;

@@ -3,7 +3,7 @@
 //! The ledger stores a claim once, under its first writer. A role that repeated a hidden claim
 //! would not see its own write, and would so learn that its guess was right.
 
-use lifeworld_core::{Claim, Name};
+use lifeworld_core::{Claim, Name, Order as _};
 
 use crate::view::View;
 
@@ -21,7 +21,7 @@ impl View<'_> {
         claim.flags.retain(|flag| !is_signature(flag));
         if !self.mask.shows_claim(&claim, false, &self.setup.ontology) {
             claim.flags.push(Name::trusted(format!("{SIGNATURE}{role}")));
-            claim.flags.sort();
+            claim.flags.order();
         }
         claim
     }

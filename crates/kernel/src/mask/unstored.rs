@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use lifeworld_core::{Beliefs, Claim, ClaimDraft, Name, Ontology};
+use lifeworld_core::{Beliefs, Claim, ClaimDraft, Name, Ontology, Order as _};
 use lifeworld_rules::Merges;
 use lifeworld_storage::Scope;
 
@@ -114,8 +114,8 @@ impl Keys<'_> {
             all.facts.extend_from_slice(&beliefs.facts);
             all.conflicts.extend_from_slice(&beliefs.conflicts);
         }
-        all.facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
-        all.conflicts.sort();
+        all.facts.order_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        all.conflicts.order();
         Ok(all)
     }
 

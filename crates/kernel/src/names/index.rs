@@ -1,9 +1,8 @@
 //! Keeping the ledger's indexes of spellings and readings up to date.
 
-use std::collections::{BTreeSet, HashSet};
-
 use lifeworld_core::{Claim, ClaimId, Digest, EntityUpdate, EntryKind, Name, Ontology, spelling};
 use lifeworld_storage::{ClaimFilter, EntryFilter, Reading, Spelling, Transaction};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Result;
 use crate::view::decode;
@@ -37,13 +36,21 @@ pub(crate) struct Indexer<'a> {
     ontology: &'a Ontology,
     /// Names whose earlier claims are still to be found.
     new_variants: Vec<Name>,
+    /// Those that it has added from claims, with whether each was then a variant.
+    claimed: FxHashMap<Name, bool>,
     may_merge: bool,
 }
 
 impl<'a> Indexer<'a> {
     /// First indexes the whole ledger, if that is needed.
     pub fn new(ledger: &'a Transaction<'a>, ontology: &'a Ontology) -> Result<Self> {
-        let mut indexer = Self { ledger, ontology, new_variants: Vec::new(), may_merge: false };
+        let mut indexer = Self {
+            ledger,
+            ontology,
+            new_variants: Vec::new(),
+            claimed: FxHashMap::default(),
+            may_merge: false,
+        };
         if !is_current(ledger, ontology)? {
             indexer.rebuild()?;
         }
@@ -79,7 +86,7 @@ impl<'a> Indexer<'a> {
 
     /// Fastest in the order of subject and predicate.
     pub fn add_claims(&mut self, claims: &[(ClaimId, &Claim)]) -> Result<()> {
-        let (mut names, mut readings) = (HashSet::new(), Vec::new());
+        let (mut names, mut readings) = (FxHashSet::default(), Vec::new());
         for key in
             claims.chunk_by(|a, b| (&a.1.subject, &a.1.predicate) == (&b.1.subject, &b.1.predicate))
         {
@@ -101,12 +108,18 @@ impl<'a> Indexer<'a> {
                 }));
             }
         }
-        let mut variants = HashSet::new();
-        let in_index_order = names.into_iter().filter_map(|name| Some((form_of(name)?, name)));
-        for (form, name) in BTreeSet::from_iter(in_index_order) {
-            if self.add_name(form, name, true)? {
-                variants.insert(name);
-            }
+        let mut variants = FxHashSet::default();
+        for name in names {
+            let is_variant = match self.claimed.get(name) {
+                Some(&is_variant) => is_variant,
+                None => {
+                    let Some(form) = form_of(name) else { continue };
+                    let is_variant = self.add_name(form, name, true)?;
+                    self.claimed.insert(name.clone(), is_variant);
+                    is_variant
+                }
+            };
+            variants.extend(is_variant.then_some(name));
         }
         let mentions =
             claims.iter().filter(|it| !variants.is_empty() && variants.contains(&it.1.object));

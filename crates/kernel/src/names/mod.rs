@@ -1,6 +1,7 @@
 //! Names and their spellings, which decide whose claims are judged together.
 
 mod bearers;
+mod declared;
 mod index;
 mod readings;
 mod sides;
@@ -10,17 +11,23 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use lifeworld_core::{EntityUpdate, EntryKind, Name, RecordedClaim, RecordedEntry, spelling};
+use lifeworld_core::{
+    EntityUpdate, Entry, EntryKind, Name, Recorded, RecordedClaim, RecordedEntry, SAME_AS, Time,
+    spelling,
+};
 use lifeworld_rules::{Merges, Run};
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
 pub(crate) use self::bearers::USERS;
+pub use self::declared::standing;
+use self::declared::{Declared, sort_by_effect};
 pub(crate) use self::index::{Indexer, distrust};
 pub use self::readings::Mirrors;
 use crate::Result;
 use crate::beliefs::canonical;
 use crate::conclude::{ids, read};
 use crate::feeds::Feed;
+use crate::setup::Setup;
 use crate::view::View;
 
 pub(crate) const FEED: Feed = Feed {
@@ -48,9 +55,7 @@ impl View<'_> {
     /// In the order in which they take effect, whatever order they came in, less the aliases that wait.
     pub fn in_effect(&self, mut updates: Updates) -> Result<Updates> {
         self.drop_waiting_aliases(&mut updates)?;
-        updates.sort_by_cached_key(|it| {
-            (it.entry.at, it.entry.revision, serde_json::to_string(&it.entry).ok())
-        });
+        sort_by_effect(&mut updates);
         Ok(updates)
     }
 
@@ -66,8 +71,7 @@ impl View<'_> {
         run.load_claims(claims)?;
         run.load_ontology(&self.setup.ontology)?;
         self.load_names(&mut run, more, pack.has_stock_beliefs())?;
-        let results = run.evaluate(&ids(pack.program(), &["merged"])?)?;
-        Ok(read(&results, "merged", |row| (row.name(0), row.name(1)))?.into_iter().collect())
+        merged(run)
     }
 
     /// The name that stands for one in a request, which the ledger may never have had in that spelling.
@@ -163,45 +167,32 @@ impl View<'_> {
         let some =
             for_stock_rules.then(|| self.updates_behind_merges(&spellings)).transpose()?.flatten();
         let declared = some.map_or_else(|| self.declared(), |it| Ok(Rc::new(Declared::of(&it))))?;
-        run.insert(
-            "entity_name",
-            declared.names.iter().map(|(entity, name)| [entity.into(), name.into()]),
-        )?;
+        declared.load(run, &self.setup.ontology)?;
         self.load_waiting_claims(run)?;
-        let users = declared.types.iter().filter(|it| bearers::is_user(&self.setup.ontology, it.1));
-        run.insert("declared_user", users.map(|it| [it.0.into()]))?;
         Ok(run.load_spellings(spellings.iter())?)
     }
 }
 
-/// What the updates of entities add up to.
-#[derive(Default)]
-struct Declared {
-    /// Each entity with its id and each of its aliases.
-    names: BTreeSet<(Name, Name)>,
-    types: BTreeMap<Name, Name>,
-}
-
-impl Declared {
-    fn of(updates: &Updates) -> Self {
-        let mut declared = Self::default();
-        for RecordedEntry { entry, .. } in standing(updates) {
-            let pair = |name: &Name| (entry.id.clone(), name.clone());
-            entry.former_aliases.iter().for_each(|alias| _ = declared.names.remove(&pair(alias)));
-            declared.names.extend(entry.aliases.iter().chain([&entry.id]).map(pair));
-            declared.types.extend(entry.kind.as_ref().map(pair));
-        }
-        declared
+/// The merges of a world that has only these claims and entries of the owner's, with no ledger.
+pub fn merges_of(claims: &[&RecordedClaim], entries: &[&Entry], setup: &Setup) -> Result<Merges> {
+    let recorded = Recorded { write: 1, at: Time::BEGINNING, role: None };
+    let mut updates = Updates::new();
+    for entry in entries.iter().filter(|it| it.kind == EntityUpdate::KIND) {
+        let entry = entry.read().map_err(crate::Error::input)?;
+        updates.push(RecordedEntry { sequence: 0, recorded: recorded.clone(), entry });
     }
+    sort_by_effect(&mut updates);
+    let (declared, mut run) = (Declared::of(&updates), Run::new(setup.pack()?.program()));
+    run.load_claims(claims.iter().copied().filter(|it| it.claim.predicate == SAME_AS))?;
+    run.load_ontology(&setup.ontology)?;
+    declared.load(&mut run, &setup.ontology)?;
+    let claimed = claims.iter().flat_map(|it| [&it.claim.subject, &it.claim.object]);
+    run.load_spellings(claimed.chain(declared.names.iter().map(|it| &it.1)))?;
+    merged(run)
 }
 
-/// The updates that no removal has undone.
-pub fn standing(updates: &Updates) -> impl Iterator<Item = &RecordedEntry<EntityUpdate>> {
-    let removals = updates.iter().enumerate().filter(|(_, it)| it.entry.removed);
-    let removed: BTreeMap<_, _> = removals.map(|(place, it)| (&it.entry.id, place)).collect();
-    updates
-        .iter()
-        .enumerate()
-        .filter(move |(place, it)| removed.get(&it.entry.id).is_none_or(|last| last < place))
-        .map(|it| it.1)
+fn merged(run: Run) -> Result<Merges> {
+    let wanted = ids(run.program(), &["merged"])?;
+    let results = run.evaluate(&wanted)?;
+    Ok(read(&results, "merged", |row| (row.name(0), row.name(1)))?.into_iter().collect())
 }

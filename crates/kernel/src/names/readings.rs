@@ -23,6 +23,14 @@ impl View<'_> {
         filter: ClaimFilter,
         mut visit: impl FnMut(RecordedClaim) -> Result<()>,
     ) -> Result<()> {
+        self.visit_readings(filter, &mut visit)
+    }
+
+    fn visit_readings(
+        &self,
+        filter: ClaimFilter,
+        visit: &mut dyn FnMut(RecordedClaim) -> Result<()>,
+    ) -> Result<()> {
         let ontology = &self.setup.ontology;
         let (name, predicate) = match filter {
             ClaimFilter::Key { subject, predicate } => (Some(subject), Some(predicate)),
@@ -112,6 +120,15 @@ impl View<'_> {
         name: Option<&str>,
         predicate: Option<&str>,
         mut visit: impl FnMut(Name, Name, RecordedClaim) -> Result<()>,
+    ) -> Result<()> {
+        self.visit_forwarded(name, predicate, &mut visit)
+    }
+
+    fn visit_forwarded(
+        &self,
+        name: Option<&str>,
+        predicate: Option<&str>,
+        visit: &mut dyn FnMut(Name, Name, RecordedClaim) -> Result<()>,
     ) -> Result<()> {
         let (ledger, ontology) = (self.unmasked_ledger(), &self.setup.ontology);
         if predicate.is_some_and(|it| !ontology.predicates.contains_key(it)) {

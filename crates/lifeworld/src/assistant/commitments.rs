@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use easy_ext::ext;
 use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{
-    Claim, ClaimId, FOLLOWS_EVENT, Name, RecordedClaim, RelativeDate, Standing, spelling,
+    Claim, ClaimId, FOLLOWS_EVENT, Name, Order as _, RecordedClaim, RelativeDate, Standing,
+    spelling,
 };
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::conclude::read;
@@ -309,7 +310,7 @@ impl Writer<'_> {
                 }
             }
         }
-        flags.sort();
+        flags.order();
         flags.dedup();
         claims.iter_mut().for_each(|claim| claim.flags.clone_from(&flags));
         let added = self.add_claims(&claims)?;

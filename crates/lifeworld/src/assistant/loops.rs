@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lifeworld_core::{Name, Time};
+use lifeworld_core::{Name, Order as _, Time};
 use lifeworld_kernel::conclude::read;
 use lifeworld_rules::Results;
 use schemars::JsonSchema;
@@ -68,6 +68,6 @@ pub(super) fn listed<'n>(
         users.is_empty()
             || it.owner.as_deref().is_none_or(|owner| users.iter().any(|it| **it == owner))
     });
-    loops.sort_by_key(|it| (it.due.unwrap_or(Time::FOREVER), Reverse(it.updated_at)));
+    loops.order_by_key(|it| (it.due.unwrap_or(Time::FOREVER), Reverse(it.updated_at)));
     Ok(loops)
 }

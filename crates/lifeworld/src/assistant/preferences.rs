@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 use lifeworld_kernel::conclude::read;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,7 +60,7 @@ impl World {
             earlier_mentions: row.count(6),
         })?;
         trends.retain(|it| user.as_ref().is_none_or(|user| it.subject == **user));
-        trends.sort_by_key(|it| (Reverse(it.at), it.trend == "steady"));
+        trends.order_by_key(|it| (Reverse(it.at), it.trend == "steady"));
         Ok(trends)
     }
 }

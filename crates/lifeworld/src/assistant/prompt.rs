@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use easy_ext::ext;
-use lifeworld_core::{Cardinality, Name, Predicate, Standing, Status, Time};
+use lifeworld_core::{Cardinality, Name, Order as _, Predicate, Standing, Status, Time};
 use lifeworld_kernel::Request;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::keys::{Keys, statement_of};
@@ -246,7 +246,7 @@ impl View<'_> {
             }
         }
         facts.retain(|it| it.standing == Standing::Believed && !it.negated);
-        facts.sort_by_key(|it| std::cmp::Reverse(it.last_observed));
+        facts.order_by_key(|it| std::cmp::Reverse(it.last_observed));
         let (mut mirrors, mut seen, mut hits) = (Mirrors::new(&keys), BTreeSet::new(), Vec::new());
         for (subject, predicate, object, _) in facts.iter().map(statement_of) {
             // A relation is told the way round that it was written, as `recall` tells it.

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use easy_ext::ext;
-use lifeworld_core::{Basis, Digest, EntryKind, Envelope, Identity, Name, RecordedEntry, Time};
+use lifeworld_core::{
+    Basis, Digest, EntryKind, Envelope, Identity, Name, Order as _, RecordedEntry, Time,
+};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::feeds::Feed;
@@ -410,7 +412,7 @@ impl View<'_> {
             Some(task.shown(row.text(1), row.time(2), reports.last()))
         })?;
         let mut tasks = Vec::from_iter(tasks.into_iter().flatten());
-        tasks.sort_by_key(|it| (Reverse(it.priority), it.next_run.unwrap_or(Time::FOREVER)));
+        tasks.order_by_key(|it| (Reverse(it.priority), it.next_run.unwrap_or(Time::FOREVER)));
         Ok(tasks)
     }
 

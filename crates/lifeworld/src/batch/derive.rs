@@ -6,8 +6,9 @@ use std::path::Path;
 use lifeworld_core::Name;
 use lifeworld_storage::snapshot::{ArrowStream, Dataset, Manifest, Part, SNAPSHOT_FORMAT_VERSION};
 
-use super::route::{NO_WORLD, Routed};
-use super::{Batch, BatchReport, WorldOutcome, side_by_side};
+use super::evidence::Evidence;
+use super::route::{Fate, NO_WORLD, Routed};
+use super::{Batch, BatchReport, WorldOutcome, facts, side_by_side};
 use crate::consolidate::ConsolidateView;
 use crate::history::Export;
 use crate::{Consolidated, Error, Input, Result, World};
@@ -93,10 +94,12 @@ impl Batch {
     ) -> Result<Vec<WorldOutcome>> {
         let setup = model.view()?.setup;
         let one_world = |name: &Name| -> Result<(WorldOutcome, Vec<Part>)> {
-            if only == Some("facts")
-                && let Some((outcome, beliefs)) = super::facts::judge(routed, name, &setup)?
-            {
+            let can_judge = facts::can_judge(routed, name, &setup)?;
+            let evidence =
+                if can_judge { Evidence::of(routed, name, &setup)? } else { Evidence::default() };
+            if only == Some("facts") && can_judge && !evidence.needs_ledger {
                 let world = if *name == NO_WORLD { ONLY_WORLD } else { name };
+                let (outcome, beliefs) = facts::judge(evidence, world, &setup, routed.now)?;
                 let export = Export {
                     world,
                     at: routed.now,
@@ -105,13 +108,11 @@ impl Batch {
                     wants: &|_| true,
                 };
                 let parts = beliefs.iter().map(|it| export.facts(&it.facts, &setup.ontology));
-                return Ok((
-                    WorldOutcome { world: world.to_owned(), ..outcome },
-                    parts.collect::<Result<_>>()?,
-                ));
+                return Ok((outcome, parts.collect::<Result<_>>()?));
             }
-            let mut world = World::in_memory()?;
-            let ingested = routed.load(name, &mut world, false)?;
+            let (trust, mut world) = (facts::learn_trust(&evidence, &setup)?, World::in_memory()?);
+            drop(evidence);
+            let ingested = routed.load(name, &mut world, Fate::Passing { trust })?;
             let (consolidated, parts) = self.tables(&world, only)?;
             Ok((
                 WorldOutcome::done(

@@ -2,6 +2,7 @@
 
 mod derive;
 mod erase;
+mod evidence;
 mod facts;
 mod folder;
 mod nightly;

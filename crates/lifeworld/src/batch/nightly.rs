@@ -217,7 +217,7 @@ impl Night<'_> {
         let loaded = self
             .publication
             .admit(&world, name)
-            .and_then(|()| self.routed.load(name, &mut world, true));
+            .and_then(|()| self.routed.load(name, &mut world, super::route::Fate::Kept));
         let loaded = match loaded {
             Err(error) if is_new => {
                 // Left there, it would pass for an empty world the next night.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use lifeworld_core::{Entry, EntryKind, Name, Ontology, Time, Zone};
+use lifeworld_core::{Entry, EntryKind, LearntTrust, Name, Ontology, Order as _, Time, Zone};
 use lifeworld_formats::{Located, Options, WorldZones};
 use lifeworld_kernel::setup::ZoneSetting;
 use lifeworld_kernel::view::collect;
@@ -26,6 +26,16 @@ const OWN_KEY: &str = "batch_key";
 /// No row can name it, so it stands for those that name none.
 pub(super) const NO_WORLD: &str = "";
 
+/// What becomes of a world once its rows are loaded.
+pub(super) enum Fate {
+    Kept,
+    /// With the trust that its consolidation will most likely learn. If that is known before its
+    /// claims are stored, they need not be judged again.
+    Passing {
+        trust: LearntTrust,
+    },
+}
+
 pub(super) struct Routed<'b> {
     pub spill: Spill,
     pub files: Vec<String>,
@@ -40,7 +50,7 @@ pub(super) struct Routed<'b> {
     /// The zones that a column gives new worlds.
     pub zones: BTreeMap<Name, Zone>,
     workspace: SharedWorkspace,
-    batch: &'b Batch,
+    pub batch: &'b Batch,
     pub now: Time,
 }
 
@@ -144,11 +154,6 @@ impl<'b> Routed<'b> {
         })
     }
 
-    /// Whether it has failed already, or has a zone of its own.
-    pub fn is_set_apart(&self, world: &str) -> bool {
-        self.unreadable.contains_key(world) || self.zones.contains_key(world)
-    }
-
     pub fn has_input(&self, world: &str) -> bool {
         self.spill.bytes(world) > 0
     }
@@ -169,8 +174,8 @@ impl<'b> Routed<'b> {
     }
 
     /// Gives `world` its name, the run's clock, rules and workspace and, in one transaction, its
-    /// ontology and rows. Where it `is_kept`, erased rows are left out, and counted.
-    pub fn load(&self, name: &str, world: &mut World, is_kept: bool) -> Result<(Ingested, usize)> {
+    /// ontology and rows. In a world that is kept, erased rows are left out, and counted.
+    pub fn load(&self, name: &str, world: &mut World, fate: Fate) -> Result<(Ingested, usize)> {
         if let Some(error) = self.unreadable.get(name) {
             return Err(error.clone());
         }
@@ -188,11 +193,10 @@ impl<'b> Routed<'b> {
             writer.ledger.set_meta(OWN_KEY, name)?;
             let warning = self.set_up(name, writer)?;
             let view = writer.view()?;
-            if !is_kept {
-                let trust = super::facts::expected_trust(self, name, &view.setup)?;
-                if trust != lifeworld_core::LearntTrust::default() {
-                    writer.add(&trust)?;
-                }
+            if let Fate::Passing { trust } = &fate
+                && *trust != LearntTrust::default()
+            {
+                writer.add(trust)?;
             }
             let (barred, exported) =
                 (Barred::of(&view)?, self.batch.dialect.observed_at.as_deref());
@@ -206,7 +210,7 @@ impl<'b> Routed<'b> {
                     brought.extend((!is_barred).then_some(hash));
                     !is_barred
                 };
-                if is_kept {
+                if matches!(fate, Fate::Kept) {
                     rows.claims.retain(|Located { value, .. }| {
                         let hash = Barred::claim_hash(value, exported_at);
                         admit(hash, barred.has_claim(value, hash))
@@ -264,7 +268,7 @@ impl<'b> Routed<'b> {
                 let bad = rows.bad_rows.iter().map(|row| (row.line, row.reason()));
                 let mut reasons =
                     Vec::from_iter(good.iter().map(|it| (it.0, stray.clone())).chain(bad));
-                reasons.sort_by_key(|it| it.0);
+                reasons.order_by_key(|it| it.0);
                 let file = &self.files[file];
                 reasons.into_iter().try_for_each(|(line, reason)| {
                     keep(crate::SkippedRow { file: file.clone(), line, reason })
@@ -311,7 +315,7 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<Input>) -> Result<()> {
     paths.retain(|path| {
         !path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_'])
     });
-    paths.sort();
+    paths.order();
     for path in paths {
         if path.is_dir() { walk(&path, depth + 1, files)? } else { files.push(Input::path(path)) }
     }

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use lifeworld_core::{Digest, Name, Zone};
+use lifeworld_core::{Digest, Name, Order as _, Zone};
 
 use super::route::{NO_WORLD, Routed};
 use super::{Batch, BatchReport, spill};
@@ -40,7 +40,7 @@ impl Batch {
             world => Digest::default().text(world).finish() % count,
         };
         let mut worlds = Vec::from_iter(routed.spill.worlds().map(|it| (number(it), it)));
-        worlds.sort();
+        worlds.order();
         lifeworld_storage::private::folder(out)?;
         for share in worlds.chunk_by(|a, b| a.0 == b.0) {
             let path = out.join(format!("{}.{EXTENSION}", share[0].0));

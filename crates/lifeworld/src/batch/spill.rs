@@ -20,7 +20,9 @@ pub(super) struct Spill {
 
 #[derive(Default)]
 struct Blocks {
-    written: Vec<Block>,
+    /// The end of a chain in the file, since a list for each world would grow with the input.
+    last: Option<Block>,
+    written_bytes: usize,
     waiting: Vec<u8>,
 }
 
@@ -36,7 +38,9 @@ impl Spill {
 
     fn flush(&mut self) -> Result<()> {
         for blocks in self.worlds.values_mut().filter(|blocks| !blocks.waiting.is_empty()) {
-            blocks.written.push(self.scratch.write(&std::mem::take(&mut blocks.waiting))?);
+            let waiting = std::mem::take(&mut blocks.waiting);
+            blocks.last = Some(self.scratch.write_after(blocks.last, &waiting)?);
+            blocks.written_bytes += waiting.len();
         }
         self.buffered = 0;
         Ok(())
@@ -47,10 +51,7 @@ impl Spill {
     }
 
     pub fn bytes(&self, world: &str) -> u64 {
-        let size = |blocks: &Blocks| {
-            blocks.waiting.len() + blocks.written.iter().map(|block| block.length).sum::<usize>()
-        };
-        self.worlds.get(world).map_or(0, size) as u64
+        self.worlds.get(world).map_or(0, |it| it.waiting.len() + it.written_bytes) as u64
     }
 
     /// Visits a world's rows as they were added, each batch with the number of its input.
@@ -59,7 +60,7 @@ impl Spill {
         world: &str,
         mut visit: impl FnMut(usize, Batch) -> Result<()>,
     ) -> Result<()> {
-        let Some(Blocks { written, waiting }) = self.worlds.get(world) else { return Ok(()) };
+        let Some(Blocks { last, waiting, .. }) = self.worlds.get(world) else { return Ok(()) };
         let mut replay = |bytes: &[u8]| {
             let mut decoder = Decoder::new(bytes);
             while !decoder.is_done() {
@@ -68,7 +69,10 @@ impl Spill {
             }
             Result::<()>::Ok(())
         };
-        written.iter().try_for_each(|&block| replay(&self.scratch.read(block)?))?;
+        self.scratch
+            .chain(*last)?
+            .into_iter()
+            .try_for_each(|block| replay(&self.scratch.read(block)?))?;
         replay(waiting)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use easy_ext::ext;
-use lifeworld_core::{ConflictMember, Digest, Name, Rivalry, Time};
+use lifeworld_core::{ConflictMember, Digest, Name, Order as _, Rivalry, Time};
 use lifeworld_kernel::keys::statement_of;
 use lifeworld_kernel::view::{self, View};
 use schemars::JsonSchema;
@@ -72,27 +73,58 @@ impl From<&Rivalry> for ConflictKind {
 impl World {
     /// By subject and predicate.
     pub fn conflicts(&self, query: &ConflictsQuery) -> Result<Vec<Conflict>> {
+        Ok(self.conflicts_page(query, 0..usize::MAX)?.0)
+    }
+
+    /// Only those at some places, with how many there are in all.
+    pub fn conflicts_page(
+        &self,
+        query: &ConflictsQuery,
+        places: Range<usize>,
+    ) -> Result<(Vec<Conflict>, usize)> {
         let view = self.view_known_at(query.known_at.as_deref())?;
         let subject =
             query.subject.as_deref().map(|text| view::name("subject", text)).transpose()?;
         let predicate = query.predicate.as_deref().map(view::predicate).transpose()?;
-        let mut conflicts = view.conflicts(subject.as_ref(), view.at(query.at.as_deref())?)?;
-        if let Some(predicate) = predicate {
-            let predicate = view.setup.ontology.meant(&predicate).clone();
-            conflicts
-                .retain(|conflict| conflict.facts.iter().any(|fact| fact.predicate == *predicate));
+        let at = view.at(query.at.as_deref())?;
+        let mut all = view.outlines(subject.as_ref(), at)?;
+        if let Some(predicate) = &predicate {
+            let predicate = view.setup.ontology.meant(predicate);
+            all.retain(|it| it.sides.iter().any(|side| side.1 == *predicate));
         }
-        Ok(conflicts)
+        let total = all.len();
+        let page = all.into_iter().skip(places.start).take(places.len()).collect();
+        Ok((view.filled_in(page, subject.as_ref(), at)?, total))
     }
 }
+
+/// A conflict before its facts and their evidence have been read.
+struct Outline {
+    id: Digest,
+    kind: ConflictKind,
+    high_impact: bool,
+    /// Empty unless a rule gave one.
+    suggestion: String,
+    /// At least one.
+    sides: Vec<Side>,
+}
+
+type Side = lifeworld_kernel::keys::Statement;
 
 #[ext(ConflictsView)]
 pub(crate) impl View<'_> {
     fn conflicts(&self, subject: Option<&Name>, at: Time) -> Result<Vec<Conflict>> {
+        self.filled_in(self.outlines(subject, at)?, subject, at)
+    }
+}
+
+#[ext]
+impl View<'_> {
+    fn outlines(&self, subject: Option<&Name>, at: Time) -> Result<Vec<Outline>> {
         let mut members = self.conflict_members(subject, None)?;
         members.retain(|member| member.valid_from <= at && at < member.valid_to);
         self.as_seen_from(subject, at, &mut members)?;
-        members.sort();
+        members.order();
         let mut by_rule = self.inconsistent_statements(at)?;
         if let Some(subject) = subject.filter(|_| !by_rule.is_empty()) {
             let merges = self.merges()?;
@@ -101,64 +133,68 @@ pub(crate) impl View<'_> {
             });
         }
 
-        let side = |it: &ConflictMember| {
-            (it.subject.clone(), it.predicate.clone(), it.object.clone(), it.negated)
-        };
-        let sides = members.iter().map(side).chain(by_rule.iter().map(|row| row.1.clone()));
-        let believed = self.believed(
-            sides.collect(),
-            subject.filter(|_| {
-                members.iter().all(|it| self.setup.ontology.inverse(&it.predicate).is_none())
-            }),
-            at,
-        )?;
+        // A user's rule may name a statement that is not believed.
+        let believed =
+            self.believed(&by_rule.iter().map(|row| row.1.clone()).collect(), subject, at)?;
+        let believed = HashSet::<_>::from_iter(believed.iter().map(statement_of));
+        by_rule.retain(|row| believed.contains(&row.1));
 
         // Each conflict takes the place of its first member.
-        let (mut conflicts, mut places) = (Vec::<Conflict>::new(), HashMap::new());
-        let mut add = |id: Digest, statement, kind, high_impact, suggestion: &str| {
-            let Some(fact) = believed.get(&statement) else { return };
-            let place = *places.entry(id.finish()).or_insert(conflicts.len());
-            if place == conflicts.len() {
-                let (subject, suggestion) = (fact.subject.clone(), suggestion.to_owned());
-                conflicts.push(Conflict {
-                    id: id.hex(),
-                    subject,
-                    kind,
-                    high_impact,
-                    facts: Vec::new(),
-                    suggestion,
-                });
+        let (mut outlines, mut places) = (Vec::<Outline>::new(), HashMap::new());
+        let mut add = |id: Digest, side, kind, high_impact, suggestion| {
+            let place = *places.entry(id.finish()).or_insert(outlines.len());
+            if place == outlines.len() {
+                outlines.push(Outline { id, kind, high_impact, suggestion, sides: Vec::new() });
             }
-            conflicts[place].facts.push(fact.clone());
+            outlines[place].sides.push(side);
         };
-        members
-            .iter()
-            .for_each(|it| add(it.group(), side(it), (&it.rivalry).into(), it.high_impact, ""));
-        for (check, statement, suggestion) in by_rule {
+        for it in members {
+            let (id, kind) = (it.group(), (&it.rivalry).into());
             add(
-                Digest::default().text("rule").text(&check).text(&statement.0),
-                statement,
-                ConflictKind::Rule,
-                false,
-                &suggestion,
+                id,
+                (it.subject, it.predicate, it.object, it.negated),
+                kind,
+                it.high_impact,
+                String::new(),
             );
         }
-        for conflict in &mut conflicts {
-            conflict.facts.sort_by_cached_key(|it| {
+        for (check, side, suggestion) in by_rule {
+            let id = Digest::default().text("rule").text(&check).text(&side.0);
+            add(id, side, ConflictKind::Rule, false, suggestion.to_string());
+        }
+        outlines.order_by(|a, b| a.sides[0].0.cmp(&b.sides[0].0));
+        Ok(outlines)
+    }
+
+    fn filled_in(
+        &self,
+        outlines: Vec<Outline>,
+        subject: Option<&Name>,
+        at: Time,
+    ) -> Result<Vec<Conflict>> {
+        let sides =
+            HashSet::<_>::from_iter(outlines.iter().flat_map(|it| it.sides.iter().cloned()));
+        let subject =
+            subject.filter(|_| sides.iter().all(|it| self.setup.ontology.inverse(&it.1).is_none()));
+        let facts = self.believed(&sides, subject, at)?;
+        let facts = HashMap::<_, _>::from_iter(
+            facts.iter().map(statement_of).zip(self.with_evidence(&facts, at)?),
+        );
+        let fill = |Outline { id, kind, high_impact, suggestion, sides }| {
+            let mut facts: Vec<Fact> =
+                sides.iter().filter_map(|it| facts.get(it)).cloned().collect();
+            facts.sort_by_cached_key(|it| {
                 (Reverse(it.last_updated_at), it.predicate.clone(), it.object.clone(), it.negated)
             });
-            conflict.facts.dedup_by(|a, b| a.id == b.id);
-            if conflict.suggestion.is_empty() {
-                conflict.suggestion = self.suggestion(&conflict.facts);
-            }
-        }
-        conflicts.sort_by(|a, b| a.subject.cmp(&b.subject));
-        Ok(conflicts)
+            facts.dedup_by(|a, b| a.id == b.id);
+            let subject = facts.first()?.subject.clone();
+            let suggestion =
+                if suggestion.is_empty() { self.suggestion(&facts) } else { suggestion };
+            Some(Conflict { id: id.hex(), subject, kind, high_impact, facts, suggestion })
+        };
+        Ok(outlines.into_iter().filter_map(fill).collect())
     }
-}
 
-#[ext]
-impl View<'_> {
     /// A dispute about a relation is stored under both its parties, or under one if it involves a
     /// third. A list of all has it once, and a question about either party has it too.
     fn as_seen_from(
@@ -201,10 +237,10 @@ impl View<'_> {
     /// The fact by which each of `statements` is believed at `at`, if it is.
     fn believed(
         &self,
-        statements: HashSet<(Name, Name, Name, bool)>,
+        statements: &HashSet<Side>,
         subject: Option<&Name>,
         at: Time,
-    ) -> Result<HashMap<(Name, Name, Name, bool), Fact>> {
+    ) -> Result<Vec<lifeworld_core::Fact>> {
         let mut facts = Vec::new();
         let mut keep = |fact: lifeworld_core::Fact| {
             let is_believed = fact.is_believed_at(at);
@@ -221,7 +257,7 @@ impl View<'_> {
         } else if !statements.is_empty() {
             self.for_each_fact(subject, None, keep)?;
         }
-        Ok(facts.iter().map(statement_of).zip(self.with_evidence(&facts, at)?).collect())
+        Ok(facts)
     }
 
     /// `facts` are in conflict, the most recently observed first.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
 
 use easy_ext::ext;
-use lifeworld_core::{Cardinality, Fact, RecordedClaim, Standing, Time};
+use lifeworld_core::{Cardinality, Fact, Order as _, RecordedClaim, Standing, Time};
 use lifeworld_kernel::keys::{Key, Keys, Statement, statement_of};
 
 use crate::Result;
@@ -38,7 +38,7 @@ pub(crate) impl Keys<'_> {
                     .push(index);
             }
             for (statement, mut indices) in wanted {
-                indices.sort_by_key(|&index| facts[index].valid_from);
+                indices.order_by_key(|&index| facts[index].valid_from);
                 let asked = indices.into_iter().map(|index| (index, &facts[index]));
                 sweep(asked, spans.get(&statement).map_or(&[], Vec::as_slice), &mut found);
             }
@@ -74,7 +74,7 @@ impl Keys<'_> {
                 .or_default()
                 .push((from, to, stored));
         }
-        spans.values_mut().for_each(|spans| spans.sort_by_key(|span| span.0));
+        spans.values_mut().for_each(|spans| spans.order_by_key(|span| span.0));
         Ok(spans)
     }
 }

@@ -127,6 +127,48 @@ fn the_claims_that_mention_a_name_are_found_through_its_facts(writes in any_writ
     }
 }
 
+/// Enough other claims for a write to derive its new keys as it stores them.
+fn padding(write: usize) -> impl Iterator<Item = Value> {
+    // Some subjects sort before those of `any_claim` and some after, and some come in every write.
+    (0..1100).map(move |n| {
+        let subject = format!("{}{}", ["A", "z"][n % 2], n / 50 + 20 * write);
+        json!({"subject": subject, "predicate": "enjoys", "object": format!("x{}", n % 1090)})
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(12))]
+
+    #[test]
+    fn a_large_write_stores_what_a_fresh_derivation_gives(files in vec(vec(any_claim(), 1..24), 1..4)) {
+        let mut world = world();
+        for (write, rows) in files.iter().enumerate() {
+            ingest(&world, &Vec::from_iter(rows.iter().chain(rows).cloned().chain(padding(write))));
+            prop_assert_eq!(stored(&world), fresh(&world));
+            prop_assert_eq!(world.session.store.read().unwrap().fact_count().unwrap(), stored(&world).facts.len());
+        }
+        let answers = |world: &World| {
+            let naming = ["a", "b", "x7"].map(|it| world.view().unwrap().facts_naming(&lifeworld_core::Name::trusted(it)).unwrap());
+            (naming, world.changes(&crate::ChangesQuery::default().limit(usize::MAX)).unwrap(), history(world))
+        };
+        let read = answers(&world);
+        world.ignore_stored(true);
+        prop_assert_eq!(read, answers(&world));
+    }
+}
+
+#[test]
+fn a_page_of_conflicts_is_that_part_of_the_list() {
+    let world = world();
+    let row = |n: usize| json!({"subject": format!("p{}", n / 2), "predicate": "born_on", "object": 1990 + n, "source": format!("s{n}")});
+    ingest(&world, &Vec::from_iter((0..14).map(row)));
+    let all = world.conflicts(&ConflictsQuery::default()).unwrap();
+    assert_eq!(
+        world.conflicts_page(&ConflictsQuery::default(), 2..5).unwrap(),
+        (all[2..5].to_vec(), 7)
+    );
+}
+
 #[test]
 fn merged_subjects_stay_together_across_chunks() {
     let world = world();

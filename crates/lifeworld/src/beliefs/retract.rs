@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use lifeworld_core::{
-    Basis, Claim, EntryKind, Envelope, Identity, Name, Period, Precision, RecordedClaim, SAME_AS,
-    Time,
+    Basis, Claim, EntryKind, Envelope, Identity, Name, Order as _, Period, Precision,
+    RecordedClaim, SAME_AS, Time,
 };
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View};
@@ -170,7 +170,7 @@ fn end(
             });
         // A denial gives away what it denies, so it is as guarded as any of the claims.
         denial.flags.extend(claim.flags.iter().cloned());
-        denial.flags.sort();
+        denial.flags.order();
         denial.flags.dedup();
     }
     if denials.is_empty() {

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
 use lifeworld_core::{
-    BeliefChange, Digest, EntityUpdate, Name, Recorded, RecordedClaim, RecordedEntry, SAME_AS, Time,
+    BeliefChange, Digest, EntityUpdate, Name, Order as _, Recorded, RecordedClaim, RecordedEntry,
+    SAME_AS, Time,
 };
 use lifeworld_kernel::changes::ChangeScope;
 use lifeworld_kernel::keys::Keys;
@@ -161,7 +162,7 @@ pub(crate) impl Keys<'_> {
             *write >= scope.first_write && scope.since.is_none_or(|it| change.recorded_at >= it)
         });
         log.extend(beliefs.iter().map(|it| (it.recorded.write, Change::of(it))));
-        log.sort_by_key(|logged| logged.0);
+        log.order_by_key(|logged| logged.0);
         Ok(log.drain(log.len().saturating_sub(limit)..).map(|logged| logged.1).collect())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{EntityUpdate, Event, Name, Ontology, RecordedEntry, Time};
+use lifeworld_core::{EntityUpdate, Event, Name, Ontology, Order as _, RecordedEntry, Time};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::conclude::read;
@@ -144,7 +144,7 @@ impl Catalogue {
 
         let removals = updates.iter().filter(|it| it.entry.removed);
         let removed: BTreeMap<_, _> = removals.map(|it| (&it.entry.id, it.entry.at)).collect();
-        events.sort_by(|a, b| {
+        events.order_by(|a, b| {
             (a.entry.timestamp, &a.entry.percept_id).cmp(&(b.entry.timestamp, &b.entry.percept_id))
         });
         for stored in &events {

@@ -67,10 +67,23 @@ pub(crate) impl View<'_> {
         }
     }
 
-    /// At least the entities of a type, or of a kind of it.
-    fn catalogue_of_type(&self, kind: &str) -> Result<Catalogue> {
-        self.once_typed(&[kind], false)?
-            .map_or_else(|| self.catalogue(), |ids| self.catalogue_of(&ids))
+    /// At least the entities of a type or of a kind of it, or else all. In brief it only says which
+    /// there are, and reads few of their events.
+    fn catalogue_of_type(&self, kind: Option<&str>, is_in_brief: bool) -> Result<Catalogue> {
+        let typed = kind.map(|kind| self.once_typed(&[kind], false)).transpose()?.flatten();
+        match (typed, is_in_brief) {
+            (Some(ids), true) => self.known_by(i64::MAX, &ids),
+            (Some(ids), false) => self.catalogue_of(&ids),
+            (None, true) => {
+                let labels = self.labels(&MENTIONS, "")?;
+                let mentioned =
+                    labels.iter().filter_map(|it| Some(Name::trusted(it.split_once(' ')?.1)));
+                let declared =
+                    self.entries::<EntityUpdate>(None)?.into_iter().map(|it| it.entry.id);
+                self.known_by(i64::MAX, &BTreeSet::from_iter(mentioned.chain(declared)))
+            }
+            (None, false) => self.catalogue(),
+        }
     }
 
     /// The tasks and the users, and whatever else has a status or a due date among its fields.

@@ -104,6 +104,15 @@ impl AmbiguousName {
 impl World {
     /// By id.
     pub fn entities(&self, query: &EntitiesQuery) -> Result<Vec<Entity>> {
+        Ok(self.entities_page(query, 0..usize::MAX)?.0)
+    }
+
+    /// Only those at some places, with how many there are in all.
+    pub fn entities_page(
+        &self,
+        query: &EntitiesQuery,
+        places: std::ops::Range<usize>,
+    ) -> Result<(Vec<Entity>, usize)> {
         let view = self.view()?;
         let search = query.search.as_deref().map(str::to_lowercase);
         let is_wanted = |(id, known): &(&Name, &Known)| {
@@ -117,16 +126,17 @@ impl World {
                     .as_ref()
                     .is_none_or(|search| texts.any(|text| text.to_lowercase().contains(search)))
         };
-        let catalogue = match &query.kind {
-            Some(kind) => view.catalogue_of_type(kind)?,
-            None => view.catalogue()?,
+        // A search reads titles, which any event may give.
+        let is_in_brief = search.is_none() && places.end < usize::MAX;
+        let catalogue = view.catalogue_of_type(query.kind.as_deref(), is_in_brief)?;
+        let wanted = Vec::from_iter(catalogue.entities.iter().filter(is_wanted));
+        let page = wanted.iter().skip(places.start).take(places.len());
+        let in_full =
+            is_in_brief.then(|| view.catalogue_of(page.clone().map(|it| it.0))).transpose()?;
+        let entity = |&(id, known): &(&Name, &Known)| {
+            Entity::new(id, in_full.as_ref().and_then(|it| it.get(id)).unwrap_or(known))
         };
-        Ok(catalogue
-            .entities
-            .iter()
-            .filter(is_wanted)
-            .map(|(id, known)| Entity::new(id, known))
-            .collect())
+        Ok((page.map(entity).collect(), wanted.len()))
     }
 
     /// By its id, an alias, or its title or name. It is an error if that fits several.

@@ -11,7 +11,8 @@ use crate::{Error, Result};
 
 /// Adds the first actor's name to each habit id that was made from an event's summary. Nobody
 /// else's events have a part in it, so it does not tell of one that is hidden or was erased.
-pub(crate) fn separate_habits(writer: &mut Writer, batch: &mut Batch) -> Result<()> {
+/// With no `writer`, the world has nothing stored.
+pub(crate) fn separate_habits(writer: Option<&mut Writer>, batch: &mut Batch) -> Result<()> {
     let mut events = Vec::new();
     for read in batch.entries.iter_mut().filter(|read| read.value.kind == Event::KIND) {
         let event: Event = read.value.read().map_err(Error::input)?;
@@ -23,13 +24,14 @@ pub(crate) fn separate_habits(writer: &mut Writer, batch: &mut Batch) -> Result<
     if events.is_empty() {
         return Ok(());
     }
-    let view = writer.view()?;
+    let view = writer.map(Writer::view).transpose()?;
     for (mut event, holder, entry) in events {
-        let stored = view.event(&event.percept_id)?.and_then(|stored| stored.habit);
+        let stored = view.as_ref().map(|it| it.event(&event.percept_id)).transpose()?.flatten();
         let Some(habit) = &mut event.habit else { continue };
-        if let Some(stored) = stored {
+        let is_plain = |view| has_plain_id(view, &event.actors[0], &holder, &habit.id);
+        if let Some(stored) = stored.and_then(|it| it.habit) {
             habit.id = stored.id;
-        } else if !has_plain_id(&view, &event.actors[0], &holder, &habit.id)? {
+        } else if !view.as_ref().map_or(Ok(false), is_plain)? {
             habit.id = Name::new(&format!("{}_{holder}", habit.id)).map_err(Error::input)?;
         }
         *entry = Entry::new(&event).map_err(Error::input)?;

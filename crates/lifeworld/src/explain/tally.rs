@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 use lifeworld_kernel::conclude::read;
 use lifeworld_rules::Results;
 use schemars::JsonSchema;
@@ -41,7 +41,7 @@ pub(super) fn read_tally(results: &Results, subject: &str) -> Result<Vec<Vote>> 
         });
     })?;
     let mut tally = disputes.into_values().max_by_key(Vec::len).unwrap_or_default();
-    tally.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    tally.order_by(|a, b| b.weight.total_cmp(&a.weight));
     tally.truncate(MOST_LISTED);
     Ok(tally)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{Status, Time, Zone};
+use lifeworld_core::{Order as _, Status, Time, Zone};
 
 use super::{FactExplanation, Rival};
 use crate::Statement;
@@ -54,7 +54,7 @@ pub(super) fn summary(explanation: &FactExplanation, zone: &Zone) -> String {
     }
 
     let mut meetings = Vec::from_iter(rivals.iter().map(|it| (&it.result, &it.rule)));
-    meetings.sort();
+    meetings.order();
     meetings.dedup();
     for (result, rule) in meetings {
         text += &meeting(

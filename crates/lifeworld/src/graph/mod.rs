@@ -5,7 +5,7 @@ mod reach;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Name, Standing, Time};
+use lifeworld_core::{Name, Order as _, Standing, Time};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::{self, View, collect};
@@ -160,7 +160,7 @@ impl World {
             facts
                 .extend(naming(name)?.into_iter().filter(|it| distances.contains_key(&it.subject)));
         }
-        facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        facts.order_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         let catalogue = view.known_by(i64::MAX, distances.keys())?;
         Ok(Graph::of(&distances, &Keys::new(&view)?.each_once(facts)?, &catalogue))
     }
@@ -230,7 +230,7 @@ impl Graph {
             contested: fact.contested,
         };
         let mut nodes = Vec::from_iter(distances.iter().map(node));
-        nodes.sort_by_key(|node| node.distance);
+        nodes.order_by_key(|node| node.distance);
         let inside = facts
             .iter()
             .filter(|it| distances.contains_key(&it.subject) && distances.contains_key(&it.object));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use datafrog::{Iteration, Relation};
-use lifeworld_core::{Fact, Name};
+use lifeworld_core::{Fact, Name, Order as _};
 use lifeworld_kernel::view::View;
 
 use crate::Result;
@@ -41,7 +41,7 @@ pub(super) fn facts_near(
             break;
         }
     }
-    facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+    facts.order_by(|a, b| a.sort_key().cmp(&b.sort_key()));
     facts.dedup();
     Ok(Some(facts))
 }

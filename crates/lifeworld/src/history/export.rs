@@ -56,17 +56,22 @@ impl<'a> Export<'a> {
         if of_claims.any(|&name| name != "entries" && (self.wants)(name)) {
             let keys = Keys::new(view)?;
             let judges = keys.judges();
-            let (mut done, expected) = (0, view.unmasked_ledger().claim_count()?.max(1));
+            // There are about as many claims as facts, and counting them would read every page.
+            let (mut done, expected) = (0, 2 * view.unmasked_ledger().fact_count()?.max(1));
             view.export(
                 self.after_write,
                 |portion| {
                     let parts = self.parts(&portion, &judges()?)?;
-                    Ok((portion.claims.len(), Vec::from_iter(parts.into_iter().map(tallied))))
+                    let rows = portion.claims.len() + portion.beliefs.facts.len();
+                    Ok((rows, Vec::from_iter(parts.into_iter().map(tallied))))
                 },
-                |(claims, parts)| {
-                    done += claims;
+                |(rows, parts)| {
+                    done += rows;
                     if !self.is_masked {
-                        view.session.report("writing the snapshot", done as f64 / expected as f64);
+                        view.session.report(
+                            "writing the snapshot",
+                            (done as f64 / expected as f64).min(1.0),
+                        );
                     }
                     parts.into_iter().try_for_each(&mut sink)
                 },

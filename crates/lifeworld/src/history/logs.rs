@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lifeworld_core::{Cell, ColumnType, Digest, Table};
+use lifeworld_core::{Cell, ColumnType, Digest, Order as _, Table};
 use lifeworld_storage::snapshot::{LOG_TABLES, Logs, Tally, WorldRecord};
 
 use super::export::derived_tables;
@@ -57,7 +57,7 @@ fn changes(before: Option<&Table>, after: &Table) -> Table {
     let mut rows = Vec::from_iter(new);
     rows.extend(old.into_iter().filter(|it| gone.contains(&it.0)).map(|it| (it, true)));
     // Each is sorted by its first column.
-    rows.sort_by_key(|((_, row), _)| row.first().and_then(Cell::as_text));
+    rows.order_by_key(|((_, row), _)| row.first().and_then(Cell::as_text));
     for ((id, row), withdrawn) in rows {
         table.push(row.iter().cloned().chain([Cell::hash(id), withdrawn.into()]));
     }

@@ -9,6 +9,11 @@ use super::Export;
 use crate::Result;
 
 pub(super) fn facts(export: &Export, facts: &[Fact], ontology: &Ontology) -> Result<Part> {
+    let runs = facts.chunk_by(|a, b| a.predicate == b.predicate);
+    let weights = Vec::from_iter(runs.flat_map(|run| {
+        let declared = ontology.predicate(&run[0].predicate);
+        run.iter().map(move |it| it.weight_under(declared, export.at))
+    }));
     Ok(Columns::of(facts)
         .hash("id", |it| it.id().finish())
         .hash("statement_id", |it| it.statement_id().finish())
@@ -23,7 +28,7 @@ pub(super) fn facts(export: &Export, facts: &[Fact], ontology: &Ontology) -> Res
         .boolean("contested", |it| it.contested)
         .boolean("believed", |it| it.standing == Standing::Believed)
         .time("last_observed", |it| it.last_observed)
-        .float("weight", |it| it.weight(export.at, ontology))
+        .floats("weight", weights)
         .finish("facts", export.world, export.at)?)
 }
 

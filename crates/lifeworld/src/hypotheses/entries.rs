@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Basis, EntryKind, Envelope, Identity, Name, Time};
+use lifeworld_core::{Basis, EntryKind, Envelope, Identity, Name, Order as _, Time};
 use lifeworld_kernel::conclude::{ids, read};
 use lifeworld_kernel::feeds::Feed;
 use lifeworld_kernel::keys::Statement;
@@ -163,7 +163,7 @@ fn load_steps(view: &View, run: &mut Run) -> Result<()> {
         let visible = opened(view)?;
         steps.retain(|step| visible.contains(&step.hypothesis));
     }
-    steps.sort_by_key(|step| (step.at, step.number, step.status));
+    steps.order_by_key(|step| (step.at, step.number, step.status));
     let notes = steps.iter().filter_map(|step| {
         let (id, evidence) = (&step.hypothesis, step.evidence.as_ref()?);
         Some([

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use easy_ext::ext;
 use lifeworld_core::EntryKind;
-use lifeworld_core::{Digest, Name, Table, Time};
+use lifeworld_core::{Digest, Name, Order as _, Table, Time};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::conclude::{Row, read, rows};
 use lifeworld_kernel::keys::Keys;
@@ -288,7 +288,7 @@ pub(crate) impl View<'_> {
                 Ok(())
             })?;
         }
-        all.sort_by_key(|it| (!it.status.is_pending(), std::cmp::Reverse(it.opened_at)));
+        all.order_by_key(|it| (!it.status.is_pending(), std::cmp::Reverse(it.opened_at)));
         Ok(all)
     }
 }

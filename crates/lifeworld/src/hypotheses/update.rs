@@ -1,6 +1,6 @@
 //! Opening a hypothesis by hand, adding evidence, and the user's decision.
 
-use lifeworld_core::{Basis, Claim, Digest, EntryKind, FOLLOWS_EVENT, Name, Time};
+use lifeworld_core::{Basis, Claim, Digest, EntryKind, FOLLOWS_EVENT, Name, Order as _, Time};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::{self, Keys};
 use lifeworld_kernel::view::{self, View};
@@ -351,7 +351,7 @@ fn ruling(
     flags.extend(
         own.iter().flat_map(|it| &it.claim.flags).filter(|flag| **flag != FOLLOWS_EVENT).cloned(),
     );
-    flags.sort();
+    flags.order();
     flags.dedup();
     // It must be the last word, even on claims that are dated ahead.
     let after =

@@ -10,7 +10,7 @@ mod sorter;
 use std::fmt::Write;
 
 use easy_ext::ext;
-use lifeworld_core::Claim;
+use lifeworld_core::{Claim, Order as _};
 pub use lifeworld_formats::MapFile;
 use lifeworld_formats::{BadRow, Batch, Dialect, Options, calendar};
 use lifeworld_kernel::write::{Writer, key_taken};
@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use self::corrections::{Corrections, Tally};
 pub use self::preview::{Preview, PreviewRow};
 pub(crate) use self::sorter::Sorter;
+use crate::beliefs::Cautions;
 use crate::{Error, Ingested, Input, Result, SkippedRow, World};
 
 /// A refusal lists this many bad rows, and counts the rest.
@@ -79,6 +80,7 @@ pub(crate) struct Loader<'a, 'w> {
     /// Counted apart, since a refusal keeps only the rows that it shows.
     bad_rows: usize,
     pending: Sorter,
+    cautions: Cautions,
     corrections: Corrections,
     /// They wait for the end, since what one file lacks another may list.
     calendars: Batch,
@@ -92,6 +94,7 @@ impl<'a, 'w> Loader<'a, 'w> {
             reply: Ingested::default(),
             bad_rows: 0,
             pending: Sorter::default(),
+            cautions: Cautions::default(),
             corrections: Corrections::default(),
             calendars: Batch::default(),
         }
@@ -101,7 +104,7 @@ impl<'a, 'w> Loader<'a, 'w> {
         if calendar::has_export(&batch) {
             self.calendars.entries.append(&mut batch.entries);
         }
-        crate::events::separate_habits(self.writer, &mut batch)?;
+        crate::events::separate_habits(Some(self.writer), &mut batch)?;
         former_zones::recognise(self.writer, &mut batch)?;
         let Batch { claims, entries, bad_rows, warnings, .. } = batch;
         self.reply.warnings.extend(warnings.iter().map(ToString::to_string));
@@ -127,14 +130,18 @@ impl<'a, 'w> Loader<'a, 'w> {
             }
         }
         if !self.is_refused() {
-            let good = claims.into_iter().filter(|it| !refused.contains_key(&it.row()));
-            self.pending.extend(good.map(|it| it.value))?;
+            let mut good = Vec::with_capacity(claims.len());
+            for claim in claims.into_iter().filter(|it| !refused.contains_key(&it.row())) {
+                self.cautions.note(&claim.value, self.writer.recorded.at);
+                good.push(claim.value);
+            }
+            self.pending.extend(good)?;
         }
 
         let refused = refused.into_iter().map(|((line, _), reason)| (line, reason));
         let mut bad: Vec<_> =
             bad_rows.iter().map(|row: &BadRow| (row.line, row.reason())).chain(refused).collect();
-        bad.sort_by_key(|&(line, _)| line);
+        bad.order_by_key(|&(line, _)| line);
         self.bad_rows += bad.len();
         self.reply.skipped.extend(bad.into_iter().map(|(line, reason)| SkippedRow {
             file: file.to_owned(),
@@ -157,18 +164,18 @@ impl<'a, 'w> Loader<'a, 'w> {
         let mut tally = Tally::default();
         self.corrections.store_entries(self.writer, &mut tally)?;
         let (count, mut added, mut still_shown) = (self.pending.len(), 0, 0);
-        let mut cautions = crate::beliefs::Cautions::default();
+        let session = self.writer.session;
         self.pending.finish(|claims, done| {
-            claims.iter().for_each(|claim| cautions.note(claim, self.writer.recorded.at));
             for claim in claims.iter().filter(|_| self.writer.recorded.write > 1) {
                 still_shown += usize::from(came_unmarked(self.writer, claim)?);
             }
-            self.writer.session.report("storing claims", done);
-            added += self.writer.add_claims(claims)?;
+            let report =
+                |more| session.report("storing claims", (done + more) as f64 / count.max(1) as f64);
+            added += self.writer.add_claims_reporting(claims, &report)?;
             Ok(())
         })?;
         let setup = self.writer.session.view()?.setup;
-        self.reply.warnings.extend(cautions.warnings(&setup).take(ROWS_SHOWN));
+        self.reply.warnings.extend(self.cautions.warnings(&setup).take(ROWS_SHOWN));
         self.reply.warnings.extend((still_shown > 0).then(|| {
             format!("marked claims that roles can still read, since they came unmarked before: {still_shown}; erase them and load them again")
         }));

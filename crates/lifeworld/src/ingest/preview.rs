@@ -1,6 +1,6 @@
 //! What files would be read as, with nothing stored.
 
-use lifeworld_core::{Claim, Entry, Time};
+use lifeworld_core::{Claim, Entry, Order as _, Time};
 use lifeworld_formats::Options;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ impl World {
                     .take(ROWS_SHOWN)
                     .map(|it| (it.line, &*it.value.kind, entry(&it.value)));
                 let mut rows = Vec::from_iter(claims.chain(entries));
-                rows.sort_by_key(|row| row.0);
+                rows.order_by_key(|row| row.0);
                 preview.rows.extend(rows.into_iter().map(|(line, kind, fields)| {
                     let mut fields = fields.as_object().cloned().unwrap_or_default();
                     fields.retain(|_, it| {

@@ -22,18 +22,20 @@ const CLAIMS_A_BATCH: usize = 16 * CLAIMS_A_BLOCK;
 
 #[derive(Default)]
 pub(crate) struct Sorter {
-    waiting: Vec<Claim>,
+    /// As they came, so that none is moved again.
+    waiting: Vec<Vec<Claim>>,
     scratch: Scratch,
     runs: Vec<Vec<Block>>,
     count: usize,
+    /// How many of those are in the runs.
+    written: usize,
 }
 
 impl Sorter {
-    pub fn extend(&mut self, claims: impl Iterator<Item = Claim>) -> Result<()> {
-        let before = self.waiting.len();
-        self.waiting.extend(claims);
-        self.count += self.waiting.len() - before;
-        if self.waiting.len() >= CLAIMS_A_RUN { self.write_run() } else { Ok(()) }
+    pub fn extend(&mut self, claims: Vec<Claim>) -> Result<()> {
+        self.count += claims.len();
+        self.waiting.push(claims);
+        if self.count - self.written >= CLAIMS_A_RUN { self.write_run() } else { Ok(()) }
     }
 
     pub fn len(&self) -> usize {
@@ -46,21 +48,21 @@ impl Sorter {
             claims.iter().for_each(|(_, claim)| Encoder(&mut bytes).claim(claim));
             bytes
         };
-        let sorted = in_ledger_order(&Vec::from_iter(&self.waiting));
+        let sorted = in_ledger_order(&Vec::from_iter(self.waiting.iter().flatten()));
         let blocks: Vec<_> = sorted.par_chunks(CLAIMS_A_BLOCK).map(encode).collect();
         self.runs.push(blocks.iter().map(|it| self.scratch.write(it)).collect::<Result<_>>()?);
         self.waiting.clear();
+        self.written = self.count;
         Ok(())
     }
 
     /// Hands over batches that follow each other in the order of subject and predicate, each with
-    /// the share of all claims that came before it. Within one, the order is any.
-    pub fn finish(mut self, mut take: impl FnMut(&[Claim], f64) -> Result<()>) -> Result<()> {
+    /// how many claims came before it. Within one, the order is any.
+    pub fn finish(mut self, mut take: impl FnMut(&[&Claim], usize) -> Result<()>) -> Result<()> {
         if self.runs.is_empty() {
-            return take(&self.waiting, 0.0);
+            return take(&Vec::from_iter(self.waiting.iter().flatten()), 0);
         }
         self.write_run()?;
-        self.waiting = Vec::new();
 
         let mut runs = Vec::new();
         let mut heads = BinaryHeap::new();
@@ -78,11 +80,11 @@ impl Sorter {
                 None => drop(PeekMut::pop(head)),
             }
             if batch.len() == CLAIMS_A_BATCH {
-                take(&batch, done as f64 / self.count as f64)?;
+                take(&Vec::from_iter(&batch), done)?;
                 done += batch.drain(..).len();
             }
         }
-        take(&batch, done as f64 / self.count as f64)
+        take(&Vec::from_iter(&batch), done)
     }
 }
 
@@ -135,10 +137,10 @@ mod tests {
     fn runs_merge_into_the_order_of_the_ledger() {
         let mut all = claims(3 * CLAIMS_A_RUN + 17);
         let (mut sorter, mut merged) = (Sorter::default(), Vec::new());
-        all.chunks(1000).for_each(|some| sorter.extend(some.iter().cloned()).unwrap());
+        all.chunks(1000).for_each(|some| sorter.extend(some.to_vec()).unwrap());
         assert_eq!(sorter.runs.len(), 3);
-        let keep = |batch: &[Claim], _| {
-            merged.extend_from_slice(batch);
+        let keep = |batch: &[&Claim], _| {
+            merged.extend(batch.iter().map(|&it| it.clone()));
             Ok(())
         };
         sorter.finish(keep).unwrap();

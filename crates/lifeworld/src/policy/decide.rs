@@ -6,7 +6,7 @@ use easy_ext::ext;
 use lifeworld_core::policy::{
     Autonomy, Effect, PolicyRule, PolicyScope, RuleType, ValueProfile, hours_of_day, period_length,
 };
-use lifeworld_core::{Cell, EntryKind, Envelope, Identity, Name, Time};
+use lifeworld_core::{Cell, EntryKind, Envelope, Identity, Name, Order as _, Time};
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
@@ -277,7 +277,7 @@ impl View<'_> {
         }
         decisions
             .iter_mut()
-            .for_each(|it| it.reasons.sort_by_key(|reason| std::cmp::Reverse(reason.effect)));
+            .for_each(|it| it.reasons.order_by_key(|reason| std::cmp::Reverse(reason.effect)));
         Ok(decisions)
     }
 

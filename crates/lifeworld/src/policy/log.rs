@@ -1,6 +1,6 @@
 //! The audit log of policy, consent and erasure.
 
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 use lifeworld_kernel::view::collect;
 use lifeworld_storage::EntryFilter;
 use schemars::JsonSchema;
@@ -32,7 +32,7 @@ impl World {
                 .filter(|kind| kind.only_owner_writes && kind.only_owner_reads)
                 .try_for_each(|kind| view.for_each_entry(EntryFilter::Kind(kind.name), &mut *keep))
         })?;
-        entries.sort_by_key(|it| it.sequence);
+        entries.order_by_key(|it| it.sequence);
         let mut latest = std::collections::BTreeMap::new();
         let changes = entries.into_iter().map(|stored| {
             let (entry, at) = (stored.entry, stored.recorded.at);

@@ -1,6 +1,6 @@
 //! Showing a fact's dates no more precisely than they were given.
 
-use lifeworld_core::{Claim, Fact, Period, Precision, Time, Zone};
+use lifeworld_core::{Claim, Fact, Order as _, Period, Precision, Time, Zone};
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::view::View;
 
@@ -51,7 +51,7 @@ impl Dates {
             let keys = Keys::new(view)?;
             others = keys.claims_behind(&keys.of(&fact.subject, &fact.predicate), [fact])?;
             others.retain(|it| it.retraction.is_none());
-            others.sort_by_key(|it| (keys.name(&it.claim.object) != fact.object, it.id));
+            others.order_by_key(|it| (keys.name(&it.claim.object) != fact.object, it.id));
         }
         let claims = Vec::from_iter(known.iter().copied().chain(others.iter().map(|it| &it.claim)));
         Ok(Self::of(view, fact.valid_from, fact.valid_to, &claims))

@@ -1,7 +1,8 @@
 //! The things that can be recalled, and the terms of each.
 
 use lifeworld_core::{
-    EntityUpdate, Entry, EntryKind, Event, NOTE, Name, Ontology, RecordedClaim, SAME_AS, Time,
+    EntityUpdate, Entry, EntryKind, Event, NOTE, Name, Ontology, Order as _, RecordedClaim,
+    SAME_AS, Time,
 };
 use lifeworld_kernel::view::View;
 use lifeworld_storage::{Shelf, TextSource};
@@ -40,7 +41,7 @@ impl Terms {
         let predicates = [meant].into_iter().chain(ontology.inverse(meant));
         let mut relation = Vec::from_iter(predicates.clone().map(|it| predicate_term(it)));
         relation.extend(predicates.chain([written]).flat_map(|it| terms(it)));
-        relation.sort();
+        relation.order();
         relation.dedup();
         Some(Self { who: name_terms(subject), relation, text: name_terms(object) })
     }

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use lifeworld_core::Order as _;
 use lifeworld_kernel::Session;
 use lifeworld_storage::{Shelf, TextSource};
 
@@ -95,7 +96,7 @@ pub fn likeness(search: &mut Search, query: &str) -> Result<BTreeMap<i64, f64>> 
     })?;
     near.extend(embed_items(view, &missing)?.iter().map(|it| (it.0, cosine(&it.2))));
     near.retain(|it| it.1 > UNRELATED);
-    near.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+    near.order_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
     let mut loaded = 0;
     for (id, _) in &near {
         loaded += usize::from(loaded < NEAREST && search.load(*id)?.is_some());

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use lifeworld_core::{NOTE, Name, RecordedClaim, Time};
+use lifeworld_core::{NOTE, Name, Order as _, RecordedClaim, Time};
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_storage::Shelf;
 
@@ -215,7 +215,7 @@ impl<'a, 's> Ranking<'a, 's> {
         let scores = self.scores.range(shelf.ids(super::search::ALL_TIME)).rev();
         let mut measured = Vec::from_iter(scores.map(|(id, score)| (*id, measure(*id, score))));
         measured.retain(|it| it.1 > 0.0);
-        measured.sort_by(|a, b| b.1.total_cmp(&a.1));
+        measured.order_by(|a, b| b.1.total_cmp(&a.1));
         measured.into_iter().take(most).map(|it| it.0).collect()
     }
 
@@ -244,7 +244,7 @@ impl<'a, 's> Ranking<'a, 's> {
             };
             ranked.push((id, score));
         }
-        ranked.sort_by(|a, b| b.1.total.total_cmp(&a.1.total));
+        ranked.order_by(|a, b| b.1.total.total_cmp(&a.1.total));
         Ok(ranked)
     }
 
@@ -275,7 +275,7 @@ impl<'a, 's> Ranking<'a, 's> {
             Some((item.channel()?, item.place().1, *id, score))
         });
         let mut moments = Vec::from_iter(moments);
-        moments.sort_by_key(|it| it.0);
+        moments.order_by_key(|it| it.0);
         let mut shared = BTreeMap::new();
         for turns in moments.chunk_by(|a, b| a.0 == b.0 && b.1 <= a.1.plus(PAUSE)) {
             let best = |place: usize| turns.iter().map(|it| it.3.own[place]).fold(0.0, f64::max);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{
-    Claim, EntityUpdate, Event, Fact, NOTE, Name, RecordedClaim, Standing, Status, Time,
+    Claim, EntityUpdate, Event, Fact, NOTE, Name, Order as _, RecordedClaim, Standing, Status, Time,
 };
 use lifeworld_kernel::beliefs::canonical;
 use lifeworld_kernel::keys::Statement;
@@ -140,7 +140,7 @@ impl Hit {
     /// The entity as its updates leave it. None if it was removed.
     fn of_entity(view: &View, id: &Name) -> Result<Option<Self>> {
         let mut updates = view.entries::<EntityUpdate>(Some(id))?;
-        updates.sort_by_key(|it| (it.entry.at, it.entry.revision));
+        updates.order_by_key(|it| (it.entry.at, it.entry.revision));
         let (mut kind, mut aliases, mut fields, mut last) =
             (None, BTreeSet::new(), BTreeMap::new(), None);
         for update in lifeworld_kernel::names::standing(&updates).map(|it| &it.entry) {
@@ -212,7 +212,7 @@ pub(crate) fn spans(
             && opposite.iter().any(|other| is_believed(other) && other.valid_to == it.valid_from)
     };
     own.retain(|it| is_believed(it) && !(*negated && only_ends(it)));
-    own.sort_by_key(|it| it.valid_from);
+    own.order_by_key(|it| it.valid_from);
     let whole = |parts: &[Fact]| {
         let nearest = parts.iter().rfind(|it| it.valid_from <= view.now).unwrap_or(&parts[0]);
         let (valid_from, valid_to) = (parts[0].valid_from, parts[parts.len() - 1].valid_to);
@@ -369,7 +369,7 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
                 let mut spans = Vec::from_iter(
                     spans.map(|it| (weigh(ranking, question, &it, score.total), it)),
                 );
-                spans.sort_by(|a, b| b.0.total_cmp(&a.0));
+                spans.order_by(|a, b| b.0.total_cmp(&a.0));
                 for (total, fact) in spans.into_iter().take(MOST_SPANS) {
                     let is_timely = period
                         .as_ref()

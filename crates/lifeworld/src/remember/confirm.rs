@@ -1,7 +1,7 @@
 //! Carrying the user's word, which settles a dispute. A role alone can never give it.
 
 use lifeworld_core::policy::{ConsentScope, ConsentValue};
-use lifeworld_core::{Claim, FOLLOWS_EVENT, Name, Time};
+use lifeworld_core::{Claim, FOLLOWS_EVENT, Name, Order as _, Time};
 use lifeworld_kernel::policy::consents_in_force;
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
@@ -72,7 +72,7 @@ impl Confirm {
             .filter(|it| **it != FOLLOWS_EVENT && !it.starts_with("written_by:"))
             .cloned()
             .collect();
-        claim.flags.sort();
+        claim.flags.order();
         claim.flags.dedup();
         let standing = earlier.iter().filter(|it| it.retraction.is_none()).map(|it| &it.claim);
         let latest = standing

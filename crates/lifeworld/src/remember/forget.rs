@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use lifeworld_core::policy::ConsentValue;
 use lifeworld_core::spelling::is_first_person;
 use lifeworld_core::{
-    Basis, EntityUpdate, EntryKind, Event, Fact, Name, RecordedClaim, RecordedEntry, Standing,
+    Basis, EntityUpdate, EntryKind, Event, Fact, Name, Order as _, RecordedClaim, RecordedEntry,
+    Standing,
 };
 use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::Keys;
@@ -243,7 +244,7 @@ fn find(view: &View, request: &Forget) -> Result<Things> {
             if [&subject, &object].iter().any(|it| kept_as(it) != **it) {
                 claims.extend(claims_on(view, &kept_as(&subject), &predicate, &kept_as(&object))?);
             }
-            claims.sort_by_key(|it| it.id);
+            claims.order_by_key(|it| it.id);
             claims.dedup();
             (
                 Things { claims, ..Things::default() },

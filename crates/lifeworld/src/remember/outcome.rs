@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Cardinality, Claim, Fact, Name, SAME_AS, Standing, Status, Time};
+use lifeworld_core::{Cardinality, Claim, Fact, Name, Order as _, SAME_AS, Standing, Status, Time};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::keys::{Statement, statement_of};
 use lifeworld_kernel::view::View;
@@ -92,7 +92,7 @@ fn around(
                     Some(since.plus(-1)),
                 )?);
             }
-            late.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+            late.order_by(|a, b| a.sort_key().cmp(&b.sort_key()));
             late.dedup();
             facts.extend(late);
         } else {
@@ -104,7 +104,7 @@ fn around(
 
 fn last_believed(facts: &[Fact]) -> BTreeMap<Statement, Fact> {
     let mut believed = Vec::from_iter(facts.iter().filter(|it| it.standing == Standing::Believed));
-    believed.sort_by_key(|it| it.valid_to);
+    believed.order_by_key(|it| it.valid_to);
     believed.into_iter().map(|it| (statement_of(it), it.clone())).collect()
 }
 

@@ -1,5 +1,6 @@
 //! The relations that rules and questions can use.
 
+use lifeworld_core::Order as _;
 use lifeworld_datalog::program::Column;
 use lifeworld_kernel::Request;
 use schemars::JsonSchema;
@@ -78,7 +79,7 @@ impl World {
                 output: !relation.outputs.is_empty(),
             });
         }
-        listed.sort_by_key(|relation| relation.file != "stock/present.dl");
+        listed.order_by_key(|relation| relation.file != "stock/present.dl");
         Ok(listed)
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use easy_ext::ext;
 use lifeworld_architect::{Rulebook, Stage, Story, Turn, Validator, rule_files};
 use lifeworld_core::scene::{Backstory, Scenario, ScenePredicate};
-use lifeworld_core::{EntryKind, Name, Time};
+use lifeworld_core::{EntryKind, Name, Order as _, Time};
 use lifeworld_datalog::program::RelationId;
 use lifeworld_kernel::feeds::Feed;
 use lifeworld_kernel::packs;
@@ -54,7 +54,7 @@ pub(crate) impl View<'_> {
         self.for_each_selected_fact(selection, |fact| {
             facts.extend(Stage::holds(&fact).then_some(fact));
         })?;
-        facts.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        facts.order_by(|a, b| a.sort_key().cmp(&b.sort_key()));
         Ok(Stage::of(&facts, at))
     }
 

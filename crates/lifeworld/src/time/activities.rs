@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use easy_ext::ext;
 use lifeworld_core::ColumnType::{Float, Text, Time as Timestamp};
-use lifeworld_core::{EntryKind, Name, RecordedEntry, Table, Time, standing};
+use lifeworld_core::{EntryKind, Name, Order as _, RecordedEntry, Table, Time, standing};
 use lifeworld_formats::calendar::{self, CalendarEntry, Occurrence};
 use lifeworld_formats::{Batch, quoted};
 use lifeworld_kernel::view::{self, View};
@@ -100,7 +100,7 @@ impl World {
         let subject = view.subject(query.subject.as_deref())?;
         let is_wanted = |it: &Activity| subject.as_ref().is_none_or(|name| *name == &*it.subject);
         let mut all: Vec<_> = observed.chain(planned).filter(is_wanted).collect();
-        all.sort_by(|a, b| (a.start, a).cmp(&(b.start, b)));
+        all.order_by(|a, b| (a.start, a).cmp(&(b.start, b)));
         Ok(all)
     }
 }

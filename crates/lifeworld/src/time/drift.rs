@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
 use lifeworld_core::ColumnType::{Boolean, Float, Text, Time as Timestamp};
-use lifeworld_core::{Table, Time};
+use lifeworld_core::{Order as _, Table, Time};
 use lifeworld_kernel::view::View;
 use lifeworld_signals::wording::possessive;
 use schemars::JsonSchema;
@@ -115,7 +115,7 @@ pub(crate) impl View<'_> {
             }
         };
         let mut all: Vec<_> = rows::tuples(&results, "drift")?.into_iter().map(drift).collect();
-        all.sort_by_key(|drift| drift.at);
+        all.order_by_key(|drift| drift.at);
         Ok(all)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lifeworld_core::{Time, Zone};
+use lifeworld_core::{Order as _, Time, Zone};
 use lifeworld_kernel::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,8 +38,8 @@ impl World {
 pub(crate) fn insights(view: &View) -> Result<Insights> {
     let (mut states, mut drifts) = (view.states()?, view.drifts()?);
     drifts.retain(|drift| drift.at > view.now.plus(-365 * Time::DAY));
-    states.sort_by_key(|state| Reverse((state.alert, state.updated_at)));
-    drifts.sort_by_key(|drift| Reverse(drift.at));
+    states.order_by_key(|state| Reverse((state.alert, state.updated_at)));
+    drifts.order_by_key(|drift| Reverse(drift.at));
     let left_out =
         states.len().saturating_sub(MOST_STATES) + drifts.len().saturating_sub(MOST_DRIFTS);
     states.truncate(MOST_STATES);

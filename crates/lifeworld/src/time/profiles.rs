@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{Activity, Name, Standing, Time};
+use lifeworld_core::{Activity, Name, Order as _, Standing, Time};
 use lifeworld_kernel::view::View;
 use lifeworld_signals::Quantity;
 use lifeworld_signals::routine::WEEKDAYS;
@@ -248,7 +248,7 @@ impl View<'_> {
     fn log_so_far(&self) -> Result<Vec<Activity>> {
         let mut log = self.activities()?;
         log.retain(|done| done.start <= self.now);
-        log.sort_by_key(|done| (done.start, done.end));
+        log.order_by_key(|done| (done.start, done.end));
         Ok(log)
     }
 

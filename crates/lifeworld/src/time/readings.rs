@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use easy_ext::ext;
-use lifeworld_core::{Activity, EntryKind, Name, Observation, RecordedEntry, Time, standing};
+use lifeworld_core::{
+    Activity, EntryKind, Name, Observation, Order as _, RecordedEntry, Time, standing,
+};
 use lifeworld_kernel::index::{ALL_TIME, Index, Labels, Order, label_each, on_ontology};
 use lifeworld_kernel::mask::guards;
 use lifeworld_kernel::setup::Setup;
@@ -71,7 +73,7 @@ pub(crate) impl View<'_> {
             })?;
         }
         // A role's copy of a reading that was hidden from it counts once.
-        rows.sort_by_key(|it| it.sequence);
+        rows.order_by_key(|it| it.sequence);
         let mut seen = HashSet::new();
         rows.into_iter().filter(|it| seen.insert(it.entry.hash())).map(decode).collect()
     }

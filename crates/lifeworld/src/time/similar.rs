@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lifeworld_core::Order as _;
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::view::{self, View};
 use lifeworld_signals::vectors::Likeness;
@@ -183,7 +184,7 @@ impl World {
             }
         }
         let mut all: Vec<_> = best.into_values().collect();
-        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        all.order_by(|a, b| b.score.total_cmp(&a.score));
         all.truncate(query.limit.unwrap_or(DEFAULT_LIMIT));
         Ok(all)
     }

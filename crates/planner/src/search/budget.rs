@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use lifeworld_datalog::engine::Supervisor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +90,31 @@ impl Meter {
         } else if bytes > self.budget.memory {
             Some(Limit::Memory)
         } else {
-            (self.started.elapsed() >= allowance.time).then_some(Limit::Time)
+            (self.started.elapsed() >= allowance.time || Supervisor::has_stopped_this_thread())
+                .then_some(Limit::Time)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_ends_when_its_thread_is_stopped() {
+        let on_its_own_thread = || {
+            let (supervisor, meter) = (
+                Supervisor::one_of(std::num::NonZeroUsize::MIN),
+                Meter::start(Budget { time: Duration::MAX, ..Budget::default() }),
+            );
+            supervisor.adopt_thread();
+            let before = meter.exceeded(meter.allow(1.0), 0);
+            supervisor.stop();
+            [before, meter.exceeded(meter.allow(1.0), 0)]
+        };
+        assert_eq!(
+            std::thread::spawn(on_its_own_thread).join().unwrap(),
+            [None, Some(Limit::Time)]
+        );
     }
 }

@@ -202,9 +202,17 @@ impl Results<'_> {
         let rest = |fact: &Fact| {
             (fact.valid_to, fact.confidence.to_bits(), fact.contested, fact.last_observed)
         };
-        facts.sort_unstable_by(|a, b| {
-            a.sort_key().cmp(&b.sort_key()).then_with(|| rest(a).cmp(&rest(b)))
-        });
+        // They mostly come key by key, which this sort finds in one pass.
+        let by_key =
+            |a: &Fact, b: &Fact| (&a.subject, &a.predicate).cmp(&(&b.subject, &b.predicate));
+        facts.sort_by(by_key);
+        for key in facts.chunk_by_mut(|a, b| by_key(a, b).is_eq()) {
+            key.sort_unstable_by(|a, b| {
+                let in_full =
+                    || a.sort_key().cmp(&b.sort_key()).then_with(|| rest(a).cmp(&rest(b)));
+                a.valid_from.cmp(&b.valid_from).then_with(in_full)
+            });
+        }
 
         let columns = [Symbol, Symbol, Symbol, Number, Number, Number, Symbol, Symbol, Number];
         let mut conflicts = self.read("conflict_member", columns, |row| {

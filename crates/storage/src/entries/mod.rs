@@ -148,7 +148,15 @@ impl Transaction<'_> {
     pub fn for_each_entry<E: From<Error>>(
         &self,
         filter: EntryFilter,
-        visit: impl FnMut(RecordedEntry) -> Result<(), E>,
+        mut visit: impl FnMut(RecordedEntry) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.visit_entries(filter, &mut visit)
+    }
+
+    fn visit_entries<E: From<Error>>(
+        &self,
+        filter: EntryFilter,
+        visit: &mut dyn FnMut(RecordedEntry) -> Result<(), E>,
     ) -> Result<(), E> {
         let (condition, parameters): (_, &[&dyn ToSql]) = match &filter {
             EntryFilter::All => ("", &[]),

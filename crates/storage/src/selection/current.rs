@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use lifeworld_core::{Fact, Name, Standing, Time};
 use rusqlite::OptionalExtension;
 
-use crate::beliefs::read_fact;
 use crate::columns::Reader;
+use crate::stored::Stored;
 use crate::{Error, Result, Scope, Transaction};
 
 /// `fact_turns` holds the starts and ends after this time, which is that of the world's first write.
@@ -40,7 +40,7 @@ impl Transaction<'_> {
             let mut select = self.connection.prepare_cached(&sql).map_err(Error::from)?;
             let mut reader = Reader::default();
             let facts = select
-                .query_map((&key.0, &key.1, at.micros()), |row| read_fact(reader.restart(), row));
+                .query_map((&key.0, &key.1, at.micros()), |row| Fact::read(reader.restart(), row));
             let mut goes_on = true;
             for fact in facts.map_err(Error::from)? {
                 goes_on = visit(fact.map_err(Error::from)?)?;
@@ -78,7 +78,7 @@ impl Transaction<'_> {
             self.connection,
             &sql,
             (subject, predicate, since.micros()),
-            read_fact,
+            Fact::read,
             visit,
         )
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use lifeworld_core::{Fact, Name, Time};
 
-use crate::beliefs::read_fact;
+use crate::stored::Stored;
 use crate::{Error, Result, Transaction, columns};
 
 /// When [`Transaction::index_facts`] was last called.
@@ -61,7 +61,7 @@ impl Transaction<'_> {
                    AND (?2 OR standing = 0 AND valid_from <= ?3 AND ?3 < valid_to)";
         BTreeSet::from_iter(whole.iter().chain(current)).into_iter().try_for_each(|predicate| {
             let parameters = (predicate.as_str(), whole.contains(predicate), at.micros());
-            columns::for_each(self.connection, sql, parameters, read_fact, &mut visit)
+            columns::for_each(self.connection, sql, parameters, Fact::read, &mut visit)
         })
     }
 

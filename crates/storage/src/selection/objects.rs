@@ -4,37 +4,52 @@
 //! the keys that name each object, since an index entry for every fact would cost a large load more
 //! than the facts themselves. It may also list a key that no longer does.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use lifeworld_core::{Fact, Name, Time};
 use rusqlite::OptionalExtension;
 use rusqlite::types::ValueRef;
+use rustc_hash::FxHashMap;
 
-use crate::beliefs::read_fact;
 use crate::columns::{self, text};
 use crate::packed::{pack, unpack};
+use crate::stored::Stored;
 use crate::{Error, Result, Transaction, bulk};
 
 /// A row of about this size stays within its page.
 const BYTES_A_ROW: usize = 600;
 const MOST_BYTES_WAITING: usize = 32 << 20;
 
-/// Lists the keys of a whole ledger's facts, many to a row.
+/// Lists the keys of many facts, many to a row.
 #[derive(Default)]
 pub struct ObjectKeys {
-    rows: HashMap<Name, Vec<Vec<u8>>>,
+    rows: FxHashMap<Name, Rows>,
     bytes: usize,
+    /// Counts the keys so far.
+    key: usize,
+}
+
+#[derive(Default)]
+struct Rows {
+    full: Vec<Vec<u8>>,
+    open: Vec<u8>,
+    last_key: usize,
 }
 
 impl ObjectKeys {
     pub fn add(&mut self, ledger: &Transaction, facts: &[&Fact]) -> Result<()> {
-        for (key, objects) in objects_by_key(facts) {
-            for object in objects {
-                let rows = self.rows.entry(object.clone()).or_default();
-                match rows.last_mut().filter(|row| row.len() < BYTES_A_ROW) {
-                    Some(row) => row.extend_from_slice(&key),
-                    None => rows.push(key.clone()),
+        for (key, facts) in by_key(facts) {
+            self.key += 1;
+            for fact in facts {
+                let rows = self.rows.entry(fact.object.clone()).or_default();
+                if std::mem::replace(&mut rows.last_key, self.key) == self.key {
+                    continue;
                 }
+                if rows.open.len() >= BYTES_A_ROW {
+                    rows.full.push(rows.open.clone());
+                    rows.open.clear();
+                }
+                rows.open.extend_from_slice(&key);
                 self.bytes += key.len();
             }
         }
@@ -42,27 +57,25 @@ impl ObjectKeys {
     }
 
     pub fn store(self, ledger: &Transaction) -> Result<()> {
-        let rows =
-            self.rows.iter().flat_map(|(object, all)| all.iter().map(move |it| (object, &**it)));
+        let rows = self.rows.iter().flat_map(|(object, rows)| {
+            rows.full.iter().chain([&rows.open]).map(move |it| (object, &**it))
+        });
         ledger.insert_object_rows(rows.collect())
     }
 }
 
-/// Each key, packed, with its distinct objects.
-fn objects_by_key<'f>(facts: &[&'f Fact]) -> impl Iterator<Item = (Vec<u8>, Vec<&'f Name>)> {
-    facts.chunk_by(|a, b| a.subject == b.subject && a.predicate == b.predicate).map(|run| {
-        let mut objects = Vec::from_iter(run.iter().map(|it| &it.object));
-        objects.sort_unstable();
-        objects.dedup();
-        (pack([(run[0].subject.as_str(), run[0].predicate.as_str())]), objects)
-    })
+/// Each key, packed, with its facts.
+fn by_key<'a, 'f>(facts: &'a [&'f Fact]) -> impl Iterator<Item = (Vec<u8>, &'a [&'f Fact])> {
+    let runs = facts.chunk_by(|a, b| a.subject == b.subject && a.predicate == b.predicate);
+    runs.map(|run| (pack([(run[0].subject.as_str(), run[0].predicate.as_str())]), run))
 }
 
 impl Transaction<'_> {
     /// One key to a row, so that deriving a key again adds nothing.
     pub fn list_objects(&self, facts: &[&Fact]) -> Result<()> {
-        let keys = Vec::from_iter(objects_by_key(facts));
-        let rows = keys.iter().flat_map(|(key, objects)| objects.iter().map(|&it| (it, &key[..])));
+        let keys = Vec::from_iter(by_key(facts));
+        let rows =
+            keys.iter().flat_map(|(key, facts)| facts.iter().map(|it| (&it.object, &key[..])));
         self.insert_object_rows(rows.collect())
     }
 
@@ -75,7 +88,7 @@ impl Transaction<'_> {
             self.connection,
             "SELECT * FROM facts WHERE place IS NULL",
             [],
-            read_fact,
+            Fact::read,
             |fact| {
                 piece.push(fact);
                 if piece.len() >= FACTS_A_PIECE {
@@ -90,6 +103,7 @@ impl Transaction<'_> {
 
     fn insert_object_rows(&self, mut rows: Vec<(&Name, &[u8])>) -> Result<()> {
         rows.sort_unstable();
+        rows.dedup();
         let head = "INSERT OR IGNORE INTO fact_objects";
         bulk::insert(self.connection, head, 2, &rows, |row, &(object, keys)| {
             row.values([text(object), ValueRef::Blob(keys)])
@@ -133,7 +147,7 @@ impl Transaction<'_> {
         visit: impl FnMut(Fact) -> Result<(), E>,
     ) -> Result<(), E> {
         let sql = format!("SELECT * FROM facts {} ORDER BY 3, 5, 6", self.rows_stating(statement)?);
-        columns::for_each(self.connection, &sql, statement, read_fact, visit)
+        columns::for_each(self.connection, &sql, statement, Fact::read, visit)
     }
 
     /// The same from the start of the last believed fact that ended by `at` with none to carry it
@@ -155,7 +169,7 @@ impl Transaction<'_> {
             ORDER BY 3, 5, 6"
         );
         let parameters = (subject, predicate, object, at.micros(), i64::MIN);
-        columns::for_each(self.connection, &sql, parameters, read_fact, visit)
+        columns::for_each(self.connection, &sql, parameters, Fact::read, visit)
     }
 
     /// The part of a query that picks a statement's facts, given as its first three parameters.

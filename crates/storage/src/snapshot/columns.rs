@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
 use arrow_array::{
-    ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, TimestampMicrosecondArray,
+    ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray,
+    TimestampMicrosecondArray,
 };
-use lifeworld_core::{Cell, ColumnType, Name, Time};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
+use lifeworld_core::{Name, Time};
 
 use super::Part;
-use super::part::{STAMPS, array};
+use super::part::STAMPS;
 use crate::Result;
 use crate::error::At;
 
@@ -37,29 +39,21 @@ impl<'a, T> Columns<'a, T> {
         name: &'static str,
         value: impl Fn(&'a T) -> Option<S>,
     ) -> Self {
-        let mut texts = StringBuilder::with_capacity(self.rows.len(), 8 * self.rows.len());
-        self.rows.iter().for_each(|row| texts.append_option(value(row).as_deref()));
-        self.with(name, Arc::new(texts.finish()))
+        let mut texts = Texts::new(self.rows.len());
+        self.rows.iter().for_each(|row| texts.push(value(row).as_deref()));
+        self.with(name, texts.finish())
     }
 
     /// An id as replies spell it.
     pub fn hash(self, name: &'static str, value: impl Fn(&'a T) -> i64) -> Self {
-        let mut texts =
-            StringBuilder::with_capacity(self.rows.len(), HASH_DIGITS * self.rows.len());
-        for hash in self.rows.iter().map(|row| value(row) as u64) {
-            let digit = |index| b"0123456789abcdef"[(hash >> (60 - 4 * index)) as usize & 15];
-            texts.append_option(
-                str::from_utf8(&std::array::from_fn::<_, HASH_DIGITS, _>(digit)).ok(),
-            );
-        }
-        self.with(name, Arc::new(texts.finish()))
+        let hashes = hashes(&Vec::from_iter(self.rows.iter().map(value)));
+        self.with(name, hashes)
     }
 
     /// An open end is null.
     pub fn time(self, name: &'static str, value: impl Fn(&'a T) -> Time) -> Self {
-        let micros = self.rows.iter().map(|row| value(row).bounded().map(Time::micros));
-        let times = TimestampMicrosecondArray::from_iter(micros).with_timezone("UTC");
-        self.with(name, Arc::new(times))
+        let times = times(&Vec::from_iter(self.rows.iter().map(value)));
+        self.with(name, times)
     }
 
     pub fn integer(self, name: &'static str, value: impl Fn(&'a T) -> i64) -> Self {
@@ -68,8 +62,13 @@ impl<'a, T> Columns<'a, T> {
     }
 
     pub fn float(self, name: &'static str, value: impl Fn(&'a T) -> f64) -> Self {
-        let floats = Float64Array::from_iter_values(self.rows.iter().map(value));
-        self.with(name, Arc::new(floats))
+        let floats = self.rows.iter().map(value).collect();
+        self.floats(name, floats)
+    }
+
+    /// One for each row.
+    pub fn floats(self, name: &'static str, values: Vec<f64>) -> Self {
+        self.with(name, Arc::new(Float64Array::from(values)))
     }
 
     pub fn boolean(self, name: &'static str, value: impl Fn(&'a T) -> bool) -> Self {
@@ -87,17 +86,50 @@ impl<'a, T> Columns<'a, T> {
     }
 }
 
+// What follows is not generic, so that it is optimised with this crate whichever one calls it.
+
+struct Texts(StringBuilder);
+
+impl Texts {
+    fn new(rows: usize) -> Self {
+        Self(StringBuilder::with_capacity(rows, 12 * rows))
+    }
+
+    fn push(&mut self, text: Option<&str>) {
+        self.0.append_option(text);
+    }
+
+    fn finish(mut self) -> ArrayRef {
+        Arc::new(self.0.finish())
+    }
+}
+
+fn hashes(hashes: &[i64]) -> ArrayRef {
+    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+    let bytes = Vec::from_iter(hashes.iter().map(|it| it.to_be_bytes()));
+    let digits =
+        Vec::from_iter(bytes.as_flattened().iter().map(|it| [it >> 4, it & 15].map(digit)));
+    let offsets = OffsetBuffer::from_repeated_length(HASH_DIGITS, hashes.len());
+    Arc::new(StringArray::new(offsets, Buffer::from_vec(digits.into_flattened()), None))
+}
+
+fn times(times: &[Time]) -> ArrayRef {
+    let is_bounded = BooleanBuffer::collect_bool(times.len(), |row| !times[row].is_open());
+    let nulls = Some(NullBuffer::new(is_bounded)).filter(|it| it.null_count() > 0);
+    let micros = times.iter().map(|it| it.micros()).collect();
+    Arc::new(TimestampMicrosecondArray::new(micros, nulls).with_timezone("UTC"))
+}
+
 /// `columns`, after the two that every row starts with.
-pub(super) fn stamped<'a>(
+pub(super) fn stamped(
     table: &str,
     world: &str,
     snapshot_at: Time,
     rows: usize,
-    columns: impl IntoIterator<Item = (&'a str, ArrayRef)>,
+    columns: Vec<(&str, ArrayRef)>,
 ) -> Result<Part> {
-    let stamp = |ty, cell: Cell| array(ty, std::iter::repeat_n(&cell, rows));
-    let stamps =
-        [stamp(ColumnType::Text, world.into()), stamp(ColumnType::Time, snapshot_at.into())];
+    let stamps: [ArrayRef; 2] =
+        [Arc::new(StringArray::new_repeated(world, rows)), times(&vec![snapshot_at; rows])];
     let own = columns.into_iter().map(|(name, values)| {
         (format!("{name}{}", if STAMPS.contains(&name) { "_" } else { "" }), values)
     });

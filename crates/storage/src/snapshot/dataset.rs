@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use arrow_schema::{DataType, SchemaRef};
 use lifeworld_core::Time;
 use parquet::arrow::ArrowWriter;
-use parquet::basic::{Compression, ZstdLevel};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
@@ -19,6 +19,9 @@ use crate::{Error, Result, private};
 
 /// Small enough that a filter on the sorted columns skips most of a large file.
 const ROWS_A_GROUP: usize = 64 * 1024;
+
+/// The least and greatest of any other text would let a reader skip nothing, and are slow to find.
+const SORTED_BY: [&str; 4] = ["world", "subject", "predicate", "kind"];
 
 /// Takes tables in parts, so that none need be in memory whole, and encodes them side by side.
 /// Dropped, it leaves nothing.
@@ -154,9 +157,18 @@ fn properties(schema: &SchemaRef, metadata: Vec<KeyValue>) -> WriterProperties {
         let is_hash = field.name() == "id" || field.name().ends_with("_id");
         let is_time =
             matches!(field.data_type(), DataType::Timestamp(..)) && field.name() != "snapshot_at";
+        let column = || field.name().as_str().into();
         if is_hash || is_time {
+            properties = properties.set_column_dictionary_enabled(column(), false);
+        }
+        // With no lengths between their digits, they are compressed faster and further.
+        if is_hash && *field.data_type() == DataType::Utf8 {
             properties =
-                properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
+                properties.set_column_encoding(column(), Encoding::DELTA_LENGTH_BYTE_ARRAY);
+        }
+        if *field.data_type() == DataType::Utf8 && !SORTED_BY.contains(&field.name().as_str()) {
+            properties =
+                properties.set_column_statistics_enabled(column(), EnabledStatistics::None);
         }
     }
     properties.build()

@@ -2,15 +2,20 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
-use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, DictionaryArray, RecordBatch, StringArray, UInt32Array};
+use arrow_schema::ArrowError;
 use parquet::arrow::ArrowWriter;
 use parquet::errors::ParquetError;
 
 /// Batches are handed over at either: enough to be worth a task, and little to hold.
 const ROWS_A_TASK: usize = 16 * 1024;
 const BATCHES_A_TASK: usize = 128;
+/// Runs that are about half as long as this gain nothing from a dictionary.
+const ROWS_A_RUN: usize = 8;
 
 /// The writer travels to each task and back, which keeps its batches in order. None once closed.
 type Baton = io::Result<Option<Box<ArrowWriter<File>>>>;
@@ -44,7 +49,7 @@ impl Encoder {
         let (batches, (sender, baton)) = (std::mem::take(&mut self.waiting), mpsc::channel());
         self.baton = baton;
         let encode = move || {
-            batches.iter().try_for_each(|batch| writer.write(batch)).map_err(to_io)?;
+            batches.iter().try_for_each(|batch| writer.write(&with_runs(batch)?)).map_err(to_io)?;
             if !is_last {
                 return Ok(Some(writer));
             }
@@ -66,6 +71,31 @@ impl Encoder {
         };
         received.unwrap_or_else(|| Err(io::Error::other("an earlier write to it failed")))
     }
+}
+
+/// Text that comes in long runs becomes a dictionary, so that the writer hashes each run and not
+/// each row. The file's types stay as they were.
+fn with_runs(batch: &RecordBatch) -> Result<RecordBatch, ArrowError> {
+    if batch.num_rows() < ROWS_A_RUN * ROWS_A_RUN {
+        return Ok(batch.clone());
+    }
+    let columns = batch.columns().iter().map(|it| as_runs(it).unwrap_or_else(|| it.clone()));
+    RecordBatch::try_from_iter(batch.schema_ref().fields().iter().map(|it| it.name()).zip(columns))
+}
+
+fn as_runs(column: &ArrayRef) -> Option<ArrayRef> {
+    let texts = column.as_string_opt::<i32>().filter(|it| it.null_count() == 0)?;
+    let (mut runs, mut keys) = (Vec::new(), Vec::with_capacity(texts.len()));
+    for text in texts.iter().flatten() {
+        if runs.last() != Some(&text) {
+            // With some slack, since the first run may be the end of a long one.
+            (runs.len() <= ROWS_A_RUN + keys.len() / ROWS_A_RUN * 2).then(|| runs.push(text))?;
+        }
+        keys.push(runs.len() as u32 - 1);
+    }
+    let dictionary =
+        DictionaryArray::try_new(UInt32Array::from(keys), Arc::new(StringArray::from(runs)));
+    Some(Arc::new(dictionary.ok()?))
 }
 
 /// Unwraps the cause, so that a full disk is still recognised as one.

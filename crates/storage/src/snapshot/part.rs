@@ -31,7 +31,7 @@ impl Part {
         let columns = table.columns.iter().enumerate().map(|(index, column)| {
             (column.name.as_str(), array(column.ty, table.rows().map(|row| &row[index])))
         });
-        stamped(&table.name, world, snapshot_at, table.rows().len(), columns)
+        stamped(&table.name, world, snapshot_at, table.rows().len(), columns.collect())
     }
 
     pub fn into_batch(self) -> RecordBatch {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld::{ConsentValue, Recall, SetConsent};
+use lifeworld::{ConsentValue, EntitiesQuery, Recall, SetConsent};
+use serde_json::json;
 
 use super::samples::{calls, life};
 use super::{call, ingest, world};
@@ -74,4 +75,21 @@ fn no_call_costs_more_in_an_older_world_unless_it_is_about_all_of_it() {
         "these failed, or their steps, runs of rules and rows grew:\n{}",
         faults.join("\n")
     );
+}
+
+#[test]
+fn a_page_of_entities_reads_few_of_the_events_behind_them() {
+    let [young, old] = [150, 1500].map(|count| {
+        let event = |n: i64| {
+            let at = lifeworld::Time::from_micros(n * lifeworld::Time::DAY).to_string();
+            json!({ "percept_id": format!("e{n}"), "timestamp": at, "actors": ["Ada", "Bo", "Cy"] })
+        };
+        let (mut world, query) = (world(), EntitiesQuery::default());
+        ingest(&world, &Vec::from_iter((0..count).map(event)));
+        let all = world.entities(&query).unwrap();
+        world.count_work(|world| {
+            assert_eq!(world.entities_page(&query, 0..2).unwrap(), (all[..2].to_vec(), all.len()))
+        })
+    });
+    assert!(old[0] < 2 * young[0], "{young:?} to {old:?}");
 }

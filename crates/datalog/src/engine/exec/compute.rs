@@ -6,9 +6,13 @@ use super::machine::{Buffers, Context, Rest};
 use super::matches::with_comparator;
 use crate::engine::guard::Flow;
 use crate::engine::store::{Frame, Order, whole};
+use crate::functor::Functor;
 use crate::meaning::range_values;
 use crate::program::{Comparator, Comparison, Expr, Range, VariableId};
 use crate::value::{Type, Word};
+
+/// A frame that holds less than one such part of a batch is computed row by row.
+const WORTH_A_LOOP: usize = 64;
 
 /// `None` where it is undefined.
 #[inline]
@@ -39,12 +43,57 @@ fn call(context: &Context<'_>, expr: &Expr, frame: &Frame, row: usize) -> Option
     }
 }
 
+/// Replaces `words` by the value of `expr` in each row, and clears `defined` where it has none.
+fn values(
+    context: &Context<'_>,
+    expr: &Expr,
+    frame: &Frame,
+    words: &mut Vec<Word>,
+    defined: &mut [bool],
+) {
+    // A loop for each common functor, so that choosing it is paid for once a batch.
+    macro_rules! binary {
+        ($($ty:ident: $($functor:ident)*;)*) => {
+            match expr {
+                $($(Expr::Call(Functor::$functor, Type::$ty, args) if args.len() == 2 => {
+                    let mut others = Vec::new();
+                    values(context, &args[0], frame, words, defined);
+                    values(context, &args[1], frame, &mut others, defined);
+                    for ((word, other), defined) in words.iter_mut().zip(others).zip(defined) {
+                        let value = Functor::$functor.apply(Type::$ty, &[*word, other], context.symbols);
+                        *word = value.unwrap_or(0);
+                        *defined &= value.is_some();
+                    }
+                    return;
+                })*)*
+                _ => {}
+            }
+        };
+    }
+    if frame.len * WORTH_A_LOOP >= context.batch {
+        binary! {
+            Number: Add Subtract Multiply Min Max;
+            Float: Add Subtract Multiply Divide Min Max Round;
+        }
+    }
+    words.clear();
+    match *expr {
+        Expr::Constant(word) => words.resize(frame.len, word),
+        Expr::Variable(variable) => words.extend_from_slice(frame.column(variable)),
+        Expr::Call(..) => words.extend(defined.iter_mut().enumerate().map(|(row, defined)| {
+            let value = defined.then(|| call(context, expr, frame, row)).flatten();
+            *defined = value.is_some();
+            value.unwrap_or(0)
+        })),
+    }
+}
+
 pub(super) fn filter(
     context: &Context<'_>,
     comparison: &Comparison,
     carry: &[VariableId],
     frame: &mut Frame,
-    Buffers { rows, .. }: &mut Buffers,
+    Buffers { rows, codes, words, defined, .. }: &mut Buffers,
 ) -> Flow {
     let Comparison { comparator, ty, ref left, ref right, .. } = *comparison;
     let by_text =
@@ -53,6 +102,15 @@ pub(super) fn filter(
         let (pairs, order) = (frame.column(left).iter().zip(frame.column(right)), Order::of(ty));
         with_comparator!(comparator, holds => {
             Frame::select(rows, pairs.map(|(&a, &b)| holds(order.key(a), order.key(b))));
+        });
+    } else if !by_text {
+        defined.clear();
+        defined.resize(frame.len, true);
+        values(context, left, frame, words, defined);
+        values(context, right, frame, codes, defined);
+        let (pairs, order) = (words.iter().zip(&*codes).zip(&*defined), Order::of(ty));
+        with_comparator!(comparator, holds => {
+            Frame::select(rows, pairs.map(|((&a, &b), &it)| it & holds(order.key(a), order.key(b))));
         });
     } else {
         let sides =
@@ -70,18 +128,17 @@ pub(super) fn bind(
     expr: &Expr,
     carry: &[VariableId],
     frame: &mut Frame,
-    Buffers { rows, .. }: &mut Buffers,
+    Buffers { rows, defined, .. }: &mut Buffers,
 ) -> Flow {
     let mut words = std::mem::take(&mut frame.columns[variable]);
-    words.clear();
-    match *expr {
-        Expr::Constant(word) => words.resize(frame.len, word),
-        Expr::Variable(other) => words.extend_from_slice(frame.column(other)),
-        Expr::Call(..) => {
-            let values = (0..frame.len).map(|row| call(context, expr, frame, row));
-            Frame::select(rows, values.map(|value| value.map(|word| words.push(word)).is_some()));
-            frame.keep(rows, carry);
-        }
+    defined.clear();
+    defined.resize(frame.len, true);
+    values(context, expr, frame, &mut words, defined);
+    if defined.contains(&false) {
+        Frame::select(rows, defined.iter().copied());
+        frame.keep(rows, carry);
+        let mut defined = defined.iter();
+        words.retain(|_| defined.next() == Some(&true));
     }
     frame.columns[variable] = words;
     context.guard.afford(0)

@@ -51,6 +51,8 @@ pub(super) struct Buffers {
     pub frame: Frame,
     pub matches: Matches,
     pub codes: Vec<u64>,
+    pub words: Vec<u64>,
+    pub defined: Vec<bool>,
     pub spans: [Vec<Span>; 3],
     pub rows: Vec<u32>,
 }

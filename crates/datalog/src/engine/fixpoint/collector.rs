@@ -83,6 +83,20 @@ impl Worker {
     }
 }
 
+/// Stops a plan at its first row.
+pub(super) struct Probe(pub bool);
+
+impl Sink for Probe {
+    fn take(&mut self, _: &Frame) -> Flow {
+        self.0 = true;
+        Ok(())
+    }
+
+    fn is_satisfied(&self) -> bool {
+        self.0
+    }
+}
+
 struct Collector<'a> {
     context: &'a Context<'a>,
     seen: Option<&'a Seen>,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::collector::{Harvest, Worker};
+use super::collector::{Harvest, Probe, Worker};
 use super::target::Target;
 use crate::engine::exec::Context;
 use crate::engine::guard::{Flow, Guard};
@@ -70,6 +70,23 @@ impl<'a> Evaluation<'a> {
         if let Some(total) = clause.origin.and_then(|rule| self.profile.rules.get_mut(rule)) {
             *total += work;
         }
+    }
+
+    /// Whether `plan` is known to give nothing for `target`. Most alternatives of a rule do, and
+    /// finding that out costs less than hashing the rows so far to look for repeats.
+    pub fn is_idle(&mut self, plan: &Plan, rows: usize, target: &Target) -> Flow<bool> {
+        let (catalog, symbols, guard, tuning) =
+            (&*self.catalog, self.symbols, self.guard, self.tuning);
+        let held = catalog[target.relation].table.len();
+        let work = rows as f64 * plan.work_per_row;
+        if target.seen.is_some() || held < tuning.few || work >= tuning.parallel as f64 {
+            return Ok(false);
+        }
+        let (table, rows) = (&catalog[plan.driver.unwrap_or(target.relation)].table, 0..rows);
+        let context = Context { catalog, symbols, guard, batch: tuning.batch, plan, table, rows };
+        let mut probe = Probe(false);
+        self.worker.machine.run(&context, &mut probe)?;
+        Ok(!probe.0)
     }
 
     /// Runs a plan on `rows` of the relation that it scans, and adds what is new to `target`. Rows

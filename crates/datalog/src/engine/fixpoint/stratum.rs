@@ -155,7 +155,10 @@ impl<'a> Evaluation<'a> {
         let plan = self.plan(&clause.rule, None)?;
         let rows = plan.driver.map_or(0, |relation| self.catalog[relation].table.len());
         let target = Target::place(targets, clause.rule.head.relation);
-        let work = self.derive(&plan, 0..rows, &mut targets[target])?;
+        let work = match self.is_idle(&plan, rows, &targets[target])? {
+            true => RuleProfile::default(),
+            false => self.derive(&plan, 0..rows, &mut targets[target])?,
+        };
         if let Some(started) = started {
             self.record(clause, RuleProfile { time: started.elapsed(), ..work });
         }

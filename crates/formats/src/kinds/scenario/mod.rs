@@ -7,7 +7,7 @@ mod tests;
 
 use lifeworld_core::scene::ScenePredicate::{self, *};
 use lifeworld_core::scene::{Backstory, Scenario, SceneFact};
-use lifeworld_core::{Digest, Name};
+use lifeworld_core::{Digest, Name, Order as _};
 
 use self::parts::{Attribute, Cast, Connection, Entity, Location};
 use crate::rows::{Column, Fault, Reader, Row, RowKind, Schema};
@@ -53,7 +53,7 @@ fn read(row: &Row, reader: &mut Reader) -> Result<(), Fault> {
     for entity in &cast.entities {
         state.entity(entity, &cast);
     }
-    state.0.sort();
+    state.0.order();
     state.0.dedup();
     let mut digest = Digest::default();
     for fact in &state.0 {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lifeworld_core::{Beliefs, Fact, Name, Standing, Time, Zone};
+use lifeworld_core::{Beliefs, Fact, Name, Order as _, Standing, Time, Zone};
 use lifeworld_kernel::Request;
 use lifeworld_kernel::view::View;
 
@@ -70,7 +70,7 @@ fn timelines(beliefs: &Beliefs, confidence: fn(&Fact) -> Option<f64>) -> Timelin
             all.entry(key(fact)).or_default().push(stretch);
         }
     }
-    all.values_mut().for_each(|stretches| stretches.sort_by_key(|it| it.from));
+    all.values_mut().for_each(|stretches| stretches.order_by_key(|it| it.from));
     all
 }
 
@@ -78,13 +78,13 @@ fn timelines(beliefs: &Beliefs, confidence: fn(&Fact) -> Option<f64>) -> Timelin
 fn shifts([before, after]: [Timelines; 2]) -> Vec<(RuleEffect, Shift)> {
     let mut keys = Vec::from_iter(before.keys().chain(after.keys()));
     keys.retain(|key| before.get(key) != after.get(key));
-    keys.sort();
+    keys.order();
     keys.dedup();
     let mut found: Vec<(RuleEffect, Shift)> = Vec::new();
     for key in keys {
         let sides = [&before, &after].map(|side| side.get(key).map_or(&[][..], Vec::as_slice));
         let mut edges = Vec::from_iter(sides.into_iter().flatten().flat_map(|it| [it.from, it.to]));
-        edges.sort();
+        edges.order();
         edges.dedup();
         for (&from, &to) in edges.iter().zip(&edges[1..]) {
             let confidences = sides.map(|side| {

@@ -1,6 +1,6 @@
 //! The differences that were found, counted over dates and worlds.
 
-use lifeworld_core::Time;
+use lifeworld_core::{Order as _, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -105,18 +105,18 @@ impl RulesDiff {
 
     pub(super) fn finish(mut self, examples: usize) -> Self {
         let rank = |it: &RuleDifference| KINDS.iter().position(|kind| *kind == it.kind);
-        self.differences.sort_by_key(|it| (it.at, rank(it), it.name.clone()));
+        self.differences.order_by_key(|it| (it.at, rank(it), it.name.clone()));
         for difference in &mut self.differences {
             let mut counts = [0; 3];
-            difference.examples.sort_by_key(|example| example.effect);
+            difference.examples.order_by_key(|example| example.effect);
             difference.examples.retain(|example| {
                 counts[example.effect as usize] += 1;
                 counts[example.effect as usize] <= examples
             });
         }
-        self.dates.sort();
+        self.dates.order();
         self.dates.dedup();
-        self.warnings.sort();
+        self.warnings.order();
         self.warnings.dedup();
         self
     }

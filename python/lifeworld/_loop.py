@@ -1,0 +1,46 @@
+"""A running live loop."""
+
+import atexit
+import time
+from collections.abc import Iterator
+from typing import Any, Self
+
+from lifeworld import _native
+
+
+class Loop:
+    """The live loop of a world, on a thread of its own. `World.start_loop` makes one.
+
+    Iterating gives its events, each with a `topic`, a `timestamp` and a `payload`, until it stops.
+    """
+
+    def __init__(self, native: _native.Loop) -> None:
+        self._native = native
+        atexit.register(self.stop)
+
+    def events(self, seconds: float | None = None) -> Iterator[dict[str, Any]]:
+        """Give each event as it comes, until the loop stops or `seconds` have passed."""
+        end = float("inf") if seconds is None else time.monotonic() + seconds
+        while True:
+            # Asked first, so that the loop's last events are read too.
+            has_ended = self._native.has_ended(waits=False)
+            if (event := self._native.poll()) is not None:
+                yield event
+            if (has_ended and event is None) or time.monotonic() >= end:
+                return
+
+    def stop(self) -> None:
+        """Wait for the loop to save its state and end. The next one takes up its open requests."""
+        atexit.unregister(self.stop)
+        self._native.stop()
+        while not self._native.has_ended(waits=True):
+            pass
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self.events()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
