@@ -91,12 +91,7 @@ fn sweep(
     let mut state = vec![(0, false); group.len()];
     while let Some(own_change) = own.next_change().filter(|_| goes_on()) {
         let now = theirs.next_change().map_or(own_change, |change| change.min(own_change));
-        while let Some((index, other)) = theirs.start(now) {
-            rivals.insert(other.side, other.level, index);
-        }
-        while let Some((index, other)) = theirs.end(now) {
-            rivals.remove(other.side, other.level, index);
-        }
+        rivals.follow(&mut theirs, now);
         while let Some((index, item)) = own.end(now) {
             let (since, was_beaten) = state[index];
             part(item, since, now, was_beaten);
@@ -181,6 +176,16 @@ pub(super) struct Sides {
 }
 
 impl Sides {
+    /// Takes in the items that start at `now`, and lets go of those that end then.
+    pub fn follow(&mut self, timeline: &mut Timeline, now: u64) {
+        while let Some((index, item)) = timeline.start(now) {
+            self.insert(item.side, item.level, index);
+        }
+        while let Some((index, item)) = timeline.end(now) {
+            self.remove(item.side, item.level, index);
+        }
+    }
+
     pub fn insert(&mut self, side: u64, level: u64, index: usize) {
         let (old, new) = (self.top_entry(side), (level, index, side));
         self.all.insert((side, level, index));

@@ -43,12 +43,7 @@ pub(super) fn sweep(
     let mut changed = Vec::new();
     while let Some(own_change) = own.next_change().filter(|_| goes_on()) {
         let now = theirs.next_change().map_or(own_change, |change| change.min(own_change));
-        while let Some((index, other)) = theirs.start(now) {
-            rivals.insert(other.side, other.level, index);
-        }
-        while let Some((index, other)) = theirs.end(now) {
-            rivals.remove(other.side, other.level, index);
-        }
+        rivals.follow(&mut theirs, now);
         while let Some((index, _)) = own.end(now) {
             holding.set(homes[index].0, None);
             changed.push(index);

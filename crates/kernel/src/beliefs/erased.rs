@@ -38,14 +38,12 @@ impl Writer<'_> {
         }
         let (keys, mut touched) = (Keys::new(&view)?, BTreeSet::new());
         for RecordedClaim { claim, .. } in claims.iter().copied() {
-            touched.insert(keys.of(&claim.subject, &claim.predicate));
             touched.extend(
-                keys.ontology.inverse(&claim.predicate).map(|it| keys.of(&claim.object, it)),
+                keys.ends(&claim.subject, &claim.predicate, &claim.object)
+                    .map(|it| keys.of(it.0, it.1)),
             );
         }
-        for key in touched.clone() {
-            touched.append(&mut keys.borrowers(&key)?);
-        }
+        let touched = keys.with_borrowers(touched)?;
         retell(&keys, &self.ledger, touched, &Past::of(&view, 0)?)?;
         Ok(self.ledger.drop_unused_names()?)
     }

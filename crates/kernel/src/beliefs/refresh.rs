@@ -103,15 +103,12 @@ pub(crate) fn refresh(
     let mut retold = BTreeSet::new();
     if !renamed.is_empty() {
         ledger.for_each_key_mentioning(&renamed, |subject, predicate, object| {
-            let turned = keys.ontology.inverse(&predicate).map(|it| (&object, it));
-            for (subject, predicate) in turned.into_iter().chain([(&subject, &predicate)]) {
+            for (subject, predicate) in keys.ends(&subject, &predicate, &object) {
                 // Both the subject that a claim leaves and the one that it joins have changed.
                 retold.extend([canonical(&old, subject), subject].map(|it| keys.of(it, predicate)));
             }
         })?;
-        for key in retold.clone() {
-            retold.append(&mut keys.borrowers(&key)?);
-        }
+        retold = keys.with_borrowers(retold)?;
         retell(&keys, ledger, retold.iter().cloned(), &Past::of(view, 0)?)?;
     }
     let mut fresh = BTreeMap::<Key, Vec<ClaimId>>::new();

@@ -7,7 +7,7 @@ use super::entry_areas;
 use crate::Result;
 use crate::index::{ALL_TIME, Index, Labels, Order, label_each, on_ontology};
 use crate::setup::Setup;
-use crate::view::View;
+use crate::view::{View, collect};
 
 /// Of the kinds that stored results come from, the entries that some role may not see. Those under
 /// one label are hidden from the same roles.
@@ -62,23 +62,7 @@ impl View<'_> {
     /// Past the mask: a hidden entry for each person or series that has any, to say which stored
     /// results this view may not use.
     pub fn hidden_samples(&self, kind: &str) -> Result<Vec<RecordedEntry>> {
-        let mut samples = Vec::new();
-        if self.mask.hides_nothing() {
-            return Ok(samples);
-        }
-        for label in self.labels(&GUARDED, &format!("{kind}\t"))? {
-            self.for_each_labelled_unmasked(
-                &GUARDED,
-                &label,
-                ALL_TIME,
-                Order::OldestFirst,
-                |it| {
-                    samples.extend((!self.shows_entry(&it)?).then_some(it));
-                    Ok(false)
-                },
-            )?;
-        }
-        Ok(samples)
+        collect(|keep| self.visit_hidden(kind, i64::MAX, &mut |_, it| keep(it)))
     }
 
     /// The same for any two views that hide the same entries of `kinds`, of those up to the one
@@ -89,23 +73,42 @@ impl View<'_> {
         last: i64,
     ) -> Result<Option<lifeworld_core::Digest>> {
         let mut digest = None::<lifeworld_core::Digest>;
-        for kind in kinds.iter().filter(|_| !self.mask.hides_nothing()) {
-            for label in self.labels(&GUARDED, &format!("{kind}\t"))? {
-                self.for_each_labelled_unmasked(
-                    &GUARDED,
-                    &label,
-                    ALL_TIME,
-                    Order::OldestFirst,
-                    |it| {
-                        if it.sequence <= last && !self.shows_entry(&it)? {
-                            digest = Some(digest.take().unwrap_or_default().text(&label));
-                        }
-                        Ok(it.sequence > last)
-                    },
-                )?;
-            }
+        for kind in kinds {
+            self.visit_hidden(kind, last, &mut |label, _| {
+                digest = Some(digest.take().unwrap_or_default().text(label));
+                Ok(())
+            })?;
         }
         Ok(digest)
+    }
+
+    /// Visits each label of [`GUARDED`] whose entries up to the one numbered `last` are hidden, with
+    /// the oldest of them.
+    fn visit_hidden(
+        &self,
+        kind: &str,
+        last: i64,
+        visit: &mut dyn FnMut(&str, RecordedEntry) -> Result<()>,
+    ) -> Result<()> {
+        if self.mask.hides_nothing() {
+            return Ok(());
+        }
+        for label in self.labels(&GUARDED, &format!("{kind}\t"))? {
+            self.for_each_labelled_unmasked(
+                &GUARDED,
+                &label,
+                ALL_TIME,
+                Order::OldestFirst,
+                |it| {
+                    let is_later = it.sequence > last;
+                    if !is_later && !self.shows_entry(&it)? {
+                        visit(&label, it)?;
+                    }
+                    Ok(is_later)
+                },
+            )?;
+        }
+        Ok(())
     }
 
     /// Whether a claim or an entry that may merge names, or keep them apart, is hidden.

@@ -57,6 +57,25 @@ impl Keys<'_> {
         Ok(claims)
     }
 
+    /// Each subject and predicate under which a statement counts: its own, and that of its other end.
+    pub(crate) fn ends<'n>(
+        &'n self,
+        subject: &'n Name,
+        predicate: &'n Name,
+        object: &'n Name,
+    ) -> impl Iterator<Item = (&'n Name, &'n Name)> {
+        [(subject, predicate)]
+            .into_iter()
+            .chain(self.ontology.inverse(predicate).map(|it| (object, it)))
+    }
+
+    pub(crate) fn with_borrowers(&self, mut keys: BTreeSet<Key>) -> Result<BTreeSet<Key>> {
+        for key in keys.clone() {
+            keys.extend(self.borrowers(&key)?);
+        }
+        Ok(keys)
+    }
+
     /// The keys that are lent the claims of this one.
     pub(crate) fn borrowers(&self, key: &Key) -> Result<BTreeSet<Key>> {
         let borrower = |predicate: &Name| {

@@ -178,7 +178,7 @@ impl World {
             if selection.is_empty() {
                 return Ok(Erased { erasure, ..Erased::default() });
             }
-            let first_that_taught = selection.first_write_that_taught(&view);
+            let first_that_taught = selection.first_write_that_taught(&view)?;
             writer.erasing(&selection.changed_claims(), |writer| {
                 writer.unlearning(first_that_taught, || selection.delete(&view))
             })?;

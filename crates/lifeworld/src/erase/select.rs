@@ -171,21 +171,19 @@ impl Selection {
     }
 
     /// The first write to bring something of it that trust may have been learnt from.
-    pub fn first_write_that_taught(&self, view: &View) -> i64 {
+    pub fn first_write_that_taught(&self, view: &View) -> Result<i64> {
+        let (ontology, single_valued) = (&view.setup.ontology, view.setup.single_valued(None)?);
         let is_polled = |it: &&RecordedClaim| {
-            let declared = view.setup.ontology.predicate(&it.claim.predicate);
             it.claim.predicate == lifeworld_core::SAME_AS
-                || declared.cardinality() != lifeworld_core::Cardinality::Many
-                || view.setup.ontology.inverse(&it.claim.predicate).is_some()
+                || single_valued.contains(ontology.meant(&it.claim.predicate))
+                || ontology.inverse(&it.claim.predicate).is_some()
         };
         let claims = self.claims.values().filter(is_polled).map(|it| it.recorded.write);
         let is_name = |it: &&RecordedEntry| {
             it.entry.kind == <lifeworld_core::EntityUpdate as lifeworld_core::EntryKind>::KIND
         };
-        claims
-            .chain(self.entries.values().filter(is_name).map(|it| it.recorded.write))
-            .min()
-            .unwrap_or(i64::MAX)
+        let names = self.entries.values().filter(is_name).map(|it| it.recorded.write);
+        Ok(claims.chain(names).min().unwrap_or(i64::MAX))
     }
 
     fn take_named(&mut self, view: &View) -> Result<()> {
