@@ -10,6 +10,9 @@ from lifeworld import _answers, _native, _rows
 _Text: TypeAlias = str | date | PathLike[str]
 _File: TypeAlias = str | PathLike[str] | Mapping[str, str]
 
+class Accepted(TypedDict):
+    correlationId: str
+
 class Activity(TypedDict):
     subject: str
     activity: str
@@ -1055,6 +1058,14 @@ class Statement(TypedDict):
     negated: bool
 
 Status: TypeAlias = Literal["current", "past", "upcoming", "superseded", "hypothesis", "retracted"]
+
+class Status2(TypedDict):
+    state: Any
+    goals: list[GoalStatus]
+    requests: list[Any]
+    queued: int
+    schedule: dict[str, str]
+    budget_seconds: float
 
 class Step(TypedDict):
     action: str
@@ -2169,6 +2180,28 @@ class Operations:
             room: In place of the activity's usual room, as when the user has moved the avatar.
             until: When the agent goes idle, unless another activity is set first.
         """
+    def get_live_status(self, *, offset: int | None = None) -> Status2:
+        """The loop's world state and goals, the requests that await a reply, its schedule, and
+        what is left of its budget.
+
+        Args:
+            offset: How many items to skip.
+        """
+    def reply_to_request(
+        self,
+        correlationId: _Text,
+        *,
+        success: bool | None = None,
+        error: _Text | None = None,
+        result: Any = None,
+    ) -> Accepted:
+        """Say how an agent.skill.request ended. A request takes one reply, before its deadline.
+
+        Args:
+            correlationId: That of the request.
+            success: By default, whether there is no `error`.
+            result: It is passed on in the response event, and not stored.
+        """
     def check_policy(
         self,
         *,
@@ -2762,13 +2795,15 @@ class Operations:
                 most.
             profile: Report the time and the tuples of each rule.
         """
-    def erase_worlds(self, names: Sequence[_Text], worlds: _Text, snapshots: _Text) -> ErasedWorlds:
+    def erase_worlds(
+        self, names: Sequence[_Text], worlds: _Text, snapshots: _Text | None = None
+    ) -> ErasedWorlds:
         """Permanently erase worlds: their files, and their rows in every snapshot.
 
         Args:
             names: The worlds to erase.
             worlds: The folder of world files.
-            snapshots: The folder of history.
+            snapshots: The folder of history, if there is one.
         """
     def readmit(self, name: _Text, worlds: _Text, *, erasure: int | None = None) -> Readmitted:
         """Let later batches bring back an erased world, or the rows that were erased from it.

@@ -21,6 +21,7 @@ _STATEMENT = ["subject", "predicate", "object"]
 _POSITIONAL = {
     "remember": ["text"],
     "forget": ["id"],
+    "erase_worlds": ["snapshots"],
     "retract_fact": _STATEMENT,
     "get_fact_explanation": _STATEMENT,
 }

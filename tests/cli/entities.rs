@@ -179,3 +179,14 @@ fn the_memory_operations_undo_each_other() {
         assert_eq!(memory.read_graph().unwrap(), Default::default());
     }
 }
+
+#[test]
+fn a_list_shows_no_alias_that_waits_for_the_owner() {
+    let folder = Sandbox::new();
+    folder.ok("assert ANN lives_in Leeds --confirmed --from 2020");
+    folder.ok("assert ann lives_in York --from 2010");
+    folder.ok("assert ann status x --confirmed");
+    folder.ok("entity set ANN --type Person");
+    folder.ok("--as agent entity set Di --alias ann");
+    assert_eq!(folder.json("entities --search Di")[0]["aliases"], serde_json::json!([]));
+}

@@ -157,6 +157,11 @@ impl Setup {
         }
     }
 
+    /// The same in another zone, in which its rules then read their dates.
+    pub fn in_zone(&self, zone: &Zone) -> Self {
+        Self { zone: zone.clone(), pack: OnceLock::new(), ..self.clone() }
+    }
+
     pub(crate) fn with_trust(self: Arc<Self>, learnt: &LearntTrust) -> Arc<Self> {
         let learnt_trust = learnt.by_source();
         if self.ontology.learnt_trust == learnt_trust {

@@ -69,7 +69,38 @@ impl Run<'_> {
     }
 
     pub fn load_ontology(&mut self, ontology: &Ontology) -> Result<(), RulesError> {
-        let all = || ontology.predicates.iter();
+        self.load_declarations(ontology, &Vec::from_iter(&ontology.predicates))?;
+        let parents = ontology
+            .types
+            .iter()
+            .filter_map(|(name, parent)| Some([name.into(), parent.as_ref()?.into()]));
+        self.insert("subtype", parents)
+    }
+
+    /// Enough of it for the stock rules to judge claims under `predicates`. A small write would
+    /// otherwise spend most of its time on the others.
+    pub(crate) fn load_ontology_for<'a>(
+        &mut self,
+        ontology: &'a Ontology,
+        mut predicates: Vec<&'a str>,
+    ) -> Result<(), RulesError> {
+        predicates.extend(Vec::from_iter(
+            predicates.iter().filter_map(|it| Some(ontology.inverse(it)?.as_str())),
+        ));
+        predicates.sort_unstable();
+        predicates.dedup();
+        let declared =
+            predicates.into_iter().filter_map(|it| ontology.predicates.get_key_value(it));
+        self.load_declarations(ontology, &Vec::from_iter(declared))
+    }
+
+    /// All but the types, and of the predicates only those in `declared`.
+    fn load_declarations(
+        &mut self,
+        ontology: &Ontology,
+        declared: &[(&Name, &Predicate)],
+    ) -> Result<(), RulesError> {
+        let all = || declared.iter().copied();
         let those = |test: fn(&Predicate) -> bool| {
             all().filter(move |(_, it)| test(it)).map(|(name, _)| [name.into()])
         };
@@ -78,7 +109,12 @@ impl Run<'_> {
             Cardinality::One => "one",
             Cardinality::Fixed => "fixed",
         };
-        self.load_relations(ontology)?;
+        self.insert(
+            "inverse",
+            all().filter_map(|(it, _)| Some([it.into(), ontology.inverse(it)?.into()])),
+        )?;
+        let people = all().filter(|(it, _)| ontology.is_between_people(it));
+        self.insert("between_people", people.map(|(it, _)| [it.into()]))?;
         self.insert("cardinality", all().map(|(name, it)| [name.into(), kind(it).into()]))?;
         self.insert("high_impact", those(Predicate::is_high_impact))?;
         self.insert("sensitive", those(Predicate::is_sensitive))?;
@@ -111,12 +147,7 @@ impl Run<'_> {
                 .iter()
                 .map(move |(target, &value)| [name.into(), target.into(), value.into()])
         });
-        self.insert("setting_for", overrides)?;
-        let parents = ontology
-            .types
-            .iter()
-            .filter_map(|(name, parent)| Some([name.into(), parent.as_ref()?.into()]));
-        self.insert("subtype", parents)
+        self.insert("setting_for", overrides)
     }
 
     pub fn load_vetoes(&mut self, predicates: &[Name]) -> Result<(), RulesError> {

@@ -230,3 +230,22 @@ fn the_ontology_may_set_what_only_the_runs_rules_declare() {
     let usual = folder.parquet("history/rule_usual/snapshot=1/part-0.parquet", &["drink", "cups"]);
     assert_eq!(usual, ["tea 3"]);
 }
+
+#[test]
+fn streamed_facts_read_a_rules_dates_in_the_zone_of_their_world() {
+    let folder = Sandbox::new();
+    let event = json!({"world": "w", "tz": "Asia/Tokyo", "percept_id": "e", "timestamp": "2026-01-05", "actors": ["Ada"]});
+    folder.write("e.jsonl", event.to_string());
+    let rule = r#"implied_claim(e, a, "member_of", "club", t, "2030-01-01") :- event(e, _, _, t, _, _), event_actor(e, a)."#;
+    folder.write("club.dl", rule);
+    let stream = folder
+        .command("derive e.jsonl --timezone-key tz --rules club.dl --out -")
+        .output()
+        .unwrap();
+    let mut batches = arrow_ipc::reader::StreamReader::try_new(&stream.stdout[..], None).unwrap();
+    let ends = batches.next().unwrap().unwrap()["valid_to"].to_data();
+    assert_eq!(
+        ends.buffer::<i64>(0),
+        ["2029-12-31T15:00:00Z".parse::<lifeworld::Time>().unwrap().micros()]
+    );
+}

@@ -312,3 +312,11 @@ fn the_file_of_an_erased_world_that_is_put_back_is_reported() {
     folder.copy(&folder.path("zelda.db"), "worlds/zelda.db");
     assert!(folder.refused(&format!("batch inbox {FOLDERS}")).contains("has a file again"));
 }
+
+#[test]
+fn a_person_is_erased_without_naming_a_history() {
+    let folder = two_people();
+    folder.ok("assert -w worlds/cy.db cy likes tea");
+    folder.ok("batch --erase-world zelda cy --worlds worlds --yes");
+    assert!(!folder.path("worlds/cy.db").exists() && !has_trace(&folder.path("history"), "zelda"));
+}

@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     worlds: PathBuf,
     /// The folder of history
-    #[arg(long, value_name = "DIR", required_unless_present = "readmit")]
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["readmit", "erase_world"])]
     snapshots: Option<PathBuf>,
     /// Instead, permanently erase these worlds: their files, and their rows in every snapshot
     #[arg(long, value_name = "NAME", num_args = 1.., conflicts_with_all = ["inputs", "readmit"])]
@@ -100,14 +100,15 @@ impl Args {
                 screen.line(format_args!("The next run may bring back {what} of {name:?}."))
             });
         }
-        let snapshots = self.snapshots.unwrap_or_default();
         if !self.erase_world.is_empty() {
-            let (names, worlds) = (&self.erase_world, &self.worlds);
-            if !self.yes && !confirm(&Batch::preview_erasing_worlds(names, worlds, &snapshots)?)? {
+            let (names, worlds, snapshots) =
+                (&self.erase_world, &self.worlds, self.snapshots.as_deref());
+            if !self.yes && !confirm(&Batch::preview_erasing_worlds(names, worlds, snapshots)?)? {
                 return Ok(Answer::No);
             }
-            return report_erased(context, &Batch::erase_worlds(names, worlds, &snapshots)?);
+            return report_erased(context, &Batch::erase_worlds(names, worlds, snapshots)?);
         }
+        let snapshots = self.snapshots.unwrap_or_default();
         let report = batch.run(inputs, &self.worlds, &snapshots, context.progress("worlds"))?;
         context.warn(&report.warnings);
         context.print(&report.worlds, |screen| {

@@ -92,7 +92,12 @@ pub(crate) fn refresh(
         }
         match &past.epochs[..] {
             [only] if has_past && is_local && only.cause == ChangeCause::Trust => {
-                retell(&keys, ledger, keys_swayed(&keys, &only.before)?, &past)?;
+                retell(
+                    &keys,
+                    ledger,
+                    keys.with_borrowers(keys_swayed(&keys, &only.before)?)?,
+                    &past,
+                )?;
             }
             _ => rebuild(&keys, ledger, &past)?,
         }

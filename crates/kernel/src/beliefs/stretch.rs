@@ -37,9 +37,8 @@ impl Axis {
         key: &Key,
         mut claims: impl ExactSizeIterator<Item = &'a RecordedClaim>,
     ) -> Option<Self> {
-        let is_busy = claims.len() > SMALL_KEY
-            && judge.pack.has_stock_beliefs()
-            && !judge.group(&key.1).iter().any(|it| judge.ontology.needs_other_side(it));
+        let is_busy =
+            claims.len() > SMALL_KEY && judge.pack.has_stock_beliefs() && !judge.is_tied(key);
         is_busy.then(|| Self::of(judge, key)).filter(|axis| claims.all(|it| axis.confines(it)))
     }
 

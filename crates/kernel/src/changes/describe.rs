@@ -111,7 +111,15 @@ fn blame<'c>(
             by_statement.partition_point(|(other, act)| (*other, start(act)) <= (own, it.from));
         let nearest =
             [place.wrapping_sub(1), place].into_iter().filter_map(|place| by_statement.get(place));
-        let any = || acts.get(acts.partition_point(|act| start(act) <= it.from).saturating_sub(1));
+        // Of what the key was lent, only the claims of this statement's other party bear on it.
+        let bears = |act: &&Act| {
+            let claim = &act.stored.claim;
+            !claim.is_lent() || judge.name(&Name::trusted(claim.own_names()[0])) == it.fact.object
+        };
+        let any = || {
+            let (begun, later) = acts.split_at(acts.partition_point(|act| start(act) <= it.from));
+            begun.iter().rev().chain(later).find(bears).or(acts.first())
+        };
         let act = nearest.filter(|it| it.0 == own).map(|it| &it.1).next().or_else(any)?;
 
         let claim = &act.stored.claim;

@@ -33,6 +33,8 @@ struct History<'a> {
     places: Option<(Axis, BTreeSet<(i64, usize)>)>,
     /// Likewise, when its confirmed claims were observed.
     confirmed: BTreeSet<(Time, usize)>,
+    /// It lends claims to other keys, or is lent theirs.
+    is_tied: bool,
 }
 
 type Histories<'a> = BTreeMap<Key, History<'a>>;
@@ -61,6 +63,7 @@ impl Past {
         for (key, history) in &mut histories {
             let facts = facts.remove(key).unwrap_or_default();
             history.facts = Some(facts.into_iter().map(Cow::Borrowed).collect());
+            history.is_tied = judge.is_tied(key);
             history.place_all(&then, key, &judged.spans, self.first_write);
         }
 
@@ -93,8 +96,14 @@ impl Past {
         log: &mut Vec<Told>,
     ) -> Result<bool> {
         let (mut steps, mut claims) = (Vec::new(), [Vec::new(), Vec::new()]);
+        // The keys are judged in one run, where those that share claims must stand at the same write.
+        let last_of_tied =
+            histories.values().filter(|it| it.is_tied).filter_map(History::last_write).max();
         for (key, history) in histories.iter_mut() {
-            let Some(last) = history.acts.last().map(|act| act.recorded.write) else { continue };
+            let Some(last) = history.last_write() else { continue };
+            if epoch.is_none() && history.is_tied && Some(last) < last_of_tied {
+                continue;
+            }
             let is_spared = |epoch: &Epoch| {
                 last < epoch.recorded.write
                     && !history.acts.iter().any(|it| epoch.bears_on(it.stored))
@@ -153,6 +162,10 @@ impl Past {
 }
 
 impl History<'_> {
+    fn last_write(&self) -> Option<i64> {
+        self.acts.last().map(|act| act.recorded.write)
+    }
+
     /// The indices of the acts that wrote a claim.
     fn writings(&self) -> impl Iterator<Item = usize> {
         (0..self.acts.len()).filter(|&index| !self.acts[index].is_retraction)

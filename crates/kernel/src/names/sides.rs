@@ -10,7 +10,7 @@ use lifeworld_core::{Name, RecordedClaim};
 use lifeworld_rules::Merges;
 
 use crate::Result;
-use crate::keys::{Key, Keys};
+use crate::keys::{Judge, Key, Keys};
 use crate::view::View;
 
 impl View<'_> {
@@ -32,6 +32,17 @@ impl View<'_> {
 
 fn by_predicate(claims: &[RecordedClaim]) -> impl Iterator<Item = &[RecordedClaim]> {
     claims.chunk_by(|a, b| a.claim.predicate == b.claim.predicate)
+}
+
+impl Judge<'_> {
+    /// Whether the key may lend its claims to others, or be lent theirs.
+    pub(crate) fn is_tied(&self, key: &Key) -> bool {
+        let ontology = self.ontology;
+        self.group(&key.1).iter().any(|it| {
+            ontology.needs_other_side(it)
+                || ontology.inverse(it).is_some_and(|it| ontology.needs_other_side(it))
+        })
+    }
 }
 
 impl Keys<'_> {

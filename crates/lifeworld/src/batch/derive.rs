@@ -94,7 +94,8 @@ impl Batch {
     ) -> Result<Vec<WorldOutcome>> {
         let setup = model.view()?.setup;
         let one_world = |name: &Name| -> Result<(WorldOutcome, Vec<Part>)> {
-            let can_judge = facts::can_judge(routed, name, &setup)?;
+            let setup = routed.zones.get(name).map_or(setup.clone(), |it| setup.in_zone(it).into());
+            let can_judge = setup.pack()?.is_key_local();
             let evidence =
                 if can_judge { Evidence::of(routed, name, &setup)? } else { Evidence::default() };
             if only == Some("facts") && can_judge && !evidence.needs_ledger {

@@ -45,20 +45,22 @@ impl Batch {
     pub fn preview_erasing_worlds(
         names: &[impl AsRef<str>],
         worlds: impl AsRef<Path>,
-        snapshots: impl AsRef<Path>,
+        snapshots: Option<&Path>,
     ) -> Result<ErasedWorlds> {
-        Ok(survey(names, &existing(worlds.as_ref())?, snapshots.as_ref())?.0)
+        Ok(survey(names, &existing(worlds.as_ref())?, snapshots)?.0)
     }
 
     /// Removes people for good: their world files, their rows in every snapshot and their names in
     /// the manifests. Later runs leave their rows out. After a crash, call it again.
+    ///
+    /// It cleans `snapshots`, and each folder of history that their files know of.
     pub fn erase_worlds(
         names: &[impl AsRef<str>],
         worlds: impl AsRef<Path>,
-        snapshots: impl AsRef<Path>,
+        snapshots: Option<&Path>,
     ) -> Result<ErasedWorlds> {
         let folder = existing(worlds.as_ref())?;
-        let (mut reply, removals) = survey(names, &folder, snapshots.as_ref())?;
+        let (mut reply, removals) = survey(names, &folder, snapshots)?;
         let (mut erased, mut progress) = (folder.erased()?, folder.progress());
         for name in &reply.worlds {
             erased.add(name);
@@ -111,33 +113,47 @@ fn existing(worlds: &Path) -> Result<WorldsFolder> {
 fn survey(
     names: &[impl AsRef<str>],
     folder: &WorldsFolder,
-    snapshots: &Path,
+    snapshots: Option<&Path>,
 ) -> Result<(ErasedWorlds, Removals)> {
-    let Some(latest) = Manifest::latest(snapshots)? else {
-        // A slip in its name must not leave the real history behind.
-        return Err(Error::not_found(format!("there is no snapshot in {}", snapshots.display())));
+    // A slip in its name must not leave the real history behind.
+    let missing = |it: &Path| {
+        let advice = "correct its name, or leave it out if these worlds have no history";
+        Error::not_found(format!("there is no snapshot in {}; {advice}", it.display()))
     };
+    let latest =
+        snapshots.map(|it| Manifest::latest(it)?.ok_or_else(|| missing(it))).transpose()?;
+    let named = snapshots.map(resolved);
     let names = names.iter().map(|name| Ok(view::name("world", name.as_ref())?.to_string()));
     let (names, erased) = (names.collect::<Result<BTreeSet<_>>>()?, folder.erased()?);
     let mut reply =
         ErasedWorlds { worlds: Vec::from_iter(names.clone()), ..ErasedWorlds::default() };
-    let mut removals = Removals::from([(resolved(snapshots), names.clone())]);
+    let mut removals = Removals::from_iter(named.clone().map(|it| (it, names.clone())));
     for name in &names {
         let file = folder.file(name);
-        if !(file.exists() || latest.worlds.contains_key(name) || erased.has(name)) {
+        if !(file.exists()
+            || latest.as_ref().is_some_and(|it| it.worlds.contains_key(name))
+            || erased.has(name))
+        {
             return Err(Error::not_found(format!(
-                "there is no world {name:?} in {} or {}, so nothing was erased",
+                "there is no world {name:?} in {}{}, so nothing was erased",
                 folder.path.display(),
-                snapshots.display()
+                snapshots.map_or(String::new(), |it| format!(" or {}", it.display()))
             )));
         }
-        // A damaged file is erased all the same.
-        let Ok(mut world) = World::open(&file) else { continue };
+        let mut world = match World::open(&file) {
+            Ok(world) => world,
+            Err(error) if named.is_none() && file.exists() => {
+                let advice = "name its history with --snapshots, or delete the file if it has none";
+                return Err(Error::input(format!("nothing was erased, since {error}; {advice}")));
+            }
+            // A damaged file is erased all the same.
+            Err(_) => continue,
+        };
         world.session.name.clone_from(name);
         let ledger = world.session.store.read()?;
         super::route::require_own_file(&ledger, name)?;
         reply.backups.extend(crate::history::existing_backups(&world.session)?);
-        for noted in ledger.noted_folders()?.iter().filter(|it| it.path != resolved(snapshots)) {
+        for noted in ledger.noted_folders()?.iter().filter(|it| Some(&it.path) != named.as_ref()) {
             let reason = match find(&world.session, noted) {
                 Ok(Found::Kept(history, names)) => {
                     removals.entry(history).or_default().extend(names);

@@ -12,18 +12,10 @@ use rayon::prelude::*;
 
 use super::WorldOutcome;
 use super::evidence::Evidence;
-use super::route::Routed;
 use crate::Result;
 
 /// Subjects are judged together until they have this many claims.
 const CLAIMS_A_CHUNK: usize = 4096;
-
-/// Whether a world's claims can be judged with no ledger, under the run's `setup`.
-pub(super) fn can_judge(routed: &Routed, world: &str, setup: &Setup) -> Result<bool> {
-    let pack = setup.pack()?;
-    // A date in a user's rule is read in the zone of the world.
-    Ok(pack.is_key_local() && (pack.has_stock_beliefs() || !routed.zones.contains_key(world)))
-}
 
 pub(super) fn judge(
     evidence: Evidence,

@@ -133,11 +133,20 @@ impl View<'_> {
             });
         }
 
-        // A user's rule may name a statement that is not believed.
-        let believed =
-            self.believed(&by_rule.iter().map(|row| row.1.clone()).collect(), subject, at)?;
+        // Users' rules may name a statement that is not believed.
+        let side = |it: &ConflictMember| {
+            (it.subject.clone(), it.predicate.clone(), it.object.clone(), it.negated)
+        };
+        let is_stock = self.setup.pack()?.has_stock_beliefs();
+        let doubtful = members
+            .iter()
+            .filter(|_| !is_stock)
+            .map(side)
+            .chain(by_rule.iter().map(|row| row.1.clone()));
+        let believed = self.believed(&doubtful.collect(), subject, at)?;
         let believed = HashSet::<_>::from_iter(believed.iter().map(statement_of));
         by_rule.retain(|row| believed.contains(&row.1));
+        members.retain(|it| is_stock || believed.contains(&side(it)));
 
         // Each conflict takes the place of its first member.
         let (mut outlines, mut places) = (Vec::<Outline>::new(), HashMap::new());
@@ -148,15 +157,8 @@ impl View<'_> {
             }
             outlines[place].sides.push(side);
         };
-        for it in members {
-            let (id, kind) = (it.group(), (&it.rivalry).into());
-            add(
-                id,
-                (it.subject, it.predicate, it.object, it.negated),
-                kind,
-                it.high_impact,
-                String::new(),
-            );
+        for it in &members {
+            add(it.group(), side(it), (&it.rivalry).into(), it.high_impact, String::new());
         }
         for (check, side, suggestion) in by_rule {
             let id = Digest::default().text("rule").text(&check).text(&side.0);
@@ -174,8 +176,6 @@ impl View<'_> {
     ) -> Result<Vec<Conflict>> {
         let sides =
             HashSet::<_>::from_iter(outlines.iter().flat_map(|it| it.sides.iter().cloned()));
-        let subject =
-            subject.filter(|_| sides.iter().all(|it| self.setup.ontology.inverse(&it.1).is_none()));
         let facts = self.believed(&sides, subject, at)?;
         let facts = HashMap::<_, _>::from_iter(
             facts.iter().map(statement_of).zip(self.with_evidence(&facts, at)?),
@@ -255,6 +255,10 @@ impl View<'_> {
                 self.facts_of(subject, predicate, object)?.into_iter().try_for_each(&mut keep)?;
             }
         } else if !statements.is_empty() {
+            // A dispute about a relation may be the other party's.
+            let subject = subject.filter(|_| {
+                statements.iter().all(|it| self.setup.ontology.inverse(&it.1).is_none())
+            });
             self.for_each_fact(subject, None, keep)?;
         }
         Ok(facts)

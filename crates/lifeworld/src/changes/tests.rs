@@ -149,6 +149,63 @@ proptest! {
     }
 }
 
+/// Relations whose rivals may be on either party's side.
+fn two_sided_claim() -> impl Strategy<Value = Value> {
+    let predicates = select(&["married_to", "reports_to", "manager_of"][..]);
+    (any_claim(), predicates).prop_map(|(mut row, predicate)| {
+        row["predicate"] = predicate.into();
+        row
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(48))]
+
+    #[test]
+    fn both_sides_of_a_relation_stay_true_to_the_ledger(writes in vec(vec(two_sided_claim(), 1..3), 1..9), taught in 0..9_usize) {
+        let mut world = world();
+        for (place, rows) in writes.iter().enumerate() {
+            ingest(&world, rows);
+            if place == taught % writes.len() {
+                // This earns `s` more trust, and leaves `t` as it was.
+                let agreed = |source| json!({"subject": "p", "predicate": "born_on", "object": "1990", "source": source});
+                ingest(&world, &["s", "u", "v"].map(agreed));
+                world.consolidate(&Default::default()).unwrap();
+            }
+        }
+        let stored = beliefs(&world);
+        prop_assert_eq!(&unstored(&mut world, beliefs), &stored);
+        prop_assert_eq!(unstored(&mut world, changes), changes(&world));
+        for it in &stored.conflicts {
+            let is_its = |fact: &&lifeworld_core::Fact| (&fact.subject, &fact.predicate, &fact.object, fact.negated) == (&it.subject, &it.predicate, &it.object, it.negated);
+            let is_believed = |fact: &&lifeworld_core::Fact| fact.standing == lifeworld_core::Standing::Believed;
+            let mut facts = stored.facts.iter().filter(is_its).filter(is_believed);
+            prop_assert!(facts.clone().any(|fact| fact.covers(it.valid_from)), "{:?}", it);
+            prop_assert!(facts.any(|fact| fact.valid_from < it.valid_to && it.valid_to <= fact.valid_to), "{:?}", it);
+        }
+    }
+}
+
+#[test]
+fn a_replayed_marriage_keeps_the_write_that_brought_it() {
+    let mut world = world();
+    let marriages = [
+        ("Ann", "Zed", "2024", "9999"),
+        ("Zed", "Bea", "2013", "2017"),
+        ("Ann", "Cy", "2000", "2002"),
+    ];
+    for ((one, other, from, to), now) in marriages.into_iter().zip(["2031", "2032", "2033"]) {
+        set_now(&mut world, now);
+        ingest(
+            &world,
+            &[
+                json!({"subject": one, "predicate": "married_to", "object": other, "valid_from": from, "valid_to": to}),
+            ],
+        );
+    }
+    assert_eq!(unstored(&mut world, changes), changes(&world));
+}
+
 #[test]
 fn a_retraction_reaches_the_earlier_retracted_facts_of_its_statement() {
     let world = world();

@@ -110,7 +110,8 @@ pub(crate) struct Catalogue {
 pub(crate) impl View<'_> {
     /// Reads every event. [`LookupView`] has the ways to ask about a few names.
     fn catalogue(&self) -> Result<Catalogue> {
-        let updates = self.entries::<EntityUpdate>(None)?;
+        let mut updates = self.entries::<EntityUpdate>(None)?;
+        self.drop_waiting_aliases(&mut updates)?;
         let has_aliases = updates.iter().any(|it| !it.entry.aliases.is_empty());
         let ambiguous = if has_aliases { self.ambiguous_names()? } else { BTreeMap::new() };
         Ok(Catalogue::new(self.merges()?, ambiguous, updates, self.entries(None)?, None))

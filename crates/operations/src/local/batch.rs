@@ -51,7 +51,7 @@ pub fn operations() -> Vec<Operation> {
             "Permanently erase worlds: their files, and their rows in every snapshot.",
             |call, Worlds { names, worlds, snapshots }| {
                 super::require_owner(call, ACTION)?;
-                Batch::erase_worlds(&names, worlds, snapshots)
+                Batch::erase_worlds(&names, worlds, snapshots.as_deref())
             },
         )
         .for_owner(),
@@ -140,8 +140,8 @@ struct Worlds {
     names: Vec<String>,
     /// The folder of world files.
     worlds: PathBuf,
-    /// The folder of history.
-    snapshots: PathBuf,
+    /// The folder of history, if there is one.
+    snapshots: Option<PathBuf>,
 }
 
 #[derive(Deserialize, JsonSchema)]

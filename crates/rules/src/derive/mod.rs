@@ -132,11 +132,15 @@ impl Pack {
         wanted: &[&str],
     ) -> Result<Results<'_>, RulesError> {
         let program = self.over_given_merges();
-        let mut run = Run::new(program).until(context.deadline);
+        let (mut run, mut predicates) = (Run::new(program).until(context.deadline), Vec::new());
+        let claims = claims.into_iter().inspect(|&recorded| {
+            let [_, predicate, _] = recorded.claim.own_names();
+            predicates.extend((predicates.last() != Some(&predicate)).then_some(predicate));
+        });
         if self.is_key_local() && !context.merges.is_empty() {
             // A world's merges may far outnumber these claims' names.
             let mut merges = Merges::new();
-            run.load_claims(claims.into_iter().inspect(|recorded| {
+            run.load_claims(claims.inspect(|recorded| {
                 let [subject, _, object] = recorded.claim.own_names();
                 let names = [subject, object];
                 let found = names.into_iter().filter_map(|name| context.merges.get_key_value(name));
@@ -147,7 +151,11 @@ impl Pack {
             run.load_claims(claims)?;
             run.load_merges(context.merges)?;
         }
-        run.load_ontology(context.ontology)?;
+        if self.has_stock_beliefs() && !predicates.is_empty() {
+            run.load_ontology_for(context.ontology, predicates)?;
+        } else {
+            run.load_ontology(context.ontology)?;
+        }
         run.load_vetoes(context.vetoed)?;
         run.evaluate(
             &wanted

@@ -48,15 +48,6 @@ impl Run<'_> {
             written.iter().filter_map(|&it| Some([it.into(), ontology.inverse(it)?.into()]));
         self.insert("_turned_round", turned)
     }
-
-    /// Fills `inverse` and `between_people`.
-    pub(crate) fn load_relations(&mut self, ontology: &Ontology) -> Result<(), RulesError> {
-        let all = || ontology.predicates.keys();
-        let inverses = all().filter_map(|it| Some([it.into(), ontology.inverse(it)?.into()]));
-        self.insert("inverse", inverses)?;
-        let people = all().filter(|it| ontology.is_between_people(it));
-        self.insert("between_people", people.map(|it| [it.into()]))
-    }
 }
 
 /// Drops what follows about the subjects of lent claims, whose keys are not whole here.
