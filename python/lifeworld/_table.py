@@ -25,6 +25,15 @@ _POSITIONAL = {
     "retract_fact": _STATEMENT,
     "get_fact_explanation": _STATEMENT,
 }
+# What the command's messages advise, as one does it in Python.
+_ADVICE = {
+    "--llm and --llm-url": "set_language_model",
+    "--map FILE --dry-run": "preview_ingest(rows, map=FILE)",
+    "`--rules FILE`": "rules=FILE",
+    "`rules list`": "get_relations()",
+    "Correct the file,": "Correct the rows,",
+    "no workspace is loaded": "no workspace is loaded; call load_workspace first",
+}
 # A server returns a page unless it is asked for more. A program wants the whole list.
 _NO_LIMIT = 2**31 - 1
 
@@ -127,7 +136,8 @@ class Operation:
             name = _in_python(flag[1].replace("-", "_"))
             return name if name in self.fields else flag[0]
 
-        message = message.replace("--llm and --llm-url", "set_language_model")
+        for advice, ours in _ADVICE.items():
+            message = message.replace(advice, ours)
         return re.sub(r"(?<=[ `])--([a-z-]+)", argument, message)
 
 

@@ -62,9 +62,12 @@ class World(Operations):
 
         """
         file = None if path == ":memory:" else path
+        if file is not None and not create and not os.path.exists(file):  # noqa: PTH110
+            message = f"there is no world at {os.fspath(file)}; leave out create=False to start one"
+            raise NotFoundError(message)
         session = _native.Session.open(file, role, _as_text(now), create)
         self._attach(session, f"World({path!r}, role={role!r})", ask_user)
-        self._file = None if file is None else os.path.abspath(file)  # noqa: PTH100
+        self._file = None if file is None else os.path.realpath(file)
         self._role, self._now = role, _as_text(now)
 
     @classmethod
@@ -183,13 +186,13 @@ class World(Operations):
             message = "a live loop needs a world file, where it keeps its state"
             raise InputError(message)
         with self._turn:
-            self.load_workspace(workspace)
             own = _native.Session.open(self._file, self._role, self._now, create=False)
             own.load_workspace(workspace)
             if self._model:
                 own.set_language_model(*self._model)
             native = own.start_loop()
             self._loop = Loop(native), native
+            self.load_workspace(workspace)
             return self._loop[0]
 
     def close(self) -> None:

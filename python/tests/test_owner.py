@@ -102,3 +102,13 @@ def test_another_role_is_refused(name, arguments):
     with pytest.raises(lifeworld.DeniedError, match="only the owner"):
         getattr(lifeworld.World(role="agent"), name)(*arguments)
     assert list(Path().iterdir()) == []
+
+
+def test_an_erasure_reaches_the_history_after_a_change_of_folder(monkeypatch):
+    world = lifeworld.World("world.db")
+    world.ingest(HOMES)
+    world.consolidate(snapshots="history")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    world.erase(entity="Ines")
+    assert objects(lifeworld.World.from_snapshot("../history")) == []

@@ -190,3 +190,39 @@ fn a_list_shows_no_alias_that_waits_for_the_owner() {
     folder.ok("--as agent entity set Di --alias ann");
     assert_eq!(folder.json("entities --search Di")[0]["aliases"], serde_json::json!([]));
 }
+
+#[test]
+fn a_roles_removal_leaves_what_is_hidden_from_it() {
+    let folder = Sandbox::new();
+    folder.ok("entity set Ada --type Person --field city=Oslo");
+    folder.ok("entity set Ada --field salary=5000");
+    folder.ok("--as agent entity remove Ada");
+    folder.refused("--as agent entity show Ada");
+    let fields = folder.json("entity show Ada")["fields"].clone();
+    assert_eq!(Vec::from_iter(fields.as_object().unwrap().keys()), ["salary"]);
+    folder.ok("entity remove Ada");
+    folder.refused("entity show Ada");
+}
+
+#[test]
+fn only_the_owners_new_entity_respells_a_name() {
+    let folder = Sandbox::new();
+    folder.ok("assert Ada works_at IKEA");
+    folder.ok("--as agent entity set ada --type Person");
+    folder.ok("--as agent assert Bo likes Ikea");
+    folder.ok("entity set IKEA --type Organisation");
+    assert_eq!(folder.rows("facts", &["subject", "object"]), ["Ada IKEA", "Bo IKEA"]);
+}
+
+#[test]
+fn an_update_follows_one_from_a_clock_that_ran_ahead() {
+    let folder = Sandbox::new();
+    let by_the_clock = |line: &str| {
+        assert!(folder.bare_command().args(line.split(' ')).output().unwrap().status.success())
+    };
+    folder.ok("--now 2999-01-02 entity set Ada --type Person --field city=Oslo");
+    by_the_clock("entity set Ada --field city=Ghent");
+    assert_eq!(folder.json("entity show Ada")["fields"]["city"], "Ghent");
+    by_the_clock("entity remove Ada");
+    by_the_clock("entity set Ada --type Person");
+}

@@ -71,7 +71,9 @@ impl Handle {
         let id = &reply.correlation_id;
         let Some(at) = status.requests.iter().position(|it| it["correlationId"] == **id) else {
             let id = String::from_iter(id.chars().take(64));
-            let message = format!("no request {id:?} awaits a reply; it may have timed out");
+            let message = format!(
+                "no request {id:?} awaits a reply; it may have been answered, or have timed out"
+            );
             return Err(Error::new(ErrorKind::NotFound, message));
         };
         // Under the lock, so that a loop that is stopping either takes the reply or has refused it.

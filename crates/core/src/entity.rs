@@ -26,6 +26,9 @@ pub struct EntityUpdate {
     /// Undoes every earlier update.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub removed: bool,
+    /// A role's removal undoes only the updates that it could see, of which these are the marks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<Vec<i64>>,
     /// None is earlier than any date.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Time>,
@@ -55,6 +58,7 @@ impl EntityUpdate {
             former_aliases: Vec::new(),
             fields: BTreeMap::new(),
             removed: false,
+            undoes: None,
             at: None,
             revision: 0,
             file: None,

@@ -95,7 +95,8 @@ impl Session {
         Ok(())
     }
 
-    fn follows_system(&self) -> bool {
+    /// Whether its time is the system's, and not one that the user chose.
+    pub fn follows_system(&self) -> bool {
         self.fixed_now.is_none() || self.is_fixed_by_system
     }
 

@@ -74,7 +74,7 @@ struct InState {
 struct PlanInState {
     /// The world state, as `{"domains": {NAME: {"data": …}}}`. By default the live loop's, if any.
     state: Option<Object>,
-    /// How long to search; 10 by default, and less than the server's time limit.
+    /// How long to search; 10 by default, and always within a server's time limit.
     timeout_seconds: Option<f64>,
     /// How many states may be generated; a million by default, and 5 million at most.
     max_nodes: Option<u64>,

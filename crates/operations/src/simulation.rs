@@ -20,7 +20,7 @@ pub fn operations() -> Vec<Operation> {
         Operation::new(
             Reads,
             "narrate",
-            "Have the server's language model tell a likely future, or why a fact is believed, \
+            "Have the language model tell a likely future, or why a fact is believed, \
              from masked facts. Where it contradicts a confident fact, the reply says so.",
             |call, request: Narrate| call.world.narrate(&request),
         )
@@ -28,7 +28,7 @@ pub fn operations() -> Vec<Operation> {
         Operation::new(
             Adds,
             "propose_claims",
-            "Have the server's language model read claims in a text. Each waits as a hypothesis \
+            "Have the language model read claims in a text. Each waits as a hypothesis \
              until the user accepts it or another source supports it.",
             |call, request: ProposeClaims| call.world.propose_claims(&request),
         )

@@ -136,13 +136,17 @@ impl Session {
                 return Err(FailureKind::Denied.because(message));
             }
             if operation.need == Some(Need::Loop) && live.is_none() {
-                return Err(FailureKind::Input
-                    .because(format!("{name} needs a live loop; call start_loop first")));
+                return Err(FailureKind::Input.because(format!(
+                    "{name} needs the live loop that this very object has started with start_loop"
+                )));
             }
             let arguments =
                 serde_json::from_str(&arguments).map_err(|it| FailureKind::Input.because(it))?;
             // A state that was given to an earlier call held for that call alone.
-            world.clear_state();
+            match &live {
+                Some(live) => world.set_state(live.status().state)?,
+                None => world.clear_state(),
+            }
             let progress = &|_, _| interrupt.check();
             let mut call = Call {
                 caller,

@@ -10,7 +10,14 @@ use crate::{Result, Store, Transaction, private};
 
 /// Held for as long as a loop runs. The system lets go of it if the process dies.
 #[derive(Debug)]
-pub struct LiveLock(#[expect(dead_code, reason = "being open is its job")] Option<File>);
+pub struct LiveLock(Option<File>);
+
+/// Closing it would not be enough while a forked process has it open too.
+impl Drop for LiveLock {
+    fn drop(&mut self) {
+        drop(self.0.as_ref().map(File::unlock));
+    }
+}
 
 impl Store {
     /// None if another loop has it.
@@ -19,7 +26,7 @@ impl Store {
             return Ok(Some(LiveLock(None)));
         }
         // A file of its own, since closing the world's would drop SQLite's locks on it.
-        let mut path = self.path().canonicalize().at(self.path())?.into_os_string();
+        let mut path = self.path().as_os_str().to_owned();
         path.push("-live");
         let path = PathBuf::from(path);
         let file = private::file(&path)?;

@@ -20,7 +20,7 @@ const LAST_PATIENCE: Duration = Duration::from_secs(5);
 /// What a world's names led to when it was opened.
 #[derive(Debug)]
 pub(crate) struct Files {
-    path: PathBuf,
+    pub path: PathBuf,
     file: Option<u64>,
     log: Option<u64>,
     /// Only for a connection that takes no locks, and so cannot follow another's writes.
@@ -77,12 +77,12 @@ impl Store {
             self.moved.get_or_init(|| None);
         }
         if let Some(copy) = self.moved.get() {
-            return Err(Error::Moved { path: self.path().to_owned(), copy: copy.clone() });
+            return Err(Error::Moved { path: self.path.clone(), copy: copy.clone() });
         }
         if files.modified.is_some()
             && (modified(&files.path) != files.modified || has_writes(&files.path))
         {
-            return Err(Error::Overtaken(self.path().to_owned()));
+            return Err(Error::Overtaken(self.path.clone()));
         }
         Ok(())
     }

@@ -23,7 +23,8 @@ const SMALLEST_DATABASE: u64 = 512;
 #[derive(Debug)]
 pub struct Store {
     pub(crate) connection: Connection,
-    path: PathBuf,
+    /// As it was given, for messages.
+    pub(crate) path: PathBuf,
     /// None in memory.
     pub(crate) files: Option<Files>,
     /// Set once the file is found to have moved, to the copy of it that was then made, if any.
@@ -71,8 +72,9 @@ impl Store {
         Self::ready(opened, path)
     }
 
+    /// Absolute and without links as of its opening, whatever the working folder has become since.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.files.as_ref().map_or(&self.path, |files| &files.path)
     }
 
     pub fn in_memory() -> Result<Self> {

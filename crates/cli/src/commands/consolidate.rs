@@ -28,7 +28,7 @@ impl Args {
         context.print(&reply, |screen| {
             let (facts, conflicts) =
                 (count(reply.facts, "fact"), count(reply.conflicts, "open conflict"));
-            screen.line(format_args!("The world has {facts} and {conflicts}."));
+            screen.line(format_args!("The world has {facts} in its history, and {conflicts}."));
             if context.options.role.as_deref().is_none_or(|role| role == "owner") {
                 super::news::print(screen, &reply.news);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{EntityUpdate, Name, Ontology, RecordedEntry};
+use lifeworld_core::{Digest, EntityUpdate, Name, Ontology, RecordedEntry, Time};
 use lifeworld_rules::Run;
 
 use super::Updates;
@@ -41,13 +41,36 @@ impl Declared {
 
 /// The updates that no removal has undone.
 pub fn standing(updates: &Updates) -> impl Iterator<Item = &RecordedEntry<EntityUpdate>> {
-    let removals = updates.iter().enumerate().filter(|(_, it)| it.entry.removed);
-    let removed: BTreeMap<_, _> = removals.map(|(place, it)| (&it.entry.id, place)).collect();
-    updates
-        .iter()
-        .enumerate()
-        .filter(move |(place, it)| removed.get(&it.entry.id).is_none_or(|last| last < place))
-        .map(|it| it.1)
+    let mut removals = BTreeMap::<_, Vec<_>>::new();
+    for (place, it) in updates.iter().enumerate().filter(|(_, it)| it.entry.removed) {
+        removals.entry(&it.entry.id).or_default().push((place, &it.entry.undoes));
+    }
+    let stands = move |&(place, it): &(usize, &RecordedEntry<EntityUpdate>)| {
+        let mut later =
+            removals.get(&it.entry.id).into_iter().flatten().filter(|removal| removal.0 > place);
+        !it.entry.removed
+            && !later.any(|(_, only)| only.as_ref().is_none_or(|only| only.contains(&mark(it))))
+    };
+    updates.iter().enumerate().filter(stands).map(|it| it.1)
+}
+
+/// For [`EntityUpdate::undoes`], where `seen` are the entity's updates in the view of `role`.
+pub fn undone_by(role: Option<&Name>, seen: &Updates) -> Option<Vec<i64>> {
+    role.map(|_| seen.iter().filter(|it| !it.entry.removed).map(mark).collect())
+}
+
+/// Tells an update from any that a mask treats otherwise. It holds no value, so it outlasts an erasure.
+fn mark(RecordedEntry { entry, recorded, .. }: &RecordedEntry<EntityUpdate>) -> i64 {
+    let guards = (
+        &recorded.role,
+        &entry.event,
+        entry.sensitive,
+        &entry.life_area,
+        Vec::from_iter(entry.fields.keys()),
+    );
+    Digest::default()
+        .text(&serde_json::json!([entry.at.map(Time::micros), entry.revision, guards]).to_string())
+        .finish()
 }
 
 /// Into the order in which they take effect, whatever order they came in.

@@ -19,8 +19,8 @@ use lifeworld_rules::{Merges, Run};
 use lifeworld_storage::{ClaimFilter, EntryFilter};
 
 pub(crate) use self::bearers::USERS;
-pub use self::declared::standing;
 use self::declared::{Declared, sort_by_effect};
+pub use self::declared::{standing, undone_by};
 pub(crate) use self::index::{Indexer, distrust};
 pub use self::readings::Mirrors;
 use crate::Result;

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{EntityUpdate, NOTE, Name};
+use lifeworld_core::{EntityUpdate, NOTE, Name, Time, spelling};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::keys::Keys;
+use lifeworld_kernel::names::undone_by;
 use lifeworld_kernel::view::{self, View};
 use lifeworld_kernel::write::Writer;
 
@@ -119,9 +120,15 @@ fn is_deeper(value: &Value, limit: usize) -> bool {
 /// An empty update of `id` that comes after every one that was made by now.
 pub(crate) fn next_update(view: &View, id: Name, source: Option<&str>) -> Result<EntityUpdate> {
     let earlier = view.entries::<EntityUpdate>(Some(&id))?;
-    let revision = earlier.iter().filter(|it| it.entry.at == Some(view.now)).count();
+    // One that was written by a clock that ran ahead would otherwise stay the latest until then.
+    let written = earlier.iter().filter(|_| view.session.follows_system());
+    let written = written.filter_map(|it| {
+        it.entry.at.map(|at| if it.entry.removed { at } else { at.min(it.recorded.at) })
+    });
+    let at = Some(written.fold(view.now, Time::max));
+    let revision = earlier.iter().filter(|it| it.entry.at == at).count();
     let source = view::name("source", source.unwrap_or(view.session.role()))?;
-    Ok(EntityUpdate { at: Some(view.now), revision, ..EntityUpdate::new(id, source) })
+    Ok(EntityUpdate { at, revision, ..EntityUpdate::new(id, source) })
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -150,7 +157,9 @@ impl World {
             let name = view::name("id", &request.id)?;
             let before = view.catalogue_of([&name])?;
             view.refuse_ambiguous_name(&view::name("id", &request.id)?)?;
-            let mut update = request.read(before.resolve(&name)?, &view)?;
+            let id = before.resolve(&name)?;
+            let id = if before.get(&id).is_some() { id } else { new_id(&view, name, id)? };
+            let mut update = request.read(id, &view)?;
             let shared = view.shared_aliases(&mut update)?;
             let adopted = view.adoption_warnings(&update)?;
             let known = before.get(&update.id);
@@ -244,6 +253,19 @@ impl World {
     }
 }
 
+/// An entity's id sets how its name is spelt everywhere, so the owner's is kept as it was `written`
+/// and a role's follows the ledger. `resolved` is what stands for it now.
+fn new_id(view: &View, written: Name, resolved: Name) -> Result<Name> {
+    let is_respelt =
+        |it: &Name| spelling::form(it).is_some_and(|it| Some(it) == spelling::form(&written));
+    let chosen = match view.session.role {
+        None => written.clone(),
+        Some(_) => view.name_meant(&view.merges()?, &written)?,
+    };
+    let is_free = view.known_by(i64::MAX, [&chosen])?.get(&chosen).is_none();
+    Ok(if is_free && is_respelt(&resolved) && is_respelt(&chosen) { chosen } else { resolved })
+}
+
 fn says_more(update: &EntityUpdate, known: &Known) -> bool {
     update.kind.as_ref().is_some_and(|kind| known.kind.as_ref() != Some(kind))
         || update.aliases.iter().any(|alias| !known.aliases.contains(alias))
@@ -287,6 +309,7 @@ pub(crate) impl Writer<'_> {
             let update = next_update(&view, name, None)?;
             self.add(&EntityUpdate {
                 removed: true,
+                undoes: undone_by(view.session.role.as_ref(), &earlier),
                 sensitive,
                 life_area,
                 at: ahead.or(update.at),

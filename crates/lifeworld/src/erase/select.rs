@@ -17,8 +17,7 @@ use crate::assistant::CommitmentsView;
 use crate::{Error, Result};
 
 const EXAMPLES: usize = 10;
-const ONE_TARGET: &str =
-    "name one of a claim, an event, an entity, a source and a role; only an entity has mentions";
+const ONE_TARGET: &str = "say what to erase: exactly one claim, event, entity, source or role; `mentions` needs an entity";
 
 /// Rows that the caller has picked itself.
 #[derive(Clone, Debug, Default)]

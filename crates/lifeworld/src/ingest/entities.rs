@@ -1,6 +1,7 @@
 //! Rows of entities. One with no date that says something new of a known entity is dated by its write.
 
 use lifeworld_core::{Digest, EntityUpdate};
+use lifeworld_kernel::names::undone_by;
 use lifeworld_kernel::view::View;
 use lifeworld_kernel::write::Writer;
 
@@ -99,6 +100,7 @@ fn store_one(
         update.at = update.at.or(latest.max(Some(writer.recorded.at)));
         update.revision = stored.iter().filter(|it| it.entry.at == update.at).count();
         update.file = file.filter(|_| is_known);
+        update.undoes = undone_by(role.as_ref().filter(|_| update.removed), &stored);
     }
     Ok(match (writer.add(&update)?, update.removed, is_known) {
         (false, ..) => Outcome::Duplicate,
@@ -109,7 +111,13 @@ fn store_one(
 }
 
 fn was_stored_as(row: &EntityUpdate, stored: &EntityUpdate) -> bool {
-    EntityUpdate { at: row.at.and(stored.at), revision: 0, file: None, ..stored.clone() } == *row
+    EntityUpdate {
+        at: row.at.and(stored.at),
+        revision: 0,
+        file: None,
+        undoes: None,
+        ..stored.clone()
+    } == *row
 }
 
 fn overrides(later: &EntityUpdate, earlier: &EntityUpdate) -> bool {

@@ -190,7 +190,7 @@ impl Source {
                 let (service, currency) = (PriceService::read(fields, provider), currency(fields));
                 Some(Self::Price { asset: code(fields, key)?, service: service?, currency })
             }
-            ["file"] => Some(Self::File(folder.join(fields.text("file")?))),
+            ["file"] => Some(Self::File(super::anchored(folder, &fields.text("file")?))),
             ["value"] => fields.json("value").map(Self::Value),
             ["aggregate"] => {
                 let mut sources = Vec::new();

@@ -273,3 +273,10 @@ impl Loader {
 pub(crate) fn sort_by_place(problems: &mut [Problem]) {
     problems.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
 }
+
+/// A path that a file in `folder` names. It is used long after loading, when the process may have
+/// changed its working folder.
+fn anchored(folder: &Path, path: &str) -> PathBuf {
+    let path = folder.join(path);
+    std::path::absolute(&path).unwrap_or(path)
+}

@@ -96,7 +96,7 @@ impl Settings {
             workers: fields.count("workers", 256).unwrap_or(usual.workers),
             hourly_budget: fields.milliseconds("hourlyBudgetMs", 1).unwrap_or(usual.hourly_budget),
             sleep_window: window.unwrap_or(usual.sleep_window),
-            snapshots: fields.text("snapshots").map(|path| folder.join(path)),
+            snapshots: fields.text("snapshots").map(|path| super::anchored(folder, &path)),
             webhook: Webhook::read(&mut fields),
             prices: Prices::read(&mut fields),
         };
