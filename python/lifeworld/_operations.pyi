@@ -1887,8 +1887,8 @@ class Operations:
         Args:
             state: The world state, as `{"domains": {NAME: {"data": …}}}`. By default the live
                 loop's, if any.
-            timeout_seconds: How long to search; 10 by default, and less than the server's time
-                limit.
+            timeout_seconds: How long to search; 10 by default, and always within a server's
+                time limit.
             max_nodes: How many states may be generated; a million by default, and 5 million at
                 most.
             offset: How many items to skip.
@@ -1953,8 +1953,8 @@ class Operations:
         explain: Mapping[str, Any] | None = None,
         offset: int | None = None,
     ) -> Narration:
-        """Have the server's language model tell a likely future, or why a fact is believed, from
-        masked facts. Where it contradicts a confident fact, the reply says so.
+        """Have the language model tell a likely future, or why a fact is believed, from masked
+        facts. Where it contradicts a confident fact, the reply says so.
 
         Args:
             question: It is sent to the model as it is.
@@ -1966,8 +1966,8 @@ class Operations:
     def propose_claims(
         self, text: _Text, *, user_id: _Text | None = None, event: _Text | None = None
     ) -> ProposedClaims:
-        """Have the server's language model read claims in a text. Each waits as a hypothesis until
-        the user accepts it or another source supports it.
+        """Have the language model read claims in a text. Each waits as a hypothesis until the user
+        accepts it or another source supports it.
 
         Args:
             text: It is sent to the model as it is, and is not kept.
