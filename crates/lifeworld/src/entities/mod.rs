@@ -20,9 +20,9 @@ pub(crate) use self::catalogue::CatalogueView;
 use self::catalogue::{Catalogue, Known, Stamp, declared_type, text};
 pub(crate) use self::lookup::LookupView;
 pub(crate) use self::namesakes::NamesakesView;
-pub(crate) use self::upsert::next_update;
 pub use self::upsert::{EntityRemoved, EntityUpserted, UpsertEntity};
 pub(crate) use self::upsert::{UpsertView, UpsertWriter};
+pub(crate) use self::upsert::{next_revision, next_update};
 use crate::{Error, Result, World};
 
 pub(crate) const TOPIC: Topic = Topic {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use easy_ext::ext;
-use lifeworld_core::{EntityUpdate, NOTE, Name, Time, spelling};
+use lifeworld_core::{EntityUpdate, NOTE, Name, RecordedEntry, Time, spelling};
 use lifeworld_formats::{did_you_mean, quoted};
 use lifeworld_kernel::keys::Keys;
 use lifeworld_kernel::names::undone_by;
@@ -117,6 +117,12 @@ fn is_deeper(value: &Value, limit: usize) -> bool {
     }
 }
 
+/// The revision that follows every one of `earlier` that is dated `at`.
+pub(crate) fn next_revision(earlier: &[RecordedEntry<EntityUpdate>], at: Option<Time>) -> usize {
+    let same = earlier.iter().filter(|it| it.entry.at == at);
+    same.map(|it| it.entry.revision + 1).max().unwrap_or(0)
+}
+
 /// An empty update of `id` that comes after every one that was made by now.
 pub(crate) fn next_update(view: &View, id: Name, source: Option<&str>) -> Result<EntityUpdate> {
     let earlier = view.entries::<EntityUpdate>(Some(&id))?;
@@ -126,7 +132,7 @@ pub(crate) fn next_update(view: &View, id: Name, source: Option<&str>) -> Result
         it.entry.at.map(|at| if it.entry.removed { at } else { at.min(it.recorded.at) })
     });
     let at = Some(written.fold(view.now, Time::max));
-    let revision = earlier.iter().filter(|it| it.entry.at == at).count();
+    let revision = next_revision(&earlier, at);
     let source = view::name("source", source.unwrap_or(view.session.role()))?;
     Ok(EntityUpdate { at, revision, ..EntityUpdate::new(id, source) })
 }

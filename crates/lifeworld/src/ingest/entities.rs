@@ -7,6 +7,7 @@ use lifeworld_kernel::write::Writer;
 
 use super::corrections::{Place, Rows, Tally};
 use crate::Result;
+use crate::entities::next_revision;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
@@ -98,7 +99,7 @@ fn store_one(
     if is_known || update.removed {
         let latest = stored.iter().filter_map(|it| it.entry.at).max();
         update.at = update.at.or(latest.max(Some(writer.recorded.at)));
-        update.revision = stored.iter().filter(|it| it.entry.at == update.at).count();
+        update.revision = next_revision(&stored, update.at);
         update.file = file.filter(|_| is_known);
         update.undoes = undone_by(role.as_ref().filter(|_| update.removed), &stored);
     }
