@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{Beliefs, Name, RecordedClaim};
+use lifeworld_core::{Beliefs, Claim, Name, RecordedClaim};
 use lifeworld_datalog::compile::Pattern;
 use lifeworld_datalog::demand::demand;
 use lifeworld_datalog::program::{Program, RelationId};
@@ -105,17 +105,24 @@ impl View<'_> {
                 claims.extend(self.claims_about(&merges, subject, predicate.as_ref())?);
             }
         }
-        // A marriage is judged on the spouse's side too.
-        let ontology = &self.setup.ontology;
-        let readings = ontology.readings(Vec::from_iter(
-            claims.iter().filter(|it| ontology.inverse(&it.claim.predicate).is_some()).cloned(),
-        ));
-        let sides =
-            readings.into_iter().filter(|it| ontology.needs_other_side(&it.claim.predicate));
-        for (other, predicate) in
-            BTreeSet::from_iter(sides.map(|it| (it.claim.object, it.claim.predicate)))
-        {
-            claims.extend(self.claims_about(&merges, &other, ontology.inverse(&predicate))?);
+        // A marriage is judged on the spouse's side too, and so are its rivals there.
+        let (ontology, mut fetched, mut seen) = (&self.setup.ontology, BTreeSet::new(), 0);
+        for _ in 0..2 {
+            let two_way =
+                claims[seen..].iter().filter(|it| ontology.inverse(&it.claim.predicate).is_some());
+            let readings = ontology.readings(Vec::from_iter(two_way.cloned()));
+            seen = claims.len();
+            for Claim { predicate, object, .. } in readings.into_iter().map(|it| it.claim) {
+                if ontology.needs_other_side(&predicate)
+                    && fetched.insert((object.clone(), predicate.clone()))
+                {
+                    claims.extend(self.claims_about(
+                        &merges,
+                        &object,
+                        ontology.inverse(&predicate),
+                    )?);
+                }
+            }
         }
         Ok(claims)
     }

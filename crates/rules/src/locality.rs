@@ -50,7 +50,9 @@ pub(crate) fn is_key_local(program: &Program, is_stock: impl Fn(usize) -> bool) 
             let mut behind = program.rules.iter().filter(|it| needed[it.head.relation]);
             behind.all(|it| is_stock(it.span.file) || Some(it.head.relation) == merged)
         });
-        let given = [merged, said, program.library_relation("_other_side")];
+        let [side, contest] =
+            ["_other_side", "_other_contest"].map(|it| program.library_relation(it));
+        let given = [merged, said, side, contest];
         Analysis::check(
             &program.given(&Vec::from_iter(given.into_iter().flatten())),
             claim?,

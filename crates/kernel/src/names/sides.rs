@@ -1,10 +1,11 @@
 //! Relations such as marriage, whose rivals may be on either party's side.
 //!
 //! If Ines is married to Tomas, a claim that Tomas married Eva is in his key and bears on hers. So
-//! her key is lent the claims of his, and the rules believe only what stands on both sides.
+//! her key is lent the claims of his, and the rules believe only what stands on both sides. Whether
+//! that rival itself still stands depends on Eva's key, so that is lent too, and nothing further is.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{Name, RecordedClaim};
 use lifeworld_rules::Merges;
@@ -48,22 +49,36 @@ impl Judge<'_> {
 impl Keys<'_> {
     /// Adds to the readings of whole keys the claims that those keys are lent.
     pub(crate) fn with_lent(&self, mut claims: Vec<RecordedClaim>) -> Result<Vec<RecordedClaim>> {
-        let mut sides = BTreeSet::new();
+        let mut sides = BTreeMap::<_, BTreeSet<Key>>::new();
         for run in by_predicate(&claims) {
-            let predicate = &run[0].claim.predicate;
-            let inverse = self.ontology.inverse(predicate);
-            if let Some(inverse) = inverse.filter(|_| self.ontology.needs_other_side(predicate)) {
-                sides.extend(run.iter().filter(|it| !it.claim.is_lent()).map(|it| {
-                    let other = self.of(&it.claim.object, inverse);
-                    (self.name(&it.claim.subject), predicate.clone(), other)
-                }));
+            for it in run.iter().filter(|it| !it.claim.is_lent()) {
+                let Some(other) = self.other_side(it) else { break };
+                let borrower = (self.name(&it.claim.subject), it.claim.predicate.clone());
+                sides.entry(borrower).or_default().insert(other);
             }
         }
-        for (subject, predicate, other) in sides {
-            for mut lent in self.own_claims(&other)? {
-                lent.claim.lend_to(&subject, &predicate);
-                claims.push(lent);
-            }
+        for ((subject, predicate), near) in sides {
+            let mut lent = self.own_claims_of(&near)?;
+            let mut far = BTreeSet::from_iter(lent.iter().filter_map(|it| self.other_side(it)));
+            far.retain(|it| !near.contains(it));
+            far.remove(&self.of(&subject, &predicate));
+            lent.append(&mut self.own_claims_of(&far)?);
+            lent.iter_mut().for_each(|it| it.claim.lend_to(&subject, &predicate));
+            claims.append(&mut lent);
+        }
+        Ok(claims)
+    }
+
+    /// The key that is needed to judge a reading, besides its own.
+    fn other_side(&self, RecordedClaim { claim, .. }: &RecordedClaim) -> Option<Key> {
+        let inverse = self.ontology.inverse(&claim.predicate)?;
+        self.ontology.needs_other_side(&claim.predicate).then(|| self.of(&claim.object, inverse))
+    }
+
+    fn own_claims_of(&self, keys: &BTreeSet<Key>) -> Result<Vec<RecordedClaim>> {
+        let mut claims = Vec::new();
+        for key in keys {
+            claims.append(&mut self.own_claims(key)?);
         }
         Ok(claims)
     }
@@ -89,6 +104,14 @@ impl Keys<'_> {
 
     /// The keys that are lent the claims of this one.
     pub(crate) fn borrowers(&self, key: &Key) -> Result<BTreeSet<Key>> {
+        let mut keys = self.near_borrowers(key)?;
+        for near in keys.clone() {
+            keys.extend(self.near_borrowers(&near)?.into_iter().filter(|it| it != key));
+        }
+        Ok(keys)
+    }
+
+    fn near_borrowers(&self, key: &Key) -> Result<BTreeSet<Key>> {
         let borrower = |predicate: &Name| {
             self.ontology.inverse(predicate).filter(|it| self.ontology.needs_other_side(it))
         };

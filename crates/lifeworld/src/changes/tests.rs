@@ -182,8 +182,32 @@ proptest! {
             let mut facts = stored.facts.iter().filter(is_its).filter(is_believed);
             prop_assert!(facts.clone().any(|fact| fact.covers(it.valid_from)), "{:?}", it);
             prop_assert!(facts.any(|fact| fact.valid_from < it.valid_to && it.valid_to <= fact.valid_to), "{:?}", it);
+            let is_rival = |other: &&lifeworld_core::ConflictMember| *other != it && other.group() == it.group();
+            let mut rivals = stored.conflicts.iter().filter(is_rival);
+            prop_assert!(rivals.any(|other| other.valid_from < it.valid_to && it.valid_to <= other.valid_to), "{:?}", it);
         }
     }
+}
+
+#[test]
+fn a_marriage_holds_again_when_its_rival_ends_in_a_key_that_it_does_not_name() {
+    let mut world = world();
+    for (one, other, from, source) in [
+        ("Ines", "Tomas", "2015", "registry"),
+        ("Eva", "Tomas", "2018", "chat"),
+        ("Eva", "Ole", "2022", "chat"),
+    ] {
+        world
+            .assert(&NewClaim::new(one, "married_to", other).valid_from(from).source(source))
+            .unwrap();
+    }
+    let disputes = |world: &World| {
+        let facts = world.facts(&crate::FactsQuery::default().subject("Ines")).unwrap();
+        Vec::from_iter(facts.iter().map(|it| it.contested))
+    };
+    assert_eq!(disputes(&world), [false]);
+    assert_eq!(unstored(&mut world, disputes), [false]);
+    assert_eq!(world.checkup().unwrap().findings, []);
 }
 
 #[test]
