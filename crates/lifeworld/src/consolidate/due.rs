@@ -5,7 +5,7 @@ use lifeworld_datalog::dependency::visit_atoms;
 use lifeworld_datalog::program::Program;
 use lifeworld_kernel::Request;
 
-use super::{Consolidate, Consolidated, INTERNAL, run_steps};
+use super::{Consolidate, Consolidated, run_steps};
 use crate::{Result, World};
 
 /// Past the next night's run, even if that is late.
@@ -49,8 +49,7 @@ impl World {
             Consolidated::default(),
         );
         run_steps(&mut writer, &mut reply, None)?;
-        let is_internal = |name: &String| INTERNAL.contains(&name.as_str());
-        Ok(!writer.changed_ledger && reply.changed_tables.iter().all(is_internal))
+        Ok(!writer.changed_ledger && reply.changed_tables.is_empty())
     }
 }
 

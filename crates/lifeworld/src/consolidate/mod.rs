@@ -125,13 +125,14 @@ fn run_steps(
             continue;
         }
         for table in derive(&view)? {
-            if is_owner && ledger.replace_table(&table)? {
+            let is_public = !INTERNAL.contains(&table.name.as_str());
+            if is_owner && ledger.replace_table(&table)? && is_public {
                 reply.changed_tables.push(table.name.clone());
             }
             if let Some(inputs) = inputs {
                 ledger.set_table_inputs(&table.name, inputs)?;
             }
-            if let Some(all) = all.as_mut().filter(|_| !INTERNAL.contains(&table.name.as_str())) {
+            if let Some(all) = all.as_mut().filter(|_| is_public) {
                 all.push(table);
             }
         }
