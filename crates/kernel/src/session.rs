@@ -70,7 +70,8 @@ impl Session {
         last.filter(|&last| reading < last).map_or(reading, |last| last.plus(1))
     }
 
-    fn reading(&self) -> Time {
+    /// What the clock says, even if the world has been further.
+    pub fn reading(&self) -> Time {
         self.fixed_now.unwrap_or_else(|| {
             let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
             Time::from_micros(since_1970.as_micros() as i64)

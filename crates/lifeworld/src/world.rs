@@ -138,7 +138,9 @@ mod tests {
         world.hold_clock("2036".parse().unwrap());
         world.assert(&NewClaim::new("Ada", "likes", "tea")).unwrap();
         world.hold_clock(today);
-        assert_eq!(world.repair().unwrap().repaired[0].check, "clock");
+        let repaired = world.repair().unwrap().repaired;
+        assert_eq!(repaired[0].check, "clock");
+        assert!(repaired[0].problem.ends_with("asserted again: 1, such as Ada likes tea"));
         assert_eq!(world.now(), today);
     }
 

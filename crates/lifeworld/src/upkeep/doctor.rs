@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lifeworld_core::{Digest, Fact};
+use lifeworld_core::{Claim, Digest, Fact};
 use lifeworld_kernel::policy;
 use lifeworld_kernel::view::View;
 use lifeworld_storage::{ClaimFilter, Store};
@@ -62,10 +62,7 @@ const CHECKS: [(&str, Check, &str); 8] = [
     ),
     (
         "clock",
-        |view, _| {
-            let ahead = view.session.time_ahead();
-            Ok(Vec::from_iter(ahead.map(|it| format!("the world's time waits at {it}, since it was written to by a clock that said so"))))
-        },
+        clock_ahead,
         "set the system's clock or, if that is right, run `lifeworld doctor --repair`",
     ),
     (
@@ -196,6 +193,27 @@ fn unfinished_erasure(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
         .iter()
         .map(|path| format!("erased content may remain in {}", path.display()))
         .collect())
+}
+
+fn clock_ahead(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
+    let Some(ahead) = view.session.time_ahead() else { return Ok(Vec::new()) };
+    let (today, mut misdated, mut example) = (view.session.reading(), 0, None);
+    view.for_each_claim(ClaimFilter::All, |it| {
+        let Claim { subject, predicate, object, valid_from, start_assumed, .. } = &it.claim;
+        if *start_assumed && it.retraction.is_none() && today < it.recorded.at.min(*valid_from) {
+            misdated += 1;
+            example.get_or_insert_with(|| format!("{subject} {predicate} {object}"));
+        }
+        Ok(())
+    })?;
+    let waits = format!(
+        "the world's time waits at {ahead}, since it was written to by a clock that said so"
+    );
+    // Only their writer knows when they were really made.
+    let dated = example.map(|example| {
+        format!("; claims that took their start from it, and are upcoming by the system's clock until they are asserted again: {misdated}, such as {example}")
+    });
+    Ok(vec![waits + &dated.unwrap_or_default()])
 }
 
 fn loose_permissions(view: &View, _: &mut Checkup) -> Result<Vec<String>> {
