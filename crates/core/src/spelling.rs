@@ -52,6 +52,11 @@ pub fn form(text: &str) -> Option<String> {
     amount(text).or_else(|| date(text)).or_else(|| words(text))
 }
 
+/// An id without the fraction that a data frame gives a whole number, once its column has a gap.
+pub fn id(text: &str) -> &str {
+    text.strip_suffix(".0").filter(|whole| is_digits(whole, 1..=LONGEST)).unwrap_or(text)
+}
+
 /// Whether it is one of the ways in which the user, or an assistant, refers to the user.
 pub fn is_first_person(text: &str) -> bool {
     text.len() < 16 && words(text).is_some_and(|words| FIRST_PERSON.contains(&words.as_str()))

@@ -138,10 +138,13 @@ fn the_token_of_an_erased_person_does_not_bring_their_world_back() {
     sandbox.ok("batch in.csv --worlds worlds --snapshots history");
     let mut http = serve(&sandbox, "");
     http.token = Some(ADA);
-    http.call("get_facts", json!({}));
+    http.call("set_activity_state", json!({ "activity": "reading" }));
     sandbox.ok("batch --erase-world ada --worlds worlds --snapshots history --yes");
     assert_eq!(http.post("assert_fact", claim("a", "b", "c")).status, 403);
     assert!(!sandbox.path("worlds/ada.db").exists());
     sandbox.ok("batch --readmit ada --worlds worlds");
-    http.call("assert_fact", claim("a", "b", "c"));
+    http.call("set_activity_state", json!({ "activity": "cooking" }));
+    let mut replay = http.events("?after=0");
+    assert_eq!(replay.next().unwrap()["topic"], "stream.lagged");
+    assert_eq!(replay.next().unwrap()["payload"]["activity"], "cooking");
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use lifeworld::{Batch, BatchReport, ErasedWorlds, Input, RuleSource, WorldOutcome};
+use lifeworld::{Batch, BatchReport, EraseWorlds, ErasedWorlds, Input, RuleSource, WorldOutcome};
 use lifeworld_core::Zone;
 
 use super::ingest::{DialectArgs, input};
@@ -25,6 +25,9 @@ pub struct Args {
     /// Instead, permanently erase these worlds: their files, and their rows in every snapshot
     #[arg(long, value_name = "NAME", num_args = 1.., conflicts_with_all = ["inputs", "readmit"])]
     erase_world: Vec<String>,
+    /// With --erase-world: stop looking for this folder of history, which is gone for good
+    #[arg(long, value_name = "DIR", requires = "erase_world")]
+    forget: Vec<PathBuf>,
     /// With --erase-world: do not ask for confirmation
     #[arg(long, short, requires = "erase_world")]
     yes: bool,
@@ -101,12 +104,12 @@ impl Args {
             });
         }
         if !self.erase_world.is_empty() {
-            let (names, worlds, snapshots) =
-                (&self.erase_world, &self.worlds, self.snapshots.as_deref());
-            if !self.yes && !confirm(&Batch::preview_erasing_worlds(names, worlds, snapshots)?)? {
+            let mut request = EraseWorlds::new(self.erase_world, self.worlds).forget(self.forget);
+            request.snapshots = self.snapshots;
+            if !self.yes && !confirm(&Batch::preview_erasing_worlds(&request)?)? {
                 return Ok(Answer::No);
             }
-            return report_erased(context, &Batch::erase_worlds(names, worlds, snapshots)?);
+            return report_erased(context, &Batch::erase_worlds(&request)?);
         }
         let snapshots = self.snapshots.unwrap_or_default();
         let report = batch.run(inputs, &self.worlds, &snapshots, context.progress("worlds"))?;
@@ -155,7 +158,7 @@ fn report_erased(context: &Context, reply: &ErasedWorlds) -> Result {
         }
     })?;
     for place in &reply.unreached {
-        let advice = "run this again with --snapshots naming that folder";
+        let advice = "run this again, with --snapshots DIR for where it is now, and --forget DIR for a path that it has left for good";
         notice(
             "error",
             &format!("rows may remain in {}: {}; {advice}", place.path.display(), place.reason),

@@ -62,6 +62,8 @@ struct Exchange {
     last_id: u64,
     /// How many of the world's erasures have been applied to what is kept.
     erasures: usize,
+    /// The id of the world whose events are kept.
+    world: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -127,6 +129,15 @@ impl Events {
             let kept = exchange.kept.entry(role.to_owned()).or_default();
             kept.events.push_back(event);
             kept.forget_oldest(kept.events.len().saturating_sub(KEPT));
+        }
+    }
+
+    /// Drops what is kept of a world that was erased, and whose place the world `id` has taken.
+    pub(super) fn belong_to(&self, id: String) {
+        let mut exchange = lock(&self.0);
+        if exchange.world.replace(id.clone()).is_some_and(|before| before != id) {
+            exchange.erasures = 0;
+            exchange.kept.values_mut().for_each(|kept| kept.forget_oldest(kept.events.len()));
         }
     }
 
@@ -196,7 +207,9 @@ impl Service {
     ) -> Outcome<Listener> {
         // Following is costly in a large world, and a host that awaits requests has no use for it.
         let follows = topics.has(KNOWLEDGE) || topics.has(HYPOTHESES);
+        let events = self.events.clone();
         let start = move |world: &mut World| {
+            events.belong_to(world.id()?);
             Ok((follows.then(|| world.bookmark()).transpose()?, world.erasure_times()?))
         };
         let (bookmark, erasures) = self.work_as(role, Access::Reads, start).await?;

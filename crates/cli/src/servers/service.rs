@@ -316,6 +316,9 @@ impl Service {
             let mut call = Call { live: live.as_ref(), caller, ..Call::new(world, time_limit) };
             let reply = operation.run(&mut call, arguments)?;
             let (role, now) = (call.world.role(), call.world.now());
+            if !call.announced.is_empty() {
+                events.belong_to(call.world.id()?);
+            }
             for (topic, payload) in call.announced {
                 match call.live.filter(|live| live.role() == role) {
                     // So that its webhook has it too.

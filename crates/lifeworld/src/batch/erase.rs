@@ -1,6 +1,6 @@
 //! Erasing whole people from a folder of worlds, and letting what was erased back in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use lifeworld_kernel::view;
@@ -9,22 +9,47 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
-use super::folder::{WorldsFolder, failed};
+use super::folder::{ErasedNames, WorldsFolder, failed};
+use super::histories::Holding;
+use super::survey::Survey;
 use crate::erase::Barred;
-use crate::history::{Found, find, remove_worlds, resolved};
+use crate::history::{remove_worlds, resolved};
 use crate::{Error, Result, Unreached, World};
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EraseWorlds {
+    /// The worlds to erase.
+    pub names: Vec<String>,
+    /// The folder of world files.
+    pub worlds: PathBuf,
+    /// A folder of history to clean, beside those that the worlds are known to have written.
+    pub snapshots: Option<PathBuf>,
+    /// Folders of history that are gone for good, and need not be looked for again.
+    #[serde(default)]
+    pub forget: Vec<PathBuf>,
+}
+
+setters!(EraseWorlds { forget: Vec<PathBuf>; some snapshots: PathBuf });
+
+impl EraseWorlds {
+    pub fn new(names: Vec<String>, worlds: impl Into<PathBuf>) -> Self {
+        Self { names, worlds: worlds.into(), snapshots: None, forget: Vec::new() }
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ErasedWorlds {
     pub worlds: Vec<String>,
-    /// The folders of history that held them.
+    /// The folders of history that it cleans.
     pub snapshot_folders: Vec<PathBuf>,
     /// How many snapshots had rows of theirs. A preview does not count them.
     pub snapshots: usize,
     /// The backups that they made and that still exist. They are left as they are.
     pub backups: Vec<PathBuf>,
-    /// Other folders that they wrote history to, and that could not be cleaned.
+    /// The folders of history that may still hold them. Erasing them again tries those again.
     pub unreached: Vec<Unreached>,
 }
 
@@ -37,41 +62,37 @@ pub struct Readmitted {
     pub rows: usize,
 }
 
-/// For each folder of history, the names to remove from it.
-type Removals = BTreeMap<PathBuf, BTreeSet<String>>;
-
 impl Batch {
     /// What [`Self::erase_worlds`] would take. Nothing is changed.
-    pub fn preview_erasing_worlds(
-        names: &[impl AsRef<str>],
-        worlds: impl AsRef<Path>,
-        snapshots: Option<&Path>,
-    ) -> Result<ErasedWorlds> {
-        Ok(survey(names, &existing(worlds.as_ref())?, snapshots)?.0)
+    pub fn preview_erasing_worlds(request: &EraseWorlds) -> Result<ErasedWorlds> {
+        Ok(Survey::new(request, &existing(&request.worlds)?)?.reply)
     }
 
     /// Removes people for good: their world files, their rows in every snapshot and their names in
     /// the manifests. Later runs leave their rows out. After a crash, call it again.
     ///
-    /// It cleans `snapshots`, and each folder of history that their files know of.
-    pub fn erase_worlds(
-        names: &[impl AsRef<str>],
-        worlds: impl AsRef<Path>,
-        snapshots: Option<&Path>,
-    ) -> Result<ErasedWorlds> {
-        let folder = existing(worlds.as_ref())?;
-        let (mut reply, removals) = survey(names, &folder, snapshots)?;
-        let (mut erased, mut progress) = (folder.erased()?, folder.progress());
+    /// It cleans each folder of history that they, or batches over their folder, have written.
+    pub fn erase_worlds(request: &EraseWorlds) -> Result<ErasedWorlds> {
+        let folder = existing(&request.worlds)?;
+        let Survey { mut reply, removals, mut erased, mut histories, unreached } =
+            Survey::new(request, &folder)?;
+        let mut progress = folder.progress();
         for name in &reply.worlds {
             erased.add(name);
             progress.worlds.remove(name);
+            progress.failed.remove(name);
         }
         folder.keep_erased(&erased)?;
         folder.keep_progress(&progress)?;
         for (history, names) in &removals {
             reply.snapshots += remove_worlds(history, names)?;
         }
-        // Last, since only a world's file knows of its other histories.
+        reply.worlds.iter().for_each(|name| histories.settle(erased.digest(name)));
+        for (history, world) in unreached {
+            histories.note(&history, &folder.path, Some(world));
+        }
+        folder.keep_histories(&histories)?;
+        // Last, since until now only a world's file knew of its other histories.
         remove_files(&folder, &reply.worlds)?;
         Ok(reply)
     }
@@ -110,64 +131,26 @@ fn existing(worlds: &Path) -> Result<WorldsFolder> {
     WorldsFolder::lock(worlds)
 }
 
-fn survey(
-    names: &[impl AsRef<str>],
+/// Takes erased worlds out of a history that their erasure did not reach. Returns how many it had.
+pub(super) fn finish_in(
+    history: &Path,
     folder: &WorldsFolder,
-    snapshots: Option<&Path>,
-) -> Result<(ErasedWorlds, Removals)> {
-    // A slip in its name must not leave the real history behind.
-    let missing = |it: &Path| {
-        let advice = "correct its name, or leave it out if these worlds have no history";
-        Error::not_found(format!("there is no snapshot in {}; {advice}", it.display()))
-    };
-    let latest =
-        snapshots.map(|it| Manifest::latest(it)?.ok_or_else(|| missing(it))).transpose()?;
-    let named = snapshots.map(resolved);
-    let names = names.iter().map(|name| Ok(view::name("world", name.as_ref())?.to_string()));
-    let (names, erased) = (names.collect::<Result<BTreeSet<_>>>()?, folder.erased()?);
-    let mut reply =
-        ErasedWorlds { worlds: Vec::from_iter(names.clone()), ..ErasedWorlds::default() };
-    let mut removals = Removals::from_iter(named.clone().map(|it| (it, names.clone())));
-    for name in &names {
-        let file = folder.file(name);
-        if !(file.exists()
-            || latest.as_ref().is_some_and(|it| it.worlds.contains_key(name))
-            || erased.has(name))
-        {
-            return Err(Error::not_found(format!(
-                "there is no world {name:?} in {}{}, so nothing was erased",
-                folder.path.display(),
-                snapshots.map_or(String::new(), |it| format!(" or {}", it.display()))
-            )));
-        }
-        let mut world = match World::open(&file) {
-            Ok(world) => world,
-            Err(error) if named.is_none() && file.exists() => {
-                let advice = "name its history with --snapshots, or delete the file if it has none";
-                return Err(Error::input(format!("nothing was erased, since {error}; {advice}")));
-            }
-            // A damaged file is erased all the same.
-            Err(_) => continue,
-        };
-        world.session.name.clone_from(name);
-        let ledger = world.session.store.read()?;
-        super::route::require_own_file(&ledger, name)?;
-        reply.backups.extend(crate::history::existing_backups(&world.session)?);
-        for noted in ledger.noted_folders()?.iter().filter(|it| Some(&it.path) != named.as_ref()) {
-            let reason = match find(&world.session, noted) {
-                Ok(Found::Kept(history, names)) => {
-                    removals.entry(history).or_default().extend(names);
-                    None
-                }
-                Ok(other) => other.out_of_reach(),
-                Err(error) => Some(error.to_string()),
-            };
-            reply.unreached.extend(reason.map(|it| Unreached::new(&noted.path, it)));
+    erased: &ErasedNames,
+) -> Result<usize> {
+    if erased.is_empty() || !history.is_dir() {
+        return Ok(0);
+    }
+    let (history, mut left) = (resolved(history), BTreeSet::new());
+    let names = Manifest::latest(&history)?.into_iter().flat_map(|it| it.worlds.into_keys());
+    for name in names.filter(|name| erased.has(name) && !folder.file(name).exists()) {
+        if let Holding::Own(names) = Holding::of(&history, &name, &folder.file(&name), None)? {
+            left.extend(names);
         }
     }
-    reply.unreached.dedup();
-    reply.snapshot_folders = removals.keys().cloned().collect();
-    Ok((reply, removals))
+    if !left.is_empty() {
+        remove_worlds(&history, &left)?;
+    }
+    Ok(left.len())
 }
 
 /// Each world's file, with its log and whatever else was saved beside it under its name.

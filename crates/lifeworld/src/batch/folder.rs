@@ -5,18 +5,20 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use lifeworld_core::{Digest, Name, Time};
+use lifeworld_core::{Digest, Name, Time, spelling};
 use lifeworld_storage::Store;
 use lifeworld_storage::snapshot::{read_json, write_json};
 use serde::{Deserialize, Serialize};
 use siphasher::sip::SipHasher24;
 
 use super::Batch;
+use super::histories::Histories;
 use super::route::{escape, unescape};
 use crate::{Error, ErrorKind, Result};
 
 const PROGRESS: &str = ".batch.json";
 const ERASED: &str = ".erased.json";
+const HISTORIES: &str = ".histories.json";
 
 impl Batch {
     /// The file of the world `name` in a folder of worlds. No name leads out of the folder.
@@ -55,6 +57,9 @@ pub(super) struct Progress {
     /// Digests of the stamps of the files whose rows are all in their worlds.
     pub files: BTreeSet<i64>,
     pub worlds: BTreeMap<String, Settled>,
+    /// Those that failed on the last night. A new one has no file, and can be erased all the same.
+    #[serde(default)]
+    pub failed: BTreeSet<String>,
 }
 
 /// A world as a night left it.
@@ -64,7 +69,7 @@ pub(super) struct Settled {
     pub token: String,
     /// Of its file. None if that cannot tell whether the world has changed.
     pub stamp: Option<i64>,
-    /// A digest of the run's rules, workspace and ontology.
+    /// A digest of the run's rules, workspace, ontology and folder of history.
     pub settings: i64,
     /// Its tables stay as they are from the one to the other.
     pub quiet: (Time, Time),
@@ -81,8 +86,12 @@ pub(super) struct ErasedNames {
 }
 
 impl ErasedNames {
-    fn digest(&self, name: &str) -> u64 {
-        SipHasher24::new_with_key(&self.key).hash(name.as_bytes())
+    pub fn digest(&self, name: &str) -> u64 {
+        SipHasher24::new_with_key(&self.key).hash(spelling::id(name).as_bytes())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.digests.is_empty()
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -132,6 +141,14 @@ impl WorldsFolder {
 
     pub fn keep_erased(&self, erased: &ErasedNames) -> Result<()> {
         Ok(write_json(&self.path.join(ERASED), erased)?)
+    }
+
+    pub fn histories(&self) -> Result<Histories> {
+        Ok(read_json(&self.path.join(HISTORIES))?.unwrap_or_default())
+    }
+
+    pub fn keep_histories(&self, histories: &Histories) -> Result<()> {
+        Ok(write_json(&self.path.join(HISTORIES), histories)?)
     }
 
     /// None while its log has writes, which the file does not show.

@@ -5,12 +5,14 @@ mod erase;
 mod evidence;
 mod facts;
 mod folder;
+mod histories;
 mod nightly;
 mod query;
 mod route;
 mod shares;
 mod side_by_side;
 mod spill;
+mod survey;
 mod zones;
 
 use std::path::PathBuf;
@@ -20,7 +22,7 @@ use lifeworld_formats::Dialect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::erase::{ErasedWorlds, Readmitted};
+pub use self::erase::{EraseWorlds, ErasedWorlds, Readmitted};
 pub use self::query::AnswersOfWorlds;
 use crate::{Consolidate, Error, Ingested, Init, Result, RuleSource, SkippedRow, World};
 

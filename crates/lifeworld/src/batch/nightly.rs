@@ -11,7 +11,7 @@ use lifeworld_storage::snapshot::Part;
 use super::folder::{Progress, Settled, WorldsFolder, input_stamp, world_names};
 use super::route::{NO_WORLD, Routed, expand};
 use super::{Batch, BatchReport, WorldOutcome, side_by_side, zones};
-use crate::history::{Carrier, Exported, Given, Publication};
+use crate::history::{Carrier, Exported, Given, Publication, resolved};
 use crate::{Error, Ingested, Input, Result, World};
 
 /// What one run knows.
@@ -92,9 +92,17 @@ impl Batch {
         }
 
         let (names, mut settled) = (Vec::from_iter(names), BTreeMap::new());
-        let settings = self.settings(&model)?;
+        let (snapshots, mut histories) = (snapshots.as_ref(), folder.histories()?);
+        let settings = self.settings(&model, snapshots)?;
+        let left = super::erase::finish_in(snapshots, &folder, &erased)?;
+        report.warnings.extend((left > 0).then(|| {
+            format!(
+                "erased worlds that were still in {}, and now are not: {left}",
+                snapshots.display()
+            )
+        }));
         let ((), snapshot) =
-            Publication::publish(&model, &self.rules, snapshots.as_ref(), |publication, draft| {
+            Publication::publish(&model, &self.rules, snapshots, |publication, draft| {
                 draft.mark_as_batch();
                 let mut carrier =
                     (!before.worlds.is_empty()).then(|| Carrier::new(publication)).flatten();
@@ -138,8 +146,14 @@ impl Batch {
                 )
             })?;
 
+        if snapshot.is_some() {
+            histories.note(snapshots, &folder.path, None);
+            folder.keep_histories(&histories)?;
+        }
+
         let failed = report.worlds.iter().filter(|it| !it.ok).map(|it| it.world.as_str());
-        let unfinished = routed.files_to_read_again(failed)?;
+        let unfinished = routed.files_to_read_again(failed.clone())?;
+        let failed = failed.filter(|name| !erased.has(name)).map(str::to_owned).collect();
         let stamps = stamps
             .into_iter()
             .enumerate()
@@ -150,7 +164,7 @@ impl Batch {
         worlds.retain(|name, _| folder.file(name).exists());
         worlds.values_mut().for_each(|it| it.stamp = None);
         worlds.append(&mut settled);
-        folder.keep_progress(&Progress { files, worlds })?;
+        folder.keep_progress(&Progress { files, worlds, failed })?;
         Ok(BatchReport { snapshot, ..report })
     }
 
@@ -181,13 +195,15 @@ impl Batch {
         (unread, stamps, kept)
     }
 
-    /// Changes with whatever of the run could change a world's tables.
-    fn settings(&self, model: &World) -> Result<i64> {
+    /// Changes with whatever of the run could change a world's tables, and with the folder of
+    /// history, which a world must be opened to note.
+    fn settings(&self, model: &World, history: &Path) -> Result<i64> {
         let given = Given::new(&model.session, &self.rules).to_json().to_string();
         let digest: Digest = model.view()?.setup.digest()?;
         Ok(digest
             .text(env!("CARGO_PKG_VERSION"))
             .text(&given)
+            .text(&resolved(history).to_string_lossy())
             .number(self.ontology.is_some().into())
             .finish())
     }

@@ -213,11 +213,10 @@ impl<'b> Routed<'b> {
                 if matches!(fate, Fate::Kept) {
                     rows.claims.retain(|Located { value, .. }| {
                         let hash = Barred::claim_hash(value, exported_at);
-                        admit(hash, barred.has_claim(value, hash))
+                        admit(hash, barred.has_claim(value, exported_at))
                     });
                     rows.entries.retain(|Located { value, .. }| {
-                        let hash = entry_hash(value);
-                        admit(hash, barred.has_entry(value, hash))
+                        admit(entry_hash(value), barred.has_entry(value))
                     });
                 }
                 loader.load(self.files.get(file).map_or("", String::as_str), rows)

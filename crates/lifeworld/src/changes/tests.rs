@@ -182,7 +182,7 @@ proptest! {
             let mut facts = stored.facts.iter().filter(is_its).filter(is_believed);
             prop_assert!(facts.clone().any(|fact| fact.covers(it.valid_from)), "{:?}", it);
             prop_assert!(facts.any(|fact| fact.valid_from < it.valid_to && it.valid_to <= fact.valid_to), "{:?}", it);
-            let is_rival = |other: &&lifeworld_core::ConflictMember| *other != it && other.group() == it.group();
+            let is_rival = |other: &&lifeworld_core::ConflictMember| *other != it && other.group().finish() == it.group().finish();
             let mut rivals = stored.conflicts.iter().filter(is_rival);
             prop_assert!(rivals.any(|other| other.valid_from < it.valid_to && it.valid_to <= other.valid_to), "{:?}", it);
         }

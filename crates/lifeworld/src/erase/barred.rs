@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lifeworld_core::{
-    Claim, EntityUpdate, Entry, EntryKind, Envelope, Event, Identity, RecordedClaim, RecordedEntry,
-    Time, Zone,
+    Claim, EntityUpdate, Entry, EntryKind, Envelope, Event, Identity, Name, RecordedClaim,
+    RecordedEntry, Time, Zone, spelling,
 };
 use lifeworld_formats::calendar::CalendarEntry;
 use lifeworld_kernel::setup::ZoneSetting;
@@ -72,6 +72,39 @@ fn undated(claim: &Claim) -> Claim {
     Claim { valid_from: start, observed_at: start, start_assumed: false, ..claim.clone() }
 }
 
+/// The same for every spelling of a claim, since a spreadsheet or a data frame may save it again.
+fn claim_form(claim: &Claim) -> i64 {
+    let form = |name: &Name| spelling::form(name).map_or_else(|| name.clone(), Name::trusted);
+    let (subject, object, source) =
+        (form(&claim.subject), form(&claim.object), form(&claim.source));
+    let event = claim.event.as_deref().map(|id| Name::trusted(spelling::id(id)));
+    Claim { subject, object, source, event, ..claim.clone() }.id().0
+}
+
+/// Likewise for an entry.
+fn entry_form(entry: &Entry) -> i64 {
+    fn respell(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(respell),
+            Value::Object(fields) => fields.values_mut().for_each(respell),
+            Value::Null => {}
+            _ => {
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                *value = spelling::form(&text).unwrap_or(text).into();
+            }
+        }
+    }
+    match entry.kind.as_str() {
+        Event::KIND => Entry::hash_of(&entry.kind, spelling::id(&entry.envelope.key)),
+        CalendarEntry::KIND => entry_hash(entry),
+        _ => {
+            let mut body = serde_json::from_str(&entry.body).unwrap_or_default();
+            respell(&mut body);
+            entry_hash(&Entry { body: body.to_string(), ..entry.clone() })
+        }
+    }
+}
+
 /// Bars those of the rows of the erasure `number` that came through a batch.
 pub(super) fn bar<'a>(
     writer: &mut Writer,
@@ -82,13 +115,18 @@ pub(super) fn bar<'a>(
     let ledger = &writer.ledger;
     let (key, since) = (ledger.random_key()?, ledger.batch_rows_since()?);
     // The ledger does not say whether a claim's row or its export dated it.
-    let claims = claims.map(|it| ([it.id.0, undated(&it.claim).id().0], it.recorded.write));
-    let entries = entries.map(|it| ([entry_hash(&it.entry); 2], it.recorded.write));
+    let claims = claims.map(|it| {
+        let undated = undated(&it.claim);
+        let forms = [&it.claim, &undated].map(claim_form);
+        ([it.id.0, undated.id().0], forms, it.recorded.write)
+    });
+    let entries = entries
+        .map(|it| ([entry_hash(&it.entry); 2], [entry_form(&it.entry); 2], it.recorded.write));
     // In order, since any other would tell which were claims.
     let (mut digests, mut rows) = (BTreeSet::new(), 0);
-    for (hashes, write) in claims.chain(entries) {
+    for (hashes, forms, write) in claims.chain(entries) {
         let noted = [ledger.forget_batch_row(hashes[0])?, ledger.forget_batch_row(hashes[1])?];
-        let own = hashes.map(|hash| digest(&key, hash));
+        let own = forms.map(|form| digest(&key, form));
         if noted.contains(&true) || write <= since || digests.contains(&own[1]) {
             rows += usize::from(!digests.contains(&own[1]));
             digests.extend(own);
@@ -138,23 +176,28 @@ impl Barred {
         if Some(claim.observed_at) == exported_at { undated(claim).id().0 } else { claim.id().0 }
     }
 
-    /// `hash` is its [`Self::claim_hash`].
-    pub fn has_claim(&self, claim: &Claim, hash: i64) -> bool {
+    /// Its export was made at `exported_at`.
+    pub fn has_claim(&self, claim: &Claim, exported_at: Option<Time>) -> bool {
+        let is_undated = Some(claim.observed_at) == exported_at;
+        let has = |it: &Claim| {
+            self.has(if is_undated { claim_form(&undated(it)) } else { claim_form(it) })
+        };
         let in_former = |zone: &Zone| {
             let [valid_from, valid_to, observed_at] =
                 [claim.valid_from, claim.valid_to, claim.observed_at]
                     .map(|time| self.as_read_in(zone, time));
-            let then = Claim { valid_from, valid_to, observed_at, ..claim.clone() };
-            self.has(if hash == claim.id().0 { then.id().0 } else { undated(&then).id().0 })
+            has(&Claim { valid_from, valid_to, observed_at, ..claim.clone() })
         };
         // World file 3 did not note that a start was assumed.
-        let is_twin = || claim.dated_twin().is_some_and(|twin| self.has(twin.0));
+        let is_twin = || {
+            claim.start_assumed
+                && self.has(claim_form(&Claim { start_assumed: false, ..claim.clone() }))
+        };
         !self.erasures.is_empty()
-            && (self.has(hash) || is_twin() || self.former_zones.iter().any(in_former))
+            && (has(claim) || is_twin() || self.former_zones.iter().any(in_former))
     }
 
-    /// `hash` is its [`entry_hash`].
-    pub fn has_entry(&self, entry: &Entry, hash: i64) -> bool {
+    pub fn has_entry(&self, entry: &Entry) -> bool {
         let in_former = |zone: &Zone| {
             let mut fields: Map<String, Value> =
                 serde_json::from_str(&entry.body).unwrap_or_default();
@@ -164,12 +207,13 @@ impl Barred {
                     *field = self.as_read_in(zone, time).to_string().into();
                 }
             }
-            self.has(entry_hash(&Entry {
+            self.has(entry_form(&Entry {
                 body: Value::Object(fields).to_string(),
                 ..entry.clone()
             }))
         };
-        self.has(hash) || self.former_zones.iter().any(in_former)
+        !self.erasures.is_empty()
+            && (self.has(entry_form(entry)) || self.former_zones.iter().any(in_former))
     }
 
     /// Lets the rows of one erasure, or of all, come back. Returns how many there are.

@@ -144,6 +144,12 @@ impl World {
         })
     }
 
+    /// Differs for the world that takes an erased one's place: only for dropping such copies too.
+    #[doc(hidden)]
+    pub fn id(&self) -> Result<String> {
+        Ok(self.session.store.read()?.world_id()?)
+    }
+
     /// What [`Self::erase`] would take. Nothing is changed.
     pub fn preview_erasure(&self, request: &Erase) -> Result<Erasure> {
         self.require_owner("erase")?;

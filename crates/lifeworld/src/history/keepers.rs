@@ -3,7 +3,7 @@
 //! A world's id is in its copies too, so a folder also notes, for each world, the file that last
 //! wrote to it: its keeper. That follows a move, and a backup that is put back in its place.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -18,7 +18,7 @@ const FILE: &str = "keepers.json";
 
 /// By the names of their worlds.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Keepers(pub BTreeMap<String, Keeper>);
+pub(crate) struct Keepers(pub(super) BTreeMap<String, Keeper>);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Keeper {
@@ -63,8 +63,22 @@ impl Keepers {
         Ok(lock.write_views()?)
     }
 
+    /// The names of the worlds that were last written from `file`. Both paths are [`resolved`].
+    pub fn kept_by(&self, folder: &Path, file: &Path) -> BTreeSet<String> {
+        let kept = self.0.iter().filter(|it| it.1.places(folder).iter().any(|it| it == file));
+        kept.map(|it| it.0.clone()).collect()
+    }
+
+    /// Where the keeper of the world `name` may be, judging by the file `own` if none is noted.
+    pub fn places(&self, folder: &Path, name: &str, own: &Path) -> Vec<PathBuf> {
+        match self.0.get(name) {
+            Some(keeper) => keeper.places(folder).into(),
+            None => Vec::from_iter(likely_keeper(folder, name, own)),
+        }
+    }
+
     /// `folder` is [`resolved`].
-    pub fn tenure(&self, folder: &Path, name: &str, session: &Session) -> Result<Tenure> {
+    pub(super) fn tenure(&self, folder: &Path, name: &str, session: &Session) -> Result<Tenure> {
         let own = own_path(session);
         let Some(keeper) = self.0.get(name) else {
             return Ok(match own.as_deref().and_then(|own| likely_keeper(folder, name, own)) {
@@ -73,7 +87,7 @@ impl Keepers {
             });
         };
         let (then, file) = (PathBuf::from(&keeper.world), own.as_deref().and_then(FileId::of));
-        let places = [moved_along(&then, keeper.history.as_ref(), folder), then.clone()];
+        let places = keeper.places(folder);
         let is_in_place = own.as_ref().is_some_and(|own| places.contains(own));
         if is_in_place {
             return Ok(Tenure::Keeper);
@@ -103,6 +117,11 @@ impl Keeper {
         let [world, history] =
             [&path, &resolved(folder)].map(|it| it.to_string_lossy().into_owned());
         Some(Self { world, history, file: FileId::of(&path) })
+    }
+
+    /// Beside `folder` as it was, and at its old path.
+    fn places(&self, folder: &Path) -> [PathBuf; 2] {
+        [moved_along(self.world.as_ref(), self.history.as_ref(), folder), self.world.clone().into()]
     }
 }
 
@@ -147,7 +166,7 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
 }
 
 /// Where `path` is now, if it was moved or copied along with what was at `then` and is at `now`.
-pub(super) fn moved_along(path: &Path, then: &Path, now: &Path) -> PathBuf {
+pub(crate) fn moved_along(path: &Path, then: &Path, now: &Path) -> PathBuf {
     let mut moved = now.to_owned();
     for step in pathdiff::diff_paths(path, then).unwrap_or_default().components() {
         if step == Component::ParentDir { _ = moved.pop() } else { moved.push(step) }

@@ -32,7 +32,7 @@ pub use diff_rows::RowDifference;
 pub(crate) use export::Export;
 pub use folder::{History, Prune};
 pub(crate) use given::Given;
-pub(crate) use keepers::resolved;
+pub(crate) use keepers::{Keepers, moved_along, resolved};
 pub(crate) use locate::{
     Found, find, forget, inspect, kept_folders, knows_export, neighbours, note, others_folders,
 };

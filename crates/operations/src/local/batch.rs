@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::path::PathBuf;
 
-use lifeworld::{Answers, Batch, Dialect, Query, Time, WorldOutcome};
+use lifeworld::{Answers, Batch, Dialect, EraseWorlds, Query, Time, WorldOutcome};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -49,9 +49,9 @@ pub fn operations() -> Vec<Operation> {
             Removes,
             "erase_worlds",
             "Permanently erase worlds: their files, and their rows in every snapshot.",
-            |call, Worlds { names, worlds, snapshots }| {
+            |call, request: EraseWorlds| {
                 super::require_owner(call, ACTION)?;
-                Batch::erase_worlds(&names, worlds, snapshots.as_deref())
+                Batch::erase_worlds(&request)
             },
         )
         .for_owner(),
@@ -131,17 +131,6 @@ struct Surveyed {
     answers: Answers,
     /// The worlds that could not be asked.
     failed: Vec<WorldOutcome>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Worlds {
-    /// The worlds to erase.
-    names: Vec<String>,
-    /// The folder of world files.
-    worlds: PathBuf,
-    /// The folder of history, if there is one.
-    snapshots: Option<PathBuf>,
 }
 
 #[derive(Deserialize, JsonSchema)]
