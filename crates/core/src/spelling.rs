@@ -53,8 +53,17 @@ pub fn form(text: &str) -> Option<String> {
 }
 
 /// An id without the fraction that a data frame gives a whole number, once its column has a gap.
-pub fn id(text: &str) -> &str {
+pub fn without_fraction(text: &str) -> &str {
     text.strip_suffix(".0").filter(|whole| is_digits(whole, 1..=LONGEST)).unwrap_or(text)
+}
+
+/// An id as it is once it has been taken for a number: also with no plus sign or leading zeros.
+pub fn bare_id(text: &str) -> &str {
+    let digits = without_fraction(text.strip_prefix('+').unwrap_or(text));
+    if !is_digits(digits, 1..=LONGEST) {
+        return text;
+    }
+    &digits[digits.find(|it| it != '0').unwrap_or(digits.len() - 1)..]
 }
 
 /// Whether it is one of the ways in which the user, or an assistant, refers to the user.

@@ -1,5 +1,6 @@
 //! Many worlds in one run, with world files and without.
 
+mod erasing;
 mod nights;
 
 use serde_json::{Value, json};

@@ -9,18 +9,18 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 
 use crate::sandbox::Sandbox;
 
-const FOLDERS: &str = "--worlds worlds --snapshots history";
-const HEADER: &str = "world,subject,predicate,object,valid_from,valid_to\n";
+pub(super) const FOLDERS: &str = "--worlds worlds --snapshots history";
+pub(super) const HEADER: &str = "world,subject,predicate,object,valid_from,valid_to\n";
 
 /// Writes a file that has lain in the inbox for a while.
-fn deliver(folder: &Sandbox, name: &str, text: &str) {
+pub(super) fn deliver(folder: &Sandbox, name: &str, text: &str) {
     let name = format!("inbox/{name}");
     folder.write(&name, text);
     let file = File::options().write(true).open(folder.path(&name)).unwrap();
     file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
 }
 
-fn two_people() -> Sandbox {
+pub(super) fn two_people() -> Sandbox {
     let folder = Sandbox::new();
     let rows = "zelda,Zelda,knows,Quill,2026-05,\nzelda,Zelda,likes,tea,2026-05,\nbo,Bo,likes,jam,2026-05,\n";
     deliver(&folder, "a.csv", &format!("{HEADER}{rows}"));
@@ -28,7 +28,7 @@ fn two_people() -> Sandbox {
     folder
 }
 
-fn night(folder: &Sandbox, day: &str) -> Vec<String> {
+pub(super) fn night(folder: &Sandbox, day: &str) -> Vec<String> {
     folder.rows(&format!("batch inbox {FOLDERS} --now 2026-{day}"), &["world", "added", "quiet"])
 }
 
@@ -41,7 +41,7 @@ fn batches(path: &Path) -> Vec<RecordBatch> {
     reader.unwrap().map(Result::unwrap).collect()
 }
 
-fn has_trace(path: &Path, word: &str) -> bool {
+pub(super) fn has_trace(path: &Path, word: &str) -> bool {
     let Ok(mut entries) = fs::read_dir(path) else {
         let is_parquet = path.extension().is_some_and(|it| it == "parquet");
         let rows = if is_parquet { format!("{:?}", batches(path)) } else { String::new() };
@@ -319,118 +319,4 @@ fn a_person_is_erased_without_naming_a_history() {
     folder.ok("assert -w worlds/cy.db cy likes tea");
     folder.ok("batch --erase-world zelda cy --worlds worlds --yes");
     assert!(!folder.path("worlds/cy.db").exists() && !has_trace(&folder.path("history"), "zelda"));
-}
-
-#[test]
-fn an_erasure_reaches_a_copied_history_in_which_the_person_was_only_ever_quiet() {
-    for erase in
-        ["batch --erase-world zelda --worlds worlds", "erase -w worlds/zelda.db --entity Quill"]
-    {
-        let folder = two_people();
-        folder.copy(&folder.path("history"), "second");
-        folder.ok("batch inbox --worlds worlds --snapshots second --now 2026-06-02");
-        folder.ok(&format!("{erase} --yes"));
-        assert!(["history", "second"].iter().all(|it| !has_trace(&folder.path(it), "quill")));
-    }
-}
-
-#[test]
-fn every_history_is_cleaned_though_the_world_file_is_gone() {
-    let folder = two_people();
-    folder.ok("batch inbox --worlds worlds --snapshots second --now 2026-06-02");
-    fs::remove_file(folder.path("worlds/zelda.db")).unwrap();
-    assert_eq!(folder.json("batch --erase-world zelda --worlds worlds --yes")["snapshots"], 2);
-    assert!(["history", "second"].iter().all(|it| !has_trace(&folder.path(it), "zelda")));
-}
-
-#[test]
-fn a_namesake_in_another_folder_of_worlds_is_not_erased() {
-    let folder = two_people();
-    folder.ok("batch inbox --worlds other/worlds --snapshots other/history");
-    let erase = "batch --erase-world zelda --worlds worlds --snapshots other/history --yes";
-    assert!(folder.refused(erase).contains("nothing was erased"));
-    assert!(folder.path("worlds/zelda.db").exists());
-    folder.ok("batch --erase-world zelda --worlds worlds --yes");
-    assert!(folder.refused(erase).contains("nothing was erased"));
-    assert!(has_trace(&folder.path("other/history"), "quill"));
-}
-
-#[test]
-fn a_copy_of_worlds_and_history_is_erased_apart_from_the_original() {
-    let folder = two_people();
-    for place in ["worlds", "history"] {
-        folder.copy(&folder.path(place), &format!("copy/{place}"));
-    }
-    fs::remove_file(folder.path("copy/worlds/zelda.db")).unwrap();
-    folder.ok("batch --erase-world zelda --worlds copy/worlds --yes");
-    assert!(
-        !has_trace(&folder.path("copy"), "zelda") && has_trace(&folder.path("history"), "quill")
-    );
-}
-
-#[test]
-fn an_erasure_fails_for_as_long_as_a_history_is_missing() {
-    for lost in ["history", "own"] {
-        let folder = two_people();
-        folder.ok("consolidate -w worlds/zelda.db --snapshots own");
-        fs::rename(folder.path(lost), folder.path("moved")).unwrap();
-        let erase = "batch --erase-world zelda --worlds worlds --yes";
-        for options in ["", "", "--snapshots moved"] {
-            assert!(folder.refused(&format!("{erase} {options}")).contains("rows may remain"));
-        }
-        assert!(!has_trace(&folder.path("moved"), "zelda"));
-        assert!(folder.refused(&format!("{erase} --forget moved")).contains("still has snapshots"));
-        folder.ok(&format!("{erase} --forget {lost}"));
-        folder.ok("batch --erase-world zelda bo --worlds worlds --yes");
-    }
-}
-
-#[test]
-fn a_night_cleans_a_history_that_an_erasure_missed() {
-    let folder = two_people();
-    folder.copy(&folder.path("history"), "second");
-    folder.ok("batch --erase-world zelda --worlds worlds --yes");
-    folder.ok("batch inbox --worlds worlds --snapshots second");
-    assert!(!has_trace(&folder.path("second"), "zelda"));
-}
-
-#[test]
-fn what_was_erased_stays_out_in_any_spelling() {
-    let folder = Sandbox::new();
-    let save = |[user, salary, born, taste, weight, age]: [&str; 6]| {
-        let claims =
-            format!("bo,Quill,earns,{salary},,\nbo,Quill,born,{born},,\nbo,Quill,likes,{taste},,");
-        deliver(
-            &folder,
-            "a.csv",
-            &format!("{HEADER}{user},Zed,knows,Quill,,\n{claims}\nbo,Bo,likes,jam,,\n"),
-        );
-        deliver(
-            &folder,
-            "b.csv",
-            &format!("world,entity,value,timestamp\nbo,Quill,{weight},2026-01-01\n"),
-        );
-        deliver(&folder, "c.csv", &format!("world,entity_id,type,age\nbo,Quill,Person,{age}\n"));
-    };
-    save(["1001", "52000", "1990-04-12", "Jazz", "71.50", "3"]);
-    night(&folder, "06-01");
-    folder.ok("erase -w worlds/bo.db --entity Quill --yes");
-    folder.ok("batch --erase-world 1001 --worlds worlds --yes");
-    save(["1001.0", "52000.0", "12 April 1990", "jazz", "71.5", "3.0"]);
-    assert_eq!(night(&folder, "06-02"), ["bo 0 false"]);
-    assert!(!has_trace(&folder.path("worlds"), "quill"));
-
-    save(["1001", "53000", "1990-04-12", "Jazz", "71.50", "3"]);
-    assert_eq!(night(&folder, "06-03"), ["bo 1 false"]);
-}
-
-#[test]
-fn a_person_whose_rows_never_loaded_can_be_erased() {
-    let folder = two_people();
-    deliver(&folder, "b.csv", &format!("{HEADER}cyrus,Cy,likes,gin,someday,\n"));
-    folder.refused(&format!("batch inbox {FOLDERS}"));
-    folder.ok("batch --erase-world cyrus --worlds worlds --yes");
-    deliver(&folder, "b.csv", &format!("{HEADER}cyrus,Cy,likes,gin,2026,\n"));
-    folder.ok(&format!("batch inbox {FOLDERS}"));
-    assert!(!has_trace(&folder.path("worlds"), "cyrus"));
 }

@@ -148,6 +148,7 @@ fn confirm(preview: &ErasedWorlds) -> Result<bool> {
 }
 
 fn report_erased(context: &Context, reply: &ErasedWorlds) -> Result {
+    context.warn(&reply.warnings);
     context.print(reply, |screen| {
         let (worlds, snapshots) =
             (count(reply.worlds.len(), "world"), count(reply.snapshots, "snapshot"));
@@ -158,11 +159,12 @@ fn report_erased(context: &Context, reply: &ErasedWorlds) -> Result {
         }
     })?;
     for place in &reply.unreached {
-        let advice = "run this again, with --snapshots DIR for where it is now, and --forget DIR for a path that it has left for good";
-        notice(
-            "error",
-            &format!("rows may remain in {}: {}; {advice}", place.path.display(), place.reason),
-        );
+        notice("error", &format!("rows may remain in {}: {}", place.path.display(), place.reason));
+    }
+    if !reply.unreached.is_empty() {
+        let advice = "run this again, with --snapshots DIR for a history that has moved, and \
+                      --forget DIR for a path that one has left for good";
+        notice("note", advice);
     }
     Ok(if reply.unreached.is_empty() { Answer::Done } else { Answer::Failed })
 }

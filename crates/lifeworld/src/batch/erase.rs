@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Batch;
 use super::folder::{ErasedNames, WorldsFolder, failed};
-use super::histories::Holding;
+use super::histories::{Histories, Holding};
 use super::survey::Survey;
 use crate::erase::Barred;
 use crate::history::{remove_worlds, resolved};
@@ -51,6 +51,7 @@ pub struct ErasedWorlds {
     pub backups: Vec<PathBuf>,
     /// The folders of history that may still hold them. Erasing them again tries those again.
     pub unreached: Vec<Unreached>,
+    pub warnings: Vec<String>,
 }
 
 /// What [`Batch::readmit`] lifted.
@@ -74,19 +75,28 @@ impl Batch {
     /// It cleans each folder of history that they, or batches over their folder, have written.
     pub fn erase_worlds(request: &EraseWorlds) -> Result<ErasedWorlds> {
         let folder = existing(&request.worlds)?;
-        let Survey { mut reply, removals, mut erased, mut histories, unreached } =
-            Survey::new(request, &folder)?;
-        let mut progress = folder.progress();
-        for name in &reply.worlds {
-            erased.add(name);
+        let (mut survey, mut progress) = (Survey::new(request, &folder)?, folder.progress());
+        let removals = std::mem::take(&mut survey.removals);
+        // The inbox knows a world whose file was renamed by the name that its history has.
+        let former = removals.values().flatten().filter(|name| !folder.file(name).exists());
+        for name in survey.reply.worlds.iter().chain(former) {
+            survey.erased.add(name);
             progress.worlds.remove(name);
             progress.failed.remove(name);
         }
-        folder.keep_erased(&erased)?;
+        folder.keep_erased(&survey.erased)?;
         folder.keep_progress(&progress)?;
-        for (history, names) in &removals {
-            reply.snapshots += remove_worlds(history, names)?;
+        for (history, names) in removals {
+            match remove_worlds(&history, &names) {
+                Ok(snapshots) => survey.reply.snapshots += snapshots,
+                Err(error) => {
+                    for name in survey.reply.worlds.clone() {
+                        survey.miss(history.clone(), &name, error.to_string());
+                    }
+                }
+            }
         }
+        let Survey { reply, erased, mut histories, unreached, .. } = survey;
         reply.worlds.iter().for_each(|name| histories.settle(erased.digest(name)));
         for (history, world) in unreached {
             histories.note(&history, &folder.path, Some(world));
@@ -106,6 +116,11 @@ impl Batch {
     ) -> Result<Readmitted> {
         let (name, folder) = (view::name("world", name)?, existing(worlds.as_ref())?);
         let (mut erased, mut progress) = (folder.erased()?, folder.progress());
+        if erasure.is_some() && erased.has(&name) {
+            return Err(Error::input(format!(
+                "the whole world {name:?} was erased, so it can only be readmitted whole"
+            )));
+        }
         progress.files.clear();
         folder.keep_progress(&progress)?;
         if erased.remove(&name) {
@@ -136,6 +151,7 @@ pub(super) fn finish_in(
     history: &Path,
     folder: &WorldsFolder,
     erased: &ErasedNames,
+    histories: &Histories,
 ) -> Result<usize> {
     if erased.is_empty() || !history.is_dir() {
         return Ok(0);
@@ -143,7 +159,8 @@ pub(super) fn finish_in(
     let (history, mut left) = (resolved(history), BTreeSet::new());
     let names = Manifest::latest(&history)?.into_iter().flat_map(|it| it.worlds.into_keys());
     for name in names.filter(|name| erased.has(name) && !folder.file(name).exists()) {
-        if let Holding::Own(names) = Holding::of(&history, &name, &folder.file(&name), None)? {
+        let files = histories.files_of(&name, &folder.path);
+        if let Holding::Own(names) = Holding::of(&history, &name, &files, None)? {
             left.extend(names);
         }
     }
@@ -153,22 +170,26 @@ pub(super) fn finish_in(
     Ok(left.len())
 }
 
-/// Each world's file, with its log and whatever else was saved beside it under its name.
+/// Each world's file, with its log and whatever else was saved beside it under its name. Of a link,
+/// also the file that it leads to.
 fn remove_files(folder: &WorldsFolder, worlds: &[String]) -> Result<()> {
-    let files: BTreeSet<_> = worlds.iter().map(|name| folder.file(name)).collect();
+    let named = worlds.iter().map(|name| Batch::world_file(&resolved(&folder.path), name));
+    let files = BTreeSet::from_iter(named.flat_map(|file| [resolved(&file), file]));
     let mut companions = Vec::new();
-    for entry in folder.path.read_dir().map_err(|cause| failed(&folder.path, cause))? {
-        let path = entry.map_err(|cause| failed(&folder.path, cause))?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if let Some((stem, rest)) = name.rsplit_once(".db")
-            && (rest.starts_with('-') || rest.starts_with(".rescued-"))
-            && files.contains(&folder.path.join(format!("{stem}.db")))
-        {
-            companions.push(path);
+    for place in BTreeSet::from_iter(files.iter().filter_map(|it| it.parent())) {
+        for entry in place.read_dir().map_err(|cause| failed(place, cause))? {
+            let path = entry.map_err(|cause| failed(place, cause))?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if let Some((stem, rest)) = name.rsplit_once(".db")
+                && (rest.starts_with('-') || rest.starts_with(".rescued-"))
+                && files.contains(&place.join(format!("{stem}.db")))
+            {
+                companions.push(path);
+            }
         }
     }
     // The log first, so that a program which has the world open saves no copy of it.
-    for path in companions.iter().chain(&files).filter(|it| it.is_file()) {
+    for path in companions.iter().chain(&files).filter(|it| it.is_file() || it.is_symlink()) {
         std::fs::remove_file(path).map_err(|cause| failed(path, cause))?;
     }
     Ok(())

@@ -83,11 +83,14 @@ pub(super) struct Settled {
 pub(super) struct ErasedNames {
     key: [u8; 16],
     digests: BTreeSet<u64>,
+    /// For those of names such as `007`, that of the bare number.
+    #[serde(default)]
+    padded: BTreeMap<u64, u64>,
 }
 
 impl ErasedNames {
     pub fn digest(&self, name: &str) -> u64 {
-        SipHasher24::new_with_key(&self.key).hash(spelling::id(name).as_bytes())
+        SipHasher24::new_with_key(&self.key).hash(spelling::without_fraction(name).as_bytes())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -98,12 +101,20 @@ impl ErasedNames {
         self.digests.contains(&self.digest(name))
     }
 
+    /// Whether a name with a plus sign or leading zeros before `number` was erased.
+    pub fn has_padded(&self, number: &str) -> bool {
+        self.padded.values().any(|it| *it == self.digest(number))
+    }
+
     pub fn add(&mut self, name: &str) {
-        self.digests.insert(self.digest(name));
+        let (own, bare) = (self.digest(name), self.digest(spelling::bare_id(name)));
+        self.digests.insert(own);
+        self.padded.extend((own != bare).then_some((own, bare)));
     }
 
     /// False if it was not there.
     pub fn remove(&mut self, name: &str) -> bool {
+        self.padded.remove(&self.digest(name));
         self.digests.remove(&self.digest(name))
     }
 }
@@ -135,6 +146,7 @@ impl WorldsFolder {
             None => Ok(ErasedNames {
                 key: Store::in_memory()?.read()?.random_key()?,
                 digests: BTreeSet::new(),
+                padded: BTreeMap::new(),
             }),
         }
     }

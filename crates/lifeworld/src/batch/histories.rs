@@ -9,17 +9,23 @@ use lifeworld_kernel::Session;
 use lifeworld_storage::snapshot::Manifest;
 use serde::{Deserialize, Serialize};
 
+use super::Batch;
 use crate::Result;
 use crate::history::{Found, Keepers, inspect, moved_along, resolved};
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Histories {
     known: Vec<Known>,
     /// Those that the owner says are gone for good, and that world files may still note.
     forgotten: BTreeSet<PathBuf>,
+    /// The paths at which a history was moved or deleted, and a new one begun.
+    pub displaced: BTreeSet<PathBuf>,
+    /// Everywhere that the folder of worlds has been.
+    homes: BTreeSet<PathBuf>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Known {
     /// Where it and the folder of worlds then were.
     path: PathBuf,
@@ -39,7 +45,23 @@ impl Histories {
         // One that was moved along with the worlds is no longer at its old path.
         self.known.retain(|it| it.only != only || it.places(&worlds)[0] != path);
         self.forgotten.remove(&path);
+        self.homes.insert(worlds.clone());
         self.known.push(Known { path, worlds, only });
+    }
+
+    /// Says that a new history has begun at `history`.
+    pub fn displace(&mut self, history: &Path) {
+        let path = resolved(history);
+        self.displaced.extend(self.known.iter().any(|it| it.path == path).then_some(path));
+    }
+
+    /// Every path that the file of the world `name` has or had, its own first. A former folder that
+    /// still exists is the original of which `worlds` is a copy.
+    pub fn files_of(&self, name: &str, worlds: &Path) -> Vec<PathBuf> {
+        let own = Batch::world_file(&resolved(worlds), name);
+        let former = self.homes.iter().filter(|it| !it.exists());
+        let former = former.map(|home| Batch::world_file(home, name));
+        [own.clone(), resolved(&own)].into_iter().chain(former).collect()
     }
 
     pub fn forget(&mut self, history: &Path, worlds: &Path) {
@@ -82,16 +104,27 @@ pub(super) enum Holding {
     Own(BTreeSet<String>),
     /// The past of a namesake, which has or had this file.
     Others(PathBuf),
-    /// A past under its name, from a file that is gone.
+    /// That of a world whose file has become this one, in the same folder.
+    Renamed(PathBuf),
+    /// A past that is likely its own, though nothing says that its file wrote it.
     Unsure,
     Nothing,
 }
 
 impl Holding {
-    /// `history` is resolved. There is no `session` if the world's `file` is gone or damaged.
-    pub fn of(history: &Path, name: &str, file: &Path, session: Option<&Session>) -> Result<Self> {
-        let (keepers, file) = (Keepers::read(history)?, resolved(file));
-        let mut names = keepers.kept_by(history, &file);
+    /// `history` is resolved, and `files` are from [`Histories::files_of`]. There is no `session` if
+    /// the world's file is gone or damaged.
+    pub fn of(
+        history: &Path,
+        name: &str,
+        files: &[PathBuf],
+        session: Option<&Session>,
+    ) -> Result<Self> {
+        let keepers = Keepers::read(history)?;
+        if let Some(renamed) = keepers.renamed(name, &files[0]) {
+            return Ok(Self::Renamed(renamed));
+        }
+        let mut names = keepers.kept_by(history, files);
         let found = session.map(|session| inspect(session, history)).transpose()?;
         if let Some(Found::Kept(_, kept)) = &found {
             names.extend(kept.iter().cloned());
@@ -107,12 +140,11 @@ impl Holding {
         if !Manifest::latest(history)?.is_some_and(|it| it.worlds.contains_key(name)) {
             return Ok(Self::Nothing);
         }
-        let places = keepers.places(history, name, &file);
-        if places.contains(&file) {
+        let places = keepers.places(history, name, &files[0]);
+        if places.iter().any(|it| files.contains(it)) {
             return Ok(Self::Own(BTreeSet::from([name.to_owned()])));
         }
-        // A world that opens would have known its own exports.
-        let other = places.iter().find(|it| it.is_file()).or(session.and(places.first()));
+        let other = places.iter().find(|it| it.is_file()).or(places.last());
         Ok(other.cloned().map_or(Self::Unsure, Self::Others))
     }
 }

@@ -6,6 +6,7 @@ mod evidence;
 mod facts;
 mod folder;
 mod histories;
+mod keys;
 mod nightly;
 mod query;
 mod route;

@@ -9,8 +9,9 @@ use lifeworld_storage::Store;
 use lifeworld_storage::snapshot::Part;
 
 use super::folder::{Progress, Settled, WorldsFolder, input_stamp, world_names};
+use super::keys::WorldKeys;
 use super::route::{NO_WORLD, Routed, expand};
-use super::{Batch, BatchReport, WorldOutcome, side_by_side, zones};
+use super::{Batch, BatchReport, WorldOutcome, side_by_side};
 use crate::history::{Carrier, Exported, Given, Publication, resolved};
 use crate::{Error, Ingested, Input, Result, World};
 
@@ -65,15 +66,12 @@ impl Batch {
             before.files.clear();
         }
         let (inputs, stamps, mut files) = self.unread(inputs, &before.files, &mut report);
-        let routed = Routed::read(
-            self,
-            inputs,
-            &model,
-            Some(zones::of_files(&folder.path)),
-            &mut report.warnings,
-        )?;
-
         let mut names = world_names(&folder.path)?;
+        let keys = WorldKeys(names.clone().into());
+        let existing = Some((folder.path.as_path(), &keys));
+        let mut routed = Routed::read(self, inputs, &model, existing, &mut report.warnings)?;
+        routed.unreadable.extend(keys.ambiguous(routed.spill.worlds(), &erased));
+
         names.extend(routed.spill.worlds().cloned());
         let barred = Vec::from_iter(names.extract_if(.., |name| erased.has(name)));
         report.warnings.extend((!barred.is_empty()).then(|| {
@@ -94,7 +92,7 @@ impl Batch {
         let (names, mut settled) = (Vec::from_iter(names), BTreeMap::new());
         let (snapshots, mut histories) = (snapshots.as_ref(), folder.histories()?);
         let settings = self.settings(&model, snapshots)?;
-        let left = super::erase::finish_in(snapshots, &folder, &erased)?;
+        let left = super::erase::finish_in(snapshots, &folder, &erased, &histories)?;
         report.warnings.extend((left > 0).then(|| {
             format!(
                 "erased worlds that were still in {}, and now are not: {left}",
@@ -146,7 +144,10 @@ impl Batch {
                 )
             })?;
 
-        if snapshot.is_some() {
+        if let Some(snapshot) = &snapshot {
+            if snapshot.number == 1 {
+                histories.displace(snapshots);
+            }
             histories.note(snapshots, &folder.path, None);
             folder.keep_histories(&histories)?;
         }

@@ -10,6 +10,7 @@ use lifeworld_kernel::view::collect;
 use lifeworld_kernel::write::Writer;
 use lifeworld_storage::{EntryFilter, Transaction};
 
+use super::keys::WorldKeys;
 use super::spill::Spill;
 use super::{Batch, WorldOutcome};
 use crate::erase::{Barred, entry_hash};
@@ -49,6 +50,7 @@ pub(super) struct Routed<'b> {
     settings: Vec<Entry>,
     /// The zones that a column gives new worlds.
     pub zones: BTreeMap<Name, Zone>,
+    keys: WorldKeys,
     workspace: SharedWorkspace,
     pub batch: &'b Batch,
     pub now: Time,
@@ -59,9 +61,11 @@ impl<'b> Routed<'b> {
         batch: &'b Batch,
         inputs: Vec<Input>,
         model: &World,
-        zones: Option<WorldZones>,
+        folder: Option<(&Path, &WorldKeys)>,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
+        let keys = folder.map(|it| it.1.clone()).unwrap_or_default();
+        let zones = folder.map(|it| super::zones::of_files(it.0));
         let view = model.view()?;
         let settings =
             collect(|keep| view.for_each_entry(EntryFilter::All, |stored| keep(stored.entry)))?;
@@ -77,6 +81,7 @@ impl<'b> Routed<'b> {
             has_shares: false,
             settings,
             zones: BTreeMap::new(),
+            keys: keys.clone(),
             workspace,
             batch,
             now,
@@ -85,7 +90,7 @@ impl<'b> Routed<'b> {
         let (key, mut options) = (batch.key(), batch.reading(&view));
         let mut inputs = expand(inputs)?;
         for (world, zone) in
-            super::zones::of_column(&mut inputs, &options, zones.as_ref(), warnings)?
+            super::zones::of_column(&mut inputs, &options, &keys, zones.as_ref(), warnings)?
         {
             match zone {
                 Ok(zone) => drop(routed.zones.insert(world, zone)),
@@ -94,7 +99,8 @@ impl<'b> Routed<'b> {
         }
         let named = routed.zones.clone();
         let zone_of: WorldZones = std::sync::Arc::new(move |world| {
-            named.get(world).cloned().or_else(|| zones.as_ref()?(world))
+            let world = keys.world(world);
+            named.get(&world).cloned().or_else(|| zones.as_ref()?(&world))
         });
         for input in inputs {
             if input.file().is_some_and(super::zones::is_list) {
@@ -107,6 +113,7 @@ impl<'b> Routed<'b> {
                 continue;
             }
             let owner = input.file().and_then(|path| world_in_path(path, key));
+            let owner = owner.map(|it| routed.keys.world(&it));
             let world = owner.clone().unwrap_or_else(|| Name::trusted(NO_WORLD));
             let (default, zone_of) = (view.setup.zone.clone(), zone_of.clone());
             options.zone = zone_of(&world).unwrap_or(default.clone());
@@ -140,7 +147,7 @@ impl<'b> Routed<'b> {
             warnings.extend(read.warnings.iter().map(ToString::to_string));
             self.unsettled.extend(lifeworld_formats::calendar::has_export(&read).then_some(file));
             let mut by_world = BTreeMap::<Name, lifeworld_formats::Batch>::new();
-            let world = |named: &Option<Name>| named.as_ref().unwrap_or(fallback).clone();
+            let world = |named: &Option<Name>| self.keys.world(named.as_ref().unwrap_or(fallback));
             read.claims
                 .into_iter()
                 .for_each(|row| by_world.entry(world(&row.world)).or_default().claims.push(row));

@@ -34,28 +34,47 @@ impl Survey {
         }
         let mut histories = folder.histories()?;
         for lost in &request.forget {
-            if !Manifest::numbers(lost).unwrap_or_default().is_empty() {
+            let was_displaced = histories.displaced.remove(&resolved(lost));
+            if !has_snapshots(lost) {
+                histories.forget(lost, &folder.path);
+            } else if !was_displaced {
                 let lost = lost.display();
                 return Err(Error::input(format!("{lost} still has snapshots, so it is not gone")));
             }
-            histories.forget(lost, &folder.path);
         }
         let (reply, removals, unreached) = Default::default();
         let mut survey = Self { reply, removals, unreached, erased: folder.erased()?, histories };
         let names = request.names.iter().map(|name| Ok(view::name("world", name)?.to_string()));
-        let failed = folder.progress().failed;
+        let progress = folder.progress();
         for name in names.collect::<Result<BTreeSet<_>>>()? {
-            let is_known =
-                folder.file(&name).exists() || failed.contains(&name) || survey.erased.has(&name);
+            let is_known = folder.file(&name).exists()
+                || progress.worlds.contains_key(&name)
+                || progress.failed.contains(&name)
+                || survey.erased.has(&name);
             if !survey.add(&name, request, folder)? && !is_known {
                 let named = request.snapshots.as_ref().map(|it| format!(" or {}", it.display()));
+                let unsearched = survey.reply.unreached.first().map(|it| {
+                    format!("; {} was not searched, since {}", it.path.display(), it.reason)
+                });
                 return Err(Error::not_found(format!(
-                    "there is no world {name:?} in {}{}, so nothing was erased",
+                    "there is no world {name:?} in {}{}, so nothing was erased{}",
                     folder.path.display(),
-                    named.unwrap_or_default()
+                    named.unwrap_or_default(),
+                    unsearched.unwrap_or_default()
                 )));
             }
             survey.reply.worlds.push(name);
+        }
+        for path in &survey.histories.displaced {
+            let reason = "an earlier history at this path was moved or deleted";
+            survey.reply.unreached.push(Unreached::new(path, reason));
+        }
+        // Later erasures must find a moved or copied history without being told again.
+        if let Some(named) = request.snapshots.as_deref().map(resolved)
+            && survey.removals.get(&named).is_some_and(|names| !names.is_empty())
+            && Manifest::latest(&named)?.is_some_and(|it| it.batch)
+        {
+            survey.histories.note(&named, &folder.path, None);
         }
         survey.reply.snapshot_folders = survey.removals.keys().cloned().collect();
         Ok(survey)
@@ -70,12 +89,25 @@ impl Survey {
                 let advice = "name its history with --snapshots, or delete the file if it has none";
                 return Err(Error::input(format!("nothing was erased, since {error}; {advice}")));
             }
-            // A damaged file is erased all the same.
+            Err(error) if file.exists() => {
+                self.reply.warnings.push(format!(
+                    "the backups of {name:?}, and any history that no batch wrote, are unknown and \
+                     left as they are, since {error}"
+                ));
+                None
+            }
             opened => opened.ok(),
         };
         world.iter_mut().for_each(|world| name.clone_into(&mut world.session.name));
         let session = world.as_ref().map(|world| &world.session);
-        let holding = |history: &Path| Holding::of(history, name, &file, session);
+        let files = self.histories.files_of(name, &folder.path);
+        let holding = |history: &Path| Holding::of(history, name, &files, session);
+        let renamed = |now: PathBuf| {
+            Error::input(format!(
+                "the file of {name:?} is now {}, so nothing was erased; erase it by that name",
+                now.display()
+            ))
+        };
         let (mut held, mut missed) = (Vec::new(), Vec::new());
 
         if let Some(history) = &named {
@@ -83,6 +115,7 @@ impl Survey {
                 Holding::Own(names) => held.push((history.clone(), names)),
                 Holding::Unsure => held.push((history.clone(), BTreeSet::from([name.to_owned()]))),
                 Holding::Nothing => held.push((history.clone(), BTreeSet::new())),
+                Holding::Renamed(now) => return Err(renamed(now)),
                 Holding::Others(other) => {
                     return Err(Error::input(format!(
                         "the world {name:?} in {} is that of {}, and not of {}, so nothing was erased",
@@ -97,13 +130,13 @@ impl Survey {
             if named.as_ref().is_some_and(|it| places.contains(it)) {
                 continue;
             }
-            let has_snapshots = |it: &PathBuf| Manifest::numbers(it).is_ok_and(|it| !it.is_empty());
             let Some(history) = places.iter().find(|it| has_snapshots(it)) else {
                 missed.extend(Found::Missing.out_of_reach().map(|reason| (noted, reason)));
                 continue;
             };
             match holding(history) {
                 Ok(Holding::Own(names)) => held.push((history.clone(), names)),
+                Ok(Holding::Renamed(now)) => return Err(renamed(now)),
                 // Beside a folder of worlds that was moved, there may be another's history.
                 Ok(Holding::Nothing | Holding::Others(_)) if has_snapshots(&noted) => {
                     if let Holding::Own(names) = holding(&noted)? {
@@ -130,23 +163,30 @@ impl Survey {
                     // A first snapshot that was cut short may have left files.
                     Ok(Found::Unused(history)) => held.push((history, BTreeSet::new())),
                     Ok(Found::Missing) if is_gone => {}
-                    Ok(Found::Orphaned { folder, .. }) if Some(&folder) == named.as_ref() => {}
+                    Ok(Found::Orphaned { folder, .. }) if held.iter().any(|it| it.0 == folder) => {}
                     Ok(other) => missed.extend(other.out_of_reach().map(|it| (noted.path, it))),
                     Err(error) => missed.push((noted.path, error.to_string())),
                 }
             }
         }
 
-        for (history, reason) in missed {
-            if self.reply.unreached.iter().all(|it| it.path != history) {
-                self.reply.unreached.push(Unreached::new(&history, reason));
-            }
-            self.unreached.push((history, self.erased.digest(name)));
-        }
+        missed.into_iter().for_each(|(history, reason)| self.miss(history, name, reason));
         let is_held = held.iter().any(|(_, names)| !names.is_empty());
         for (history, names) in held {
             self.removals.entry(history).or_default().extend(names);
         }
         Ok(is_held)
     }
+
+    /// Notes that `history` may go on holding the world `name`.
+    pub fn miss(&mut self, history: PathBuf, name: &str, reason: String) {
+        if self.reply.unreached.iter().all(|it| it.path != history) {
+            self.reply.unreached.push(Unreached::new(&history, reason));
+        }
+        self.unreached.push((history, self.erased.digest(name)));
+    }
+}
+
+fn has_snapshots(history: &Path) -> bool {
+    Manifest::numbers(history).is_ok_and(|it| !it.is_empty())
 }

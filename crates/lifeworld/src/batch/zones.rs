@@ -11,6 +11,7 @@ use lifeworld_kernel::setup::Setup;
 use lifeworld_kernel::view::View;
 use lifeworld_storage::Store;
 
+use super::keys::WorldKeys;
 use super::route::{NO_WORLD, expand, world_in_path};
 use super::{Batch, BatchReport};
 use crate::{Error, Input, Result};
@@ -39,6 +40,7 @@ pub(super) fn of_files(folder: &Path) -> WorldZones {
 pub(super) fn of_column(
     inputs: &mut [Input],
     options: &Options,
+    keys: &WorldKeys,
     existing: Option<&WorldZones>,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<Name, Result<Zone>>> {
@@ -73,6 +75,7 @@ pub(super) fn of_column(
             for row in read.zones {
                 is_named = true;
                 let world = row.world.or(owner.clone()).unwrap_or(Name::trusted(NO_WORLD));
+                let world = keys.world(&world);
                 let fault = |cause: String| {
                     Error::input(format!("{file}, line {}: {column}: {cause}", row.line))
                 };
@@ -153,7 +156,9 @@ impl Batch {
         let mut report = BatchReport::default();
         let options = self.reading(&self.model(&mut report)?.view()?);
         let (mut inputs, mut text) = (expand(inputs.into_iter().collect())?, String::new());
-        for (world, zone) in of_column(&mut inputs, &options, None, &mut Vec::new())? {
+        for (world, zone) in
+            of_column(&mut inputs, &options, &WorldKeys::default(), None, &mut Vec::new())?
+        {
             let zone = zone.map(|it| it.name().to_owned()).map_err(|it| it.to_string());
             text += &serde_json::json!((world, zone)).to_string();
             text.push('\n');

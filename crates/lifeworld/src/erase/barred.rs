@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lifeworld_core::{
-    Claim, EntityUpdate, Entry, EntryKind, Envelope, Event, Identity, Name, RecordedClaim,
-    RecordedEntry, Time, Zone, spelling,
+    Claim, EntityUpdate, Entry, EntryKind, Envelope, Event, Identity, RecordedClaim, RecordedEntry,
+    Time, Zone,
 };
 use lifeworld_formats::calendar::CalendarEntry;
 use lifeworld_kernel::setup::ZoneSetting;
@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use siphasher::sip::SipHasher24;
 
+use super::forms::Loss;
 use crate::{Error, Result};
 
 /// The rows of one erasure that came through a batch. It is in the ledger, so a restore has it too.
@@ -26,7 +27,7 @@ pub(crate) struct ErasedRows {
     key: [u8; 16],
     /// Empty once the owner has lifted them.
     digests: Vec<u64>,
-    /// A claim may have two digests.
+    /// A row may have several digests.
     rows: usize,
 }
 
@@ -72,39 +73,6 @@ fn undated(claim: &Claim) -> Claim {
     Claim { valid_from: start, observed_at: start, start_assumed: false, ..claim.clone() }
 }
 
-/// The same for every spelling of a claim, since a spreadsheet or a data frame may save it again.
-fn claim_form(claim: &Claim) -> i64 {
-    let form = |name: &Name| spelling::form(name).map_or_else(|| name.clone(), Name::trusted);
-    let (subject, object, source) =
-        (form(&claim.subject), form(&claim.object), form(&claim.source));
-    let event = claim.event.as_deref().map(|id| Name::trusted(spelling::id(id)));
-    Claim { subject, object, source, event, ..claim.clone() }.id().0
-}
-
-/// Likewise for an entry.
-fn entry_form(entry: &Entry) -> i64 {
-    fn respell(value: &mut Value) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(respell),
-            Value::Object(fields) => fields.values_mut().for_each(respell),
-            Value::Null => {}
-            _ => {
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                *value = spelling::form(&text).unwrap_or(text).into();
-            }
-        }
-    }
-    match entry.kind.as_str() {
-        Event::KIND => Entry::hash_of(&entry.kind, spelling::id(&entry.envelope.key)),
-        CalendarEntry::KIND => entry_hash(entry),
-        _ => {
-            let mut body = serde_json::from_str(&entry.body).unwrap_or_default();
-            respell(&mut body);
-            entry_hash(&Entry { body: body.to_string(), ..entry.clone() })
-        }
-    }
-}
-
 /// Bars those of the rows of the erasure `number` that came through a batch.
 pub(super) fn bar<'a>(
     writer: &mut Writer,
@@ -117,18 +85,20 @@ pub(super) fn bar<'a>(
     // The ledger does not say whether a claim's row or its export dated it.
     let claims = claims.map(|it| {
         let undated = undated(&it.claim);
-        let forms = [&it.claim, &undated].map(claim_form);
+        let forms = Loss::ALL.map(|loss| [&undated, &it.claim].map(|it| loss.claim(it)));
         ([it.id.0, undated.id().0], forms, it.recorded.write)
     });
-    let entries = entries
-        .map(|it| ([entry_hash(&it.entry); 2], [entry_form(&it.entry); 2], it.recorded.write));
+    let entries = entries.map(|it| {
+        let forms = Loss::ALL.map(|loss| [loss.entry(&it.entry); 2]);
+        ([entry_hash(&it.entry); 2], forms, it.recorded.write)
+    });
     // In order, since any other would tell which were claims.
     let (mut digests, mut rows) = (BTreeSet::new(), 0);
     for (hashes, forms, write) in claims.chain(entries) {
         let noted = [ledger.forget_batch_row(hashes[0])?, ledger.forget_batch_row(hashes[1])?];
-        let own = forms.map(|form| digest(&key, form));
-        if noted.contains(&true) || write <= since || digests.contains(&own[1]) {
-            rows += usize::from(!digests.contains(&own[1]));
+        let own = Vec::from_iter(forms.as_flattened().iter().map(|&form| digest(&key, form)));
+        if noted.contains(&true) || write <= since || digests.contains(&own[0]) {
+            rows += usize::from(!digests.contains(&own[0]));
             digests.extend(own);
         }
     }
@@ -180,7 +150,7 @@ impl Barred {
     pub fn has_claim(&self, claim: &Claim, exported_at: Option<Time>) -> bool {
         let is_undated = Some(claim.observed_at) == exported_at;
         let has = |it: &Claim| {
-            self.has(if is_undated { claim_form(&undated(it)) } else { claim_form(it) })
+            self.has(if is_undated { Loss::NONE.claim(&undated(it)) } else { Loss::NONE.claim(it) })
         };
         let in_former = |zone: &Zone| {
             let [valid_from, valid_to, observed_at] =
@@ -191,7 +161,7 @@ impl Barred {
         // World file 3 did not note that a start was assumed.
         let is_twin = || {
             claim.start_assumed
-                && self.has(claim_form(&Claim { start_assumed: false, ..claim.clone() }))
+                && self.has(Loss::NONE.claim(&Claim { start_assumed: false, ..claim.clone() }))
         };
         !self.erasures.is_empty()
             && (has(claim) || is_twin() || self.former_zones.iter().any(in_former))
@@ -207,13 +177,13 @@ impl Barred {
                     *field = self.as_read_in(zone, time).to_string().into();
                 }
             }
-            self.has(entry_form(&Entry {
-                body: Value::Object(fields).to_string(),
-                ..entry.clone()
-            }))
+            self.has(
+                Loss::NONE
+                    .entry(&Entry { body: Value::Object(fields).to_string(), ..entry.clone() }),
+            )
         };
         !self.erasures.is_empty()
-            && (self.has(entry_form(entry)) || self.former_zones.iter().any(in_former))
+            && (self.has(Loss::NONE.entry(entry)) || self.former_zones.iter().any(in_former))
     }
 
     /// Lets the rows of one erasure, or of all, come back. Returns how many there are.

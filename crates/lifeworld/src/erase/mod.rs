@@ -6,6 +6,7 @@
 
 mod barred;
 mod forks;
+mod forms;
 mod mentions;
 mod select;
 mod sweep;

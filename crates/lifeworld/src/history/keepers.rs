@@ -63,10 +63,19 @@ impl Keepers {
         Ok(lock.write_views()?)
     }
 
-    /// The names of the worlds that were last written from `file`. Both paths are [`resolved`].
-    pub fn kept_by(&self, folder: &Path, file: &Path) -> BTreeSet<String> {
-        let kept = self.0.iter().filter(|it| it.1.places(folder).iter().any(|it| it == file));
+    /// The names of the worlds that were last written from one of `files`.
+    pub fn kept_by(&self, folder: &Path, files: &[PathBuf]) -> BTreeSet<String> {
+        let kept =
+            self.0.iter().filter(|it| it.1.places(folder).iter().any(|it| files.contains(it)));
         kept.map(|it| it.0.clone()).collect()
+    }
+
+    /// The keeper of the world `name`, if it is no longer `file` and has another name beside that.
+    pub fn renamed(&self, name: &str, file: &Path) -> Option<PathBuf> {
+        // Without its birth, it could be a new file that was given the inode of a deleted one.
+        let id = self.0.get(name)?.file.filter(|it| it.born.is_some() && !file.exists())?;
+        let beside = file.parent()?.read_dir().ok()?.flatten().map(|it| it.path());
+        beside.into_iter().find(|it| FileId::of(it) == Some(id))
     }
 
     /// Where the keeper of the world `name` may be, judging by the file `own` if none is noted.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use lifeworld_core::Time;
 
+use super::dataset::parquet_files;
 use super::folder::partition;
 use super::{Dataset, LockedFolder, Manifest, Part, SNAPSHOT_FORMAT_VERSION};
 use crate::Result;
@@ -13,6 +14,7 @@ pub struct SnapshotWriter<'f> {
     /// Its `worlds` are the caller's to update.
     pub manifest: Manifest,
     dataset: Dataset,
+    lost: BTreeMap<String, usize>,
 }
 
 impl<'f> SnapshotWriter<'f> {
@@ -49,7 +51,15 @@ impl<'f> SnapshotWriter<'f> {
             &manifest.rules_hash,
             &manifest.ontology_hash,
         )?;
-        Ok(Self { folder, manifest, dataset })
+        Ok(Self { folder, manifest, dataset, lost: BTreeMap::new() })
+    }
+
+    /// Whether the files of a listed table are gone. It then stays listed, so that its loss still shows.
+    pub fn has_lost(&mut self, table: &str) -> Result<bool> {
+        let files = parquet_files(&partition(&self.folder.path, table, self.manifest.snapshot))?;
+        let rows = self.manifest.tables.get(table).filter(|_| files.is_empty());
+        self.lost.extend(rows.map(|&rows| (table.to_owned(), rows)));
+        Ok(rows.is_some())
     }
 
     pub fn write(&mut self, part: &Part) -> Result<()> {
@@ -62,6 +72,7 @@ impl<'f> SnapshotWriter<'f> {
         let published =
             self.dataset.publish(|table| partition(history, table, snapshot)).and_then(|tables| {
                 self.manifest.tables = tables;
+                self.manifest.tables.append(&mut self.lost);
                 self.folder.commit(&self.manifest)
             });
         if published.is_err() && !Manifest::path(history, snapshot).exists() {
