@@ -311,3 +311,39 @@ fn occurrences_are_found_under_any_name() {
     let question = r#"query 'last = max t : { occurrence(subject: "Maren", predicate: "knows", object: "Tom", valid_from: t) }, n = count : { occurrence(subject: "Maren", predicate: "knows") }'"#;
     assert_eq!(sandbox.json(question), json!([{"last": "2024-05-01T00:00:00Z", "n": 2}]));
 }
+
+#[test]
+fn a_claim_that_a_rule_retracts_is_still_the_evidence() {
+    let sandbox = Sandbox::new();
+    sandbox.write("spam.dl", r#"retracted(id) :- claim(id:, source: "spam")."#);
+    sandbox.ok("rules install spam.dl");
+    sandbox.ok("assert Ann lives_in Rome --source spam");
+    let why = sandbox.json("why Ann lives_in Rome");
+    assert_eq!(
+        (&why["fact"]["status"], &why["claims"][0]["source"]),
+        (&"retracted".into(), &"spam".into())
+    );
+}
+
+#[test]
+fn rows_of_belief_that_differ_only_in_confidence_are_one_fact() {
+    let sandbox = Sandbox::new();
+    let rule = r#"belief(s, "has_home", "yes", 0, f, t, "believed", c, 0, f) :-
+        claim(subject: s, predicate: "lives_in", valid_from: f, valid_to: t, confidence: c)."#;
+    sandbox.write("home.dl", rule);
+    sandbox.ok("rules install home.dl");
+    sandbox.ok("assert Ann lives_in Rome --from 2020 --confidence 0.9 --source a");
+    sandbox.ok("assert Ann lives_in Rome --from 2020 --confidence 0.6 --source b");
+    assert_eq!(sandbox.rows("facts --predicate has_home", &["confidence"]), ["0.9"]);
+    sandbox.ok("doctor");
+}
+
+#[test]
+fn a_rule_that_masking_would_ignore_is_not_installed() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("assert Ann likes Bob");
+    sandbox.write("hide.dl", r#"sensitive("likes")."#);
+    let told = sandbox.refused("rules install hide.dl");
+    assert!(told.contains("W10") && told.contains("declare it in the ontology"), "{told}");
+    assert!(!sandbox.ok("rules show").contains("hide.dl"));
+}

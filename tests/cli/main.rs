@@ -26,6 +26,7 @@ mod ordinary;
 mod planning;
 mod policy;
 mod provenance;
+mod relations;
 mod report;
 mod rule_tests;
 mod rule_tools;

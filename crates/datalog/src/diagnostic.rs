@@ -71,6 +71,7 @@ codes! {
     MergedRows = "W07",
     BadPattern = "W08",
     BareNumeral = "W09",
+    IdleAddition = "W10",
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -130,6 +130,15 @@ impl<'a> Judge<'a> {
         Ok(self.pack.judge(claims, &self.context())?)
     }
 
+    /// Those that the ledger or a user's rule retracts, where the pack keeps stretches.
+    pub(crate) fn retracted_among<'c>(
+        &self,
+        claims: &'c [RecordedClaim],
+    ) -> Result<impl Iterator<Item = &'c RecordedClaim> + use<'c>> {
+        let by_rule = self.pack.retracted_by_rules(claims, &self.context())?;
+        Ok(claims.iter().filter(move |it| it.retraction.is_some() || by_rule.contains(&it.id)))
+    }
+
     pub fn judge<'c>(
         &self,
         claims: impl IntoIterator<Item = &'c RecordedClaim>,

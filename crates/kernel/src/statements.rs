@@ -33,7 +33,7 @@ impl Keys<'_> {
             Ok(())
         };
         // Only under the stock rules does every claim but a link give some fact.
-        if view.shared_beliefs()?.is_none() || !self.pack.has_stock_beliefs() {
+        if view.shared_beliefs()?.is_none() || !self.pack.keeps_stretches() {
             view.for_each_claim(ClaimFilter::All, keep)?;
             return Ok(claims.into_values().collect());
         }

@@ -62,8 +62,15 @@ impl World {
 
         let since = Some(view.now.plus(-RECENT));
         let recent = ChangeScope { subject: subject.as_ref(), since, ..ChangeScope::default() };
-        let recent =
-            keys.changes(recent, usize::MAX, &|it| view.now < it.valid_to && shift(it).is_some())?;
+        // A relation shifts on both its sides, and a list of all has it once.
+        let is_image = |it: &BeliefChange| {
+            let Shift::Confidence((object, _), ..) = &it.shift else { return false };
+            let is_whole = subject.is_none() && predicate.is_none();
+            is_whole && keys.ontology.inverse(&it.predicate).is_some() && it.subject > *object
+        };
+        let is_listed =
+            |it: &BeliefChange| view.now < it.valid_to && shift(it).is_some() && !is_image(it);
+        let recent = keys.changes(recent, usize::MAX, &is_listed)?;
         let relations = [
             "finding",
             "life_area_links",
@@ -111,7 +118,14 @@ impl World {
         };
 
         let mut conflicts = view.conflicts(subject.as_ref(), view.now)?;
-        conflicts.retain(|it| it.facts.iter().any(|fact| in_scope(&fact.subject, &fact.predicate)));
+        let is_asked = |fact: &crate::Fact| {
+            in_scope(&fact.subject, &fact.predicate)
+                || keys
+                    .ontology
+                    .inverse(&fact.predicate)
+                    .is_some_and(|it| in_scope(&fact.object, it))
+        };
+        conflicts.retain(|it| it.facts.iter().any(is_asked));
         let mut found = Vec::from_iter(
             conflicts.into_iter().map(|it| of_conflict(asked.get(&it.id).copied(), it)),
         );

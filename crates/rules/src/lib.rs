@@ -6,6 +6,7 @@
 //! relations with typed values, and its [`Results`] give typed rows back. What is concluded is up
 //! to the rules alone: no code here knows which claim wins.
 
+mod additions;
 mod calendar;
 mod deadline;
 mod derive;
@@ -21,6 +22,7 @@ mod settings;
 pub mod testing;
 mod wording;
 
+pub use additions::idle_additions;
 pub use calendar::with_calendar;
 pub use deadline::Deadline;
 pub use derive::trust::PollAnswer;

@@ -14,6 +14,8 @@ use lifeworld_datalog::program::{
     Atom, Comparator, Comparison, Expr, Literal, Program, RelationId, RelationKind, Term,
 };
 
+use crate::additions::retracts_one_claim;
+
 /// What a value says about the key of its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Clue {
@@ -72,9 +74,9 @@ fn merges_by_links_alone(
     let (needed, mut alone) = (program.needs(&[merged]), true);
     let link =
         program.symbols.iter().position(|it| it == SAME_AS).map(|it| Term::Constant(it as _));
-    for rule in
-        program.rules.iter().filter(|it| needed[it.head.relation] && !is_stock(it.span.file))
-    {
+    let added =
+        program.rules.iter().filter(|it| needed[it.head.relation] && !is_stock(it.span.file));
+    for rule in added.filter(|it| !retracts_one_claim(program, it)) {
         visit_atoms(&rule.body, &mut |atom, _| {
             alone &= atom.relation != claim || atom.args.get(2) == link.as_ref();
         });
@@ -111,9 +113,7 @@ impl<'p> Analysis<'p> {
                 _ if id == claim && derived[id] => return None,
                 _ if id == claim || is_input && relation.name == "_said" => 3,
                 Some(first) if is_input && first.name == "claim" => 1,
-                Some(first) if first.name == "claim" && relation.name == "retracted" => {
-                    return None;
-                }
+                Some(_) if program.library_relation("retracted") == Some(id) => 1,
                 _ => continue,
             };
             shape
@@ -322,6 +322,8 @@ mod tests {
             assert!(is_local(&format!("// replaces {name}\n{text}")), "{name}");
         }
         assert!(is_local(r#"vetoed("lives_in")."#));
+        let spam = r#"retracted(id) :- claim(id:, source: "spam")."#;
+        assert!(is_local(&format!("{spam} {}", believing("claim(subject: s, predicate: p)"))));
     }
 
     #[test]

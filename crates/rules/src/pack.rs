@@ -6,12 +6,13 @@ use lifeworld_core::{Digest, Ontology, Zone};
 use lifeworld_datalog::compile::Compiler;
 use lifeworld_datalog::program::{Program, RelationId, RelationKind};
 
+use crate::additions::leave_judging_alone;
 use crate::includes::Among;
 use crate::locality::is_key_local;
 use crate::{RulesError, STOCK_FILES, STOCK_ONTOLOGY, with_calendar};
 
 /// What the belief rules conclude, and a world stores.
-const STORED: [&str; 3] = ["merged", "belief", "conflict_member"];
+pub(crate) const STORED: [&str; 3] = ["merged", "belief", "conflict_member"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleFile {
@@ -41,6 +42,8 @@ impl RuleFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Reach {
     /// Only on a stretch of that key, as the stock rules promise.
+    Stock,
+    /// Likewise, though users' rules set terms or retract claims.
     Stretch,
     Key,
     World,
@@ -71,7 +74,7 @@ impl Pack {
         let behind_beliefs = STOCK_FILES.iter().filter(|it| is_behind_beliefs(it.0));
         Self {
             program: OnceLock::new(),
-            reach: Reach::Stretch,
+            reach: Reach::Stock,
             digest: digest(STOCK_FILES.iter().map(|it| it.1).collect()),
             belief_digest: digest(behind_beliefs.map(|it| it.1).collect()),
             zone: zone.clone(),
@@ -113,16 +116,23 @@ impl Pack {
             crate::settings::check(&program)?;
         }
         let stored = STORED.iter().map(|name| stock_relation(&program, name));
-        let behind = files_behind(&program, &stored.collect::<Result<Vec<_>, _>>()?);
+        let stored = stored.collect::<Result<Vec<_>, _>>()?;
+        let behind = files_behind(&program, &stored);
         let text = |file: usize| program.files[file].text.as_str();
         // A replacement also changes beliefs by the rules that it leaves out.
         let chosen = with_replacements(&stock, files)?.into_iter().zip(&stock);
         let chosen = chosen.filter(|it| is_behind_beliefs(&it.1.name)).map(|it| it.0.text.as_str());
-        let belief_digest = digest(behind.into_iter().map(text).chain(chosen).collect());
+        let chosen = Vec::from_iter(chosen);
+        let belief_digest =
+            digest(behind.iter().map(|&it| text(it)).chain(chosen.clone()).collect());
 
         let as_stock = Self::stock(zone);
         let is_stock = |file| STOCK_FILES.iter().any(|stock| stock.1 == text(file));
         let reach = if belief_digest.finish() == as_stock.belief_digest.finish() {
+            Reach::Stock
+        } else if digest(chosen).finish() == as_stock.belief_digest.finish()
+            && leave_judging_alone(&program, &stored, is_stock)
+        {
             Reach::Stretch
         } else if is_key_local(&program, is_stock) {
             Reach::Key
@@ -182,7 +192,12 @@ impl Pack {
 
     /// Whether no rule of the user's has a part in beliefs.
     pub fn has_stock_beliefs(&self) -> bool {
-        self.reach == Reach::Stretch
+        self.reach == Reach::Stock
+    }
+
+    /// Whether claims are judged as the stock rules judge them, so that a write bears on a stretch.
+    pub fn keeps_stretches(&self) -> bool {
+        matches!(self.reach, Reach::Stock | Reach::Stretch)
     }
 }
 

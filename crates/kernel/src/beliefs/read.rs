@@ -4,6 +4,7 @@ use lifeworld_core::{Beliefs, ConflictMember, Fact, Name, RecordedClaim, Time};
 use lifeworld_rules::Merges;
 use lifeworld_storage::{ClaimFilter, Scope, Transaction};
 
+use super::derive::Pipeline;
 use super::refresh::DERIVED_WITH;
 use crate::Result;
 use crate::keys::Keys;
@@ -236,17 +237,38 @@ impl View<'_> {
         self.visit_derived(subject, predicate, &mut visit)
     }
 
+    /// Rules that look beyond a key derive everything, so a view does that only once.
+    fn part_of_all(&self, subject: Option<&Name>, predicate: Option<&Name>) -> Result<Beliefs> {
+        struct Everything(Merges, Beliefs);
+        let Everything(merges, all) = &*self.once(|| {
+            let (merges, mut all) = (self.derive_merges()?, Beliefs::default());
+            let feed = |pipeline: &mut Pipeline| self.feed_all(&merges, |_| true, pipeline);
+            self.derive(&merges, feed, |part| {
+                all.facts.extend(part.facts);
+                all.conflicts.extend(part.conflicts);
+                Ok(())
+            })?;
+            Ok(Everything(merges, all))
+        })?;
+        let part = self.part_meant(merges, subject, predicate)?;
+        let wanted = scope(&part);
+        let facts = all.facts.iter().filter(|it| wanted.contains(&it.subject, &it.predicate));
+        let members = all.conflicts.iter().filter(|it| wanted.contains(&it.subject, &it.predicate));
+        Ok(Beliefs { facts: facts.cloned().collect(), conflicts: members.cloned().collect() })
+    }
+
     fn visit_derived(
         &self,
         subject: Option<&Name>,
         predicate: Option<&Name>,
         visit: &mut dyn FnMut(Beliefs) -> Result<()>,
     ) -> Result<()> {
+        if !self.setup.pack()?.is_key_local() {
+            return visit(self.part_of_all(subject, predicate)?);
+        }
         let merges = self.derive_merges()?;
         let part = self.part_meant(&merges, subject, predicate)?;
         let wanted = scope(&part);
-        let (subject, predicate) =
-            if self.setup.pack()?.is_key_local() { (subject, predicate) } else { (None, None) };
         let group = predicate.map(|predicate| self.setup.ontology.rival_group(predicate));
         self.derive(
             &merges,

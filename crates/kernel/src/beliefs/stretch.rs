@@ -38,7 +38,7 @@ impl Axis {
         mut claims: impl ExactSizeIterator<Item = &'a RecordedClaim>,
     ) -> Option<Self> {
         let is_busy =
-            claims.len() > SMALL_KEY && judge.pack.has_stock_beliefs() && !judge.is_tied(key);
+            claims.len() > SMALL_KEY && judge.pack.keeps_stretches() && !judge.is_tied(key);
         is_busy.then(|| Self::of(judge, key)).filter(|axis| claims.all(|it| axis.confines(it)))
     }
 

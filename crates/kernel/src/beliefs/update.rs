@@ -158,16 +158,15 @@ impl Touch {
             let axis = Axis::of(keys, &key);
             if touched.iter().all(|it| axis.confines(it)) {
                 let mut stretch = Stretch::touched_by(keys, axis, &touched);
-                if axis == Axis::Time && touched.iter().any(|it| it.retraction.is_some()) {
+                if axis == Axis::Time && keys.retracted_among(&touched)?.next().is_some() {
                     // A retracted fact is as sure as the surest of its run of claims, which may begin earlier.
                     let stated =
                         BTreeSet::from_iter(touched.iter().map(|it| keys.statement(&it.claim)));
                     let open = Stretch::of(axis, []);
                     let mut run = keys.claims_with_ids(&key, &ids_in(ledger, &key, &open)?)?;
-                    run.retain(|it| {
-                        it.retraction.is_some() && stated.contains(&keys.statement(&it.claim))
-                    });
-                    stretch = Stretch::touched_by(keys, axis, touched.iter().chain(&run));
+                    run.retain(|it| stated.contains(&keys.statement(&it.claim)));
+                    let run = keys.retracted_among(&run)?;
+                    stretch = Stretch::touched_by(keys, axis, touched.iter().chain(run));
                 }
                 part = keys.claims_in(ledger, &key, &stretch, touched, write)?.zip(Some(stretch));
             }

@@ -7,14 +7,38 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeworld_core::{Name, RecordedClaim};
+use lifeworld_core::{ConflictMember, Name, RecordedClaim, Rivalry};
 use lifeworld_rules::Merges;
 
 use crate::Result;
-use crate::keys::{Judge, Key, Keys};
+use crate::keys::{Judge, Key, Keys, Statement};
 use crate::view::View;
 
 impl View<'_> {
+    /// An affirmed statement as the other party's key has it, if it may have rivals there.
+    pub fn other_side(
+        &self,
+        (subject, predicate, object, negated): &Statement,
+    ) -> Option<Statement> {
+        let ontology = &self.setup.ontology;
+        let inverse = ontology.inverse(predicate).filter(|_| ontology.needs_other_side(predicate));
+        Some((object.clone(), inverse.filter(|_| !negated)?.clone(), subject.clone(), false))
+    }
+
+    /// A denial or an exclusion of a relation is a dispute in both parties' keys. This leaves it in one.
+    pub fn drop_mirror_images(&self, members: &mut Vec<ConflictMember>) {
+        let is_of_a_pair = |it: &ConflictMember| {
+            it.rivalry != Rivalry::Values && self.setup.ontology.inverse(&it.predicate).is_some()
+        };
+        let turned = |it: &ConflictMember| (it.object.clone(), it.subject.clone());
+        let pairs = BTreeSet::from_iter(members.iter().filter(|it| is_of_a_pair(it)).map(turned));
+        members.retain(|it| {
+            !is_of_a_pair(it)
+                || it.subject <= it.object
+                || !pairs.contains(&(it.subject.clone(), it.object.clone()))
+        });
+    }
+
     /// [`Keys::with_lent`], without sorting out the merges where nothing is to be lent.
     pub(crate) fn with_lent(
         &self,

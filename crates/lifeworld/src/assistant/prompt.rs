@@ -199,11 +199,15 @@ impl View<'_> {
             hits.iter().find(|it| is_moment(it)).map_or(0.0, |it| LEAST_SHARE * it.result.score);
         hits.retain(|it| !is_moment(it) || it.result.score >= least);
 
-        let (mut known, mut seen) = (Known::default(), BTreeSet::new());
+        let (mut known, mut seen, mut disputes) =
+            (Known::default(), BTreeSet::new(), BTreeSet::new());
         for (place, hit) in hits.iter().enumerate().filter(|it| seen.insert(&it.1.result.id)) {
             let lines = match (hit.result.kind, &hit.fact) {
                 (_, Some(fact)) if fact.contested && fact.covers(self.now) => {
                     let dispute = self.dispute(fact)?;
+                    if !disputes.insert(dispute.clone()) {
+                        continue;
+                    }
                     let lines =
                         if place < vital_count { &mut known.vital } else { &mut known.disputes };
                     let text = if place < vital_count {
@@ -211,8 +215,7 @@ impl View<'_> {
                     } else {
                         dispute
                     };
-                    let is_new = lines.iter().all(|it| it.text != text);
-                    lines.extend(is_new.then(|| text.into()));
+                    lines.push(text.into());
                     continue;
                 }
                 (_, Some(fact))
@@ -296,15 +299,20 @@ impl View<'_> {
 
     /// All the sides of the conflict that `fact` is in.
     fn dispute(&self, fact: &lifeworld_core::Fact) -> Result<String> {
-        let mut members = Vec::new();
-        for predicate in self.setup.ontology.rival_group(&fact.predicate) {
-            members.extend(self.conflict_members(Some(&fact.subject), Some(&predicate))?);
+        let (own, mut members) = (statement_of(fact), Vec::new());
+        let turned = self.setup.ontology.inverse(&own.1).map(|it| (&own.2, it, &own.0));
+        for (subject, predicate, object) in [(&own.0, &own.1, &own.2)].into_iter().chain(turned) {
+            let mut all = Vec::new();
+            for rival in self.setup.ontology.rival_group(predicate) {
+                all.extend(self.conflict_members(Some(subject), Some(&rival))?);
+            }
+            all.retain(|it| it.valid_from <= self.now && self.now < it.valid_to);
+            let met = all.iter().filter(|it| it.predicate == *predicate && it.object == *object);
+            let groups = BTreeSet::from_iter(met.map(|it| it.group().finish()));
+            members.extend(all.into_iter().filter(|it| groups.contains(&it.group().finish())));
         }
-        members.retain(|it| it.valid_from <= self.now && self.now < it.valid_to);
-        let own =
-            members.iter().filter(|it| it.predicate == fact.predicate && it.object == fact.object);
-        let groups = BTreeSet::from_iter(own.map(|it| it.group().finish()));
-        let sides = members.iter().filter(|it| groups.contains(&it.group().finish())).map(|it| {
+        self.drop_mirror_images(&mut members);
+        let sides = members.iter().map(|it| {
             crate::Statement::new(&*it.subject, &*it.predicate, &*it.object)
                 .negated(it.negated)
                 .to_string()

@@ -90,7 +90,8 @@ impl World {
         let mut all = view.outlines(subject.as_ref(), at)?;
         if let Some(predicate) = &predicate {
             let predicate = view.setup.ontology.meant(predicate);
-            all.retain(|it| it.sides.iter().any(|side| side.1 == *predicate));
+            let asked = [Some(predicate), view.setup.ontology.inverse(predicate)];
+            all.retain(|it| it.sides.iter().any(|side| asked.contains(&Some(&side.1))));
         }
         let total = all.len();
         let page = all.into_iter().skip(places.start).take(places.len()).collect();
@@ -137,7 +138,7 @@ impl View<'_> {
         let side = |it: &ConflictMember| {
             (it.subject.clone(), it.predicate.clone(), it.object.clone(), it.negated)
         };
-        let is_stock = self.setup.pack()?.has_stock_beliefs();
+        let is_stock = self.setup.pack()?.keeps_stretches();
         let doubtful = members
             .iter()
             .filter(|_| !is_stock)
@@ -205,17 +206,7 @@ impl View<'_> {
     ) -> Result<()> {
         let ontology = &self.setup.ontology;
         let Some(subject) = subject else {
-            let is_of_a_pair = |it: &ConflictMember| {
-                it.rivalry != Rivalry::Values && ontology.inverse(&it.predicate).is_some()
-            };
-            let turned = |it: &ConflictMember| (it.object.clone(), it.subject.clone());
-            let pairs =
-                HashSet::<_>::from_iter(members.iter().filter(|it| is_of_a_pair(it)).map(turned));
-            members.retain(|it| {
-                !is_of_a_pair(it)
-                    || it.subject <= it.object
-                    || !pairs.contains(&(it.subject.clone(), it.object.clone()))
-            });
+            self.drop_mirror_images(members);
             return Ok(());
         };
         for predicate in ontology.predicates.keys().filter(|it| ontology.needs_other_side(it)) {

@@ -56,7 +56,8 @@ impl Keys<'_> {
     ) -> Result<HashMap<(Statement, bool), Vec<Span<'c>>>> {
         // Nothing can have ended a claim that is alone in its key.
         let crowded = keys.clone().filter(|claims| claims.len() > 1).flatten();
-        let ended = self.view.setup.pack()?.spans(crowded, &self.context())?;
+        let ended = self.pack.spans(crowded, &self.context())?;
+        let by_rule = self.pack.retracted_by_rules(keys.clone().flatten(), &self.context())?;
         let mut spans = HashMap::<_, Vec<Span>>::new();
         for stored in keys.flatten() {
             let claim = &stored.claim;
@@ -69,8 +70,9 @@ impl Keys<'_> {
                 }
                 _ => (claim.valid_from, claim.valid_to),
             };
+            let is_retracted = stored.retraction.is_some() || by_rule.contains(&stored.id);
             spans
-                .entry((self.statement(claim), stored.retraction.is_some()))
+                .entry((self.statement(claim), is_retracted))
                 .or_default()
                 .push((from, to, stored));
         }

@@ -1,6 +1,6 @@
 //! Taking claims back, or saying that what they state has stopped.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{
     Basis, Claim, EntryKind, Envelope, Identity, Name, Order as _, Period, Precision,
@@ -201,7 +201,15 @@ fn end(
             reason: reason.to_owned(),
         })?;
     }
-    writer.add_claims(denials.values())
+    // One statement may have been written in several spellings, and from either end.
+    let keys = Keys::new(&view)?;
+    let stated = BTreeSet::from_iter(denials.values().map(|denial| {
+        let own = keys.statement(denial);
+        let turned =
+            ontology.inverse(&own.1).map(|it| (own.2.clone(), it.clone(), own.0.clone(), true));
+        turned.into_iter().fold(own, Ord::min)
+    }));
+    Ok(writer.add_claims(denials.values())?.min(stated.len()))
 }
 
 fn is_dated(ontology: &lifeworld_core::Ontology, predicate: &Name) -> bool {

@@ -11,8 +11,9 @@ use super::{Change, ChangeCause, ChangesQuery};
 use crate::testing::{any_claim, history, ingest, set_now, world};
 use crate::{Erase, Init, NewClaim, Retract, World};
 
-/// It has a part in beliefs, so keys are derived whole, but it changes none.
-const IDLE_RULE: &str = r#"vetoed("nothing")."#;
+/// It has a part in judging, so keys are derived whole, but it changes no belief.
+const IDLE_RULE: &str = r#"between_people("nothing")."#;
+const RETRACTING_RULE: &str = r#"retracted(id) :- claim(id:, source: "t")."#;
 
 #[derive(Clone, Debug)]
 enum Write {
@@ -114,9 +115,13 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(12))]
 
     #[test]
-    fn stretches_give_what_whole_keys_do(writes in busy_writes()) {
+    fn stretches_give_what_whole_keys_do(writes in busy_writes(), retracts: bool) {
         let (mut world, whole) = (world(), world());
-        install(&whole, IDLE_RULE);
+        let rule = if retracts { RETRACTING_RULE } else { "" };
+        install(&world, rule);
+        install(&whole, &format!("{IDLE_RULE} {rule}"));
+        let keeps_stretches = |it: &World| it.view().unwrap().setup.pack().unwrap().keeps_stretches();
+        prop_assert!(keeps_stretches(&world) && !keeps_stretches(&whole));
         for write in &writes {
             apply(&world, write);
             apply(&whole, write);

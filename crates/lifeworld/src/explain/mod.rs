@@ -6,7 +6,7 @@ mod wording;
 
 use std::collections::BTreeSet;
 
-use lifeworld_core::{Event, Name, RecordedClaim, SAME_AS, Standing, Time};
+use lifeworld_core::{Event, Name, Order as _, RecordedClaim, SAME_AS, Standing, Time};
 use lifeworld_formats::quoted;
 use lifeworld_kernel::Request;
 use lifeworld_kernel::changes::ChangeScope;
@@ -171,10 +171,14 @@ impl World {
 
         let statement = Statement::new(&*found.subject, &*found.predicate, &*found.object)
             .negated(found.negated);
+        let turned = keys.ontology.inverse(&found.predicate).map(|inverse| {
+            Statement::new(&*found.object, &**inverse, &*found.subject).negated(found.negated)
+        });
+        let is_about = |it: &Statement| *it == statement || Some(it) == turned.as_ref();
         let cited = BTreeSet::from_iter(stored.iter().filter_map(|it| it.claim.event.as_ref()));
         let mut hypotheses = view.hypotheses()?;
         hypotheses.retain(|it| {
-            it.statements.contains(&statement) || cited.contains(&decision_event(&it.id))
+            it.statements.iter().any(is_about) || cited.contains(&decision_event(&it.id))
         });
         let (subject, predicate) = (Some(&found.subject), Some(&found.predicate));
         let changes =
@@ -266,8 +270,30 @@ fn by_id(view: &View, id: &str) -> Result<lifeworld_core::Fact> {
     })
 }
 
-/// Asks the belief rules themselves, over the claims of the fact's key. The latest come first.
+/// Of a relation, those on either party's side. The latest come first.
 fn rivals(keys: &Keys, fact: &lifeworld_core::Fact, at: Time) -> Result<(Vec<Rival>, Vec<Vote>)> {
+    let (mut rivals, mut tally) = rivals_in_key(keys, fact, at)?;
+    if let Some((subject, predicate, object, _)) = keys.view.other_side(&statement_of(fact)) {
+        let turned = lifeworld_core::Fact { subject, predicate, object, ..fact.clone() };
+        let (mut theirs, their_tally) = rivals_in_key(keys, &turned, at)?;
+        // What denies or excludes the statement itself was met on its own side too.
+        theirs.retain(|it| *turned.object != *it.statement.object && !rivals.contains(it));
+        if !theirs.is_empty() && their_tally.len() > tally.len() {
+            tally = their_tally;
+        }
+        rivals.extend(theirs);
+        rivals.order_by_key(|it| std::cmp::Reverse(it.since));
+        rivals.truncate(MOST_LISTED);
+    }
+    Ok((rivals, tally))
+}
+
+/// Asks the belief rules themselves, over the claims of the fact's key.
+fn rivals_in_key(
+    keys: &Keys,
+    fact: &lifeworld_core::Fact,
+    at: Time,
+) -> Result<(Vec<Rival>, Vec<Vote>)> {
     let setup = &keys.view.setup;
     let whole = setup.pack()?.program();
     let program = whole.given(&ids(whole, &["merged"])?);

@@ -69,6 +69,7 @@ pub(super) fn summary(explanation: &FactExplanation, zone: &Zone) -> String {
 fn meeting(rivals: &[&Rival], own: &Statement) -> String {
     let Some(Rival { result, rule, .. }) = rivals.first() else { return String::new() };
     let name = |Rival { statement, .. }: &&Rival| match statement {
+        _ if statement.subject != own.subject => format!("\"{statement}\""),
         _ if statement.negated && !own.negated && statement.object == own.object => {
             "its denial".to_owned()
         }

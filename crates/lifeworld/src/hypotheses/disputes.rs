@@ -31,7 +31,8 @@ fn side(member: &ConflictMember) -> Statement {
     (member.subject.clone(), member.predicate.clone(), member.object.clone(), member.negated)
 }
 
-fn by_key(keys: &Keys, members: Vec<ConflictMember>) -> BTreeMap<Key, Vec<ConflictMember>> {
+fn by_key(keys: &Keys, mut members: Vec<ConflictMember>) -> BTreeMap<Key, Vec<ConflictMember>> {
+    keys.view.drop_mirror_images(&mut members);
     let mut grouped = BTreeMap::<_, Vec<_>>::new();
     for member in members.into_iter().filter(|member| member.high_impact) {
         grouped.entry(keys.of(&member.subject, &member.predicate)).or_default().push(member);

@@ -73,7 +73,16 @@ pub(super) struct Before {
 
 /// The facts of a statement, and of all that could be its rivals, as far as they bear on the present
 /// or on the time from `start` on.
-fn around(
+fn around(view: &View, statement: &Statement, start: Time) -> Result<Vec<Fact>> {
+    let mut facts = in_key(view, statement, start)?;
+    if let Some(turned) = view.other_side(statement).filter(|it| it != statement) {
+        let theirs = in_key(view, &turned, start)?.into_iter();
+        facts.extend(theirs.filter(|it| it.object != turned.2 && !it.negated));
+    }
+    Ok(facts)
+}
+
+fn in_key(
     view: &View,
     (subject, predicate, object, _): &Statement,
     start: Time,

@@ -8,7 +8,7 @@ use lifeworld_datalog::program::Program;
 use lifeworld_kernel::Request;
 use lifeworld_kernel::installed::installed;
 use lifeworld_kernel::view::View;
-use lifeworld_rules::{Pack, RuleFile};
+use lifeworld_rules::{Pack, RuleFile, idle_additions};
 use lifeworld_storage::ClaimFilter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -105,13 +105,16 @@ pub(crate) impl View<'_> {
     fn lint(&self, program: &Program, complete: bool) -> Result<Vec<Diagnostic>> {
         let mut vocabulary = self.declared_vocabulary();
         program.symbols.iter().for_each(|text| _ = self.note_alias(text, &mut vocabulary));
-        let warnings = lint(program, &vocabulary, complete);
+        let lint = |vocabulary: &Vocabulary| {
+            [lint(program, vocabulary, complete), idle_additions(program)].concat()
+        };
+        let warnings = lint(&vocabulary);
         if warnings.iter().all(|warning| warning.code != Code::UnknownPredicate) {
             return Ok(warnings);
         }
         // Only now is it worth reading the whole ledger.
         self.add_claimed_predicates(&mut vocabulary)?;
-        Ok(lint(program, &vocabulary, complete))
+        Ok(lint(&vocabulary))
     }
 
     fn declared_vocabulary(&self) -> Vocabulary {

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use lifeworld_kernel::installed::{Installation, file_name, installed};
-use lifeworld_rules::RuleFile;
+use lifeworld_rules::{RuleFile, idle_additions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RuleSource;
 use crate::outputs::storable_outputs;
-use crate::{Error, Result, World};
+use crate::{Error, ErrorKind, Result, World};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -70,7 +70,17 @@ impl World {
                     changed.push(installation.name.clone());
                 }
             }
-            storable_outputs(writer.view()?.setup.pack()?.over_stored_beliefs())?;
+            let setup = writer.view()?.setup;
+            storable_outputs(setup.pack()?.over_stored_beliefs())?;
+            let files = &setup.pack()?.program().files;
+            let is_new = |name: &str| {
+                installations.iter().flat_map(|it| &it.files).any(|it| it.name == name)
+            };
+            let idle = idle_additions(setup.pack()?.program());
+            if let Some(idle) = idle.iter().find(|it| is_new(&files[it.span.file].name)) {
+                let message = format!("nothing was installed:\n{}", idle.render(files));
+                return Err(Error::new(ErrorKind::Rules, message));
+            }
             Ok(InstalledRules {
                 changed,
                 installed: installed(&writer.ledger)?.into_keys().collect(),

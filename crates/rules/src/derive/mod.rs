@@ -1,10 +1,12 @@
 //! Claims in, beliefs out: the runs that keep a world's stored facts current.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lifeworld_core::{
     Beliefs, ClaimId, ConflictMember, Fact, Name, Ontology, RecordedClaim, Rivalry, Time,
 };
+use lifeworld_datalog::program::Program;
 use lifeworld_datalog::value::Type::{self, Float, Number, Symbol};
 use lifeworld_datalog::value::{Word, to_float, to_number};
 
@@ -93,7 +95,25 @@ impl Pack {
         self.derive(claims, context, &["claim_span"])?.spans()
     }
 
-    /// Both, from one evaluation.
+    /// The ids of the `claims` that a user's rule retracts, and perhaps of others that are retracted.
+    pub fn retracted_by_rules<'a>(
+        &self,
+        claims: impl IntoIterator<Item = &'a RecordedClaim>,
+        context: &Context<'_>,
+    ) -> Result<BTreeSet<ClaimId>, RulesError> {
+        let is_derived = |program: &Program| {
+            let retracted = program.library_relation("retracted");
+            program.rules.iter().any(|it| Some(it.head.relation) == retracted)
+        };
+        if self.has_stock_beliefs() || !is_derived(self.program()) {
+            return Ok(BTreeSet::new());
+        }
+        let results = self.derive(claims, context, &["retracted"])?;
+        let ids = results.read("retracted", [Number], |[id]| Ok(ClaimId(to_number(id))))?;
+        Ok(BTreeSet::from_iter(ids))
+    }
+
+    /// Beliefs and spans, from one evaluation.
     pub fn judge<'a>(
         &self,
         claims: impl IntoIterator<Item = &'a RecordedClaim>,
@@ -206,9 +226,9 @@ impl Results<'_> {
                 last_observed: time(observed),
             })
         })?;
-        // Only a user's rules can give two facts one key, but their order must be fixed too.
+        // Only a user's rules can give two facts one key. The longest is kept, and then the surest.
         let rest = |fact: &Fact| {
-            (fact.valid_to, fact.confidence.to_bits(), fact.contested, fact.last_observed)
+            Reverse((fact.valid_to, fact.confidence.to_bits(), fact.contested, fact.last_observed))
         };
         // They mostly come key by key, which this sort finds in one pass.
         let by_key =
@@ -221,6 +241,7 @@ impl Results<'_> {
                 a.valid_from.cmp(&b.valid_from).then_with(in_full)
             });
         }
+        facts.dedup_by(|a, b| a.valid_from == b.valid_from && a.sort_key() == b.sort_key());
 
         let columns = [Symbol, Symbol, Symbol, Number, Number, Number, Symbol, Symbol, Number];
         let mut conflicts = self.read("conflict_member", columns, |row| {
@@ -242,6 +263,12 @@ impl Results<'_> {
             })
         })?;
         conflicts.sort_unstable();
+        // Likewise for members, of which the longest comes last.
+        conflicts.dedup_by(|later, kept| {
+            let (valid_to, high_impact) = (later.valid_to, later.high_impact);
+            let longer = ConflictMember { valid_to, high_impact, ..kept.clone() };
+            (longer == *later).then(|| *kept = longer).is_some()
+        });
         Ok(Beliefs { facts, conflicts })
     }
 

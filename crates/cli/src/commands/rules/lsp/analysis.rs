@@ -110,6 +110,7 @@ impl Workspace {
             };
         let vocabulary = &self.environment.vocabulary;
         problems.extend(lint(&program, vocabulary, !problems.iter().any(Diagnostic::is_error)));
+        problems.extend(lifeworld_rules::idle_additions(&program));
 
         let stock_path = folder.unwrap_or_else(|| self.copies.path().join("stock"));
         let uri_of = |file: &SourceFile| {
