@@ -318,6 +318,8 @@ fn a_claim_that_a_rule_retracts_is_still_the_evidence() {
     sandbox.write("spam.dl", r#"retracted(id) :- claim(id:, source: "spam")."#);
     sandbox.ok("rules install spam.dl");
     sandbox.ok("assert Ann lives_in Rome --source spam");
+    sandbox.ok("assert Annie same_as Ann --source spam");
+    assert!(sandbox.rows("changes", &["id"]).is_empty());
     let why = sandbox.json("why Ann lives_in Rome");
     assert_eq!(
         (&why["fact"]["status"], &why["claims"][0]["source"]),

@@ -51,3 +51,45 @@ fn a_denied_relation_is_one_dispute_and_ends_as_one_statement() {
     sandbox.ok("assert Bob married_to Ann --from 2015 --source c");
     assert_eq!(sandbox.json("retract Ann married_to Bob --from 2020")["ended"], 1);
 }
+
+#[test]
+fn a_claim_is_evidence_once_for_each_side() {
+    let sandbox = two_spouses();
+    sandbox.ok("consolidate --snapshots history");
+    let mut rows =
+        sandbox.parquet("history/fact_evidence/snapshot=1/part-0.parquet", &["subject", "source"]);
+    rows.sort();
+    assert_eq!(rows, ["Eva b", "Ines a", "Tomas a", "Tomas b"]);
+}
+
+#[test]
+fn a_ruling_from_either_side_settles_the_hypothesis() {
+    for (ruling, status) in [
+        ("confirm Tomas married_to Eva", "confirmed"),
+        ("confirm Eva married_to Tomas", "confirmed"),
+        ("confirm Ines married_to Tomas", "rejected"),
+        ("retract Eva married_to Tomas", "rejected"),
+    ] {
+        let sandbox = two_spouses();
+        let id = sandbox.rows("hypotheses", &["id"]).remove(0);
+        sandbox.ok(&format!("{ruling} --now 2026-07"));
+        let after = sandbox.rows("hypotheses --now 2026-07", &["id", "status"]);
+        assert_eq!(after, [format!("{id} {status}")], "{ruling}");
+    }
+}
+
+#[test]
+fn rivals_on_both_sides_are_all_named_and_kept_apart() {
+    let sandbox = two_spouses();
+    sandbox.ok("assert Ines married_to Karl --from 2022 --source c");
+    let why = sandbox.json("why Ines married_to Tomas");
+    for part in ["summary", "tally"] {
+        assert!(
+            ["Eva", "Karl"].iter().all(|it| why[part].to_string().contains(it)),
+            "{}",
+            why[part]
+        );
+    }
+    let prompt = sandbox.ok("agency prompt 'Who is Ines married to?'");
+    assert_eq!(prompt.matches(", or ").count(), 2, "{prompt}");
+}

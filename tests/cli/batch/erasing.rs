@@ -231,6 +231,12 @@ fn a_key_that_was_respelt_makes_no_second_world() {
         ["1.0", "2", "7", "44"].iter().all(|it| !folder.path(&format!("worlds/{it}.db")).exists())
     );
 
+    save(&["1001"]);
+    night(&folder, "06-02");
+    save(&["\"1,001\""]);
+    assert!(folder.refused(&format!("batch inbox {FOLDERS}")).contains("the world \"1001\""));
+
+    save(&["7", "44"]);
     ["7", "44"].iter().for_each(|it| drop(folder.ok(&format!("init -w worlds/{it}.db"))));
     folder.ok(&format!("batch inbox {FOLDERS}"));
 }

@@ -25,7 +25,7 @@ pub struct Args {
     /// Instead, permanently erase these worlds: their files, and their rows in every snapshot
     #[arg(long, value_name = "NAME", num_args = 1.., conflicts_with_all = ["inputs", "readmit"])]
     erase_world: Vec<String>,
-    /// With --erase-world: stop looking for this folder of history, which is gone for good
+    /// With --erase-world: stop looking for the history that was at this path
     #[arg(long, value_name = "DIR", requires = "erase_world")]
     forget: Vec<PathBuf>,
     /// With --erase-world: do not ask for confirmation

@@ -44,7 +44,9 @@ impl Rows {
     ) {
         let applied = |span: &ClaimSpan| (span.claim, Some((span.valid_from, span.valid_to)));
         let Some(axis) = axis else {
-            let own = claims.into_iter().flat_map(|stored| spans_of(stored, spans));
+            // What it was lent has its spans in the lender's key.
+            let own = claims.into_iter().filter(|it| !it.claim.is_lent());
+            let own = own.flat_map(|stored| spans_of(stored, spans));
             return self.spans.push(KeySpans::new(key, None, own.map(applied)));
         };
         let mut placed = Vec::new();

@@ -25,18 +25,20 @@ impl View<'_> {
         Some((object.clone(), inverse.filter(|_| !negated)?.clone(), subject.clone(), false))
     }
 
-    /// A denial or an exclusion of a relation is a dispute in both parties' keys. This leaves it in one.
-    pub fn drop_mirror_images(&self, members: &mut Vec<ConflictMember>) {
-        let is_of_a_pair = |it: &ConflictMember| {
-            it.rivalry != Rivalry::Values && self.setup.ontology.inverse(&it.predicate).is_some()
-        };
-        let turned = |it: &ConflictMember| (it.object.clone(), it.subject.clone());
-        let pairs = BTreeSet::from_iter(members.iter().filter(|it| is_of_a_pair(it)).map(turned));
-        members.retain(|it| {
-            !is_of_a_pair(it)
-                || it.subject <= it.object
-                || !pairs.contains(&(it.subject.clone(), it.object.clone()))
-        });
+    /// A denial or an exclusion of a relation is a dispute in both parties' keys. This is true of the
+    /// one that a list of all leaves out.
+    pub fn is_mirror_image(&self, member: &ConflictMember) -> bool {
+        let ontology = &self.setup.ontology;
+        let Some(inverse) = ontology.inverse(&member.predicate) else { return false };
+        let excludes = |a: &Name, b: &Name| ontology.predicate(a).excludes().contains(b);
+        member.subject > member.object
+            && match &member.rivalry {
+                Rivalry::Values => false,
+                Rivalry::Denial => true,
+                Rivalry::Exclusion(other) => ontology
+                    .inverse(other)
+                    .is_some_and(|other| excludes(inverse, other) || excludes(other, inverse)),
+            }
     }
 
     /// [`Keys::with_lent`], without sorting out the merges where nothing is to be lent.
@@ -61,7 +63,7 @@ fn by_predicate(claims: &[RecordedClaim]) -> impl Iterator<Item = &[RecordedClai
 
 impl Judge<'_> {
     /// Whether the key may lend its claims to others, or be lent theirs.
-    pub(crate) fn is_tied(&self, key: &Key) -> bool {
+    pub fn is_tied(&self, key: &Key) -> bool {
         let ontology = self.ontology;
         self.group(&key.1).iter().any(|it| {
             ontology.needs_other_side(it)

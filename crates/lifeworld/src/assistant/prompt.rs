@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use easy_ext::ext;
-use lifeworld_core::{Cardinality, Name, Order as _, Predicate, Standing, Status, Time};
+use lifeworld_core::{
+    Cardinality, ConflictMember, Name, Order as _, Predicate, Standing, Status, Time,
+};
 use lifeworld_kernel::Request;
 use lifeworld_kernel::conclude::read;
 use lifeworld_kernel::keys::{Keys, statement_of};
@@ -204,18 +206,15 @@ impl View<'_> {
         for (place, hit) in hits.iter().enumerate().filter(|it| seen.insert(&it.1.result.id)) {
             let lines = match (hit.result.kind, &hit.fact) {
                 (_, Some(fact)) if fact.contested && fact.covers(self.now) => {
-                    let dispute = self.dispute(fact)?;
-                    if !disputes.insert(dispute.clone()) {
-                        continue;
+                    for dispute in self.disputes(fact)? {
+                        match disputes.insert(dispute.clone()) {
+                            true if place < vital_count => {
+                                known.vital.push(format!("In dispute: {dispute}").into());
+                            }
+                            true => known.disputes.push(dispute.into()),
+                            false => {}
+                        }
                     }
-                    let lines =
-                        if place < vital_count { &mut known.vital } else { &mut known.disputes };
-                    let text = if place < vital_count {
-                        format!("In dispute: {dispute}")
-                    } else {
-                        dispute
-                    };
-                    lines.push(text.into());
                     continue;
                 }
                 (_, Some(fact))
@@ -297,27 +296,30 @@ impl View<'_> {
         Ok(hits)
     }
 
-    /// All the sides of the conflict that `fact` is in.
-    fn dispute(&self, fact: &lifeworld_core::Fact) -> Result<String> {
-        let (own, mut members) = (statement_of(fact), Vec::new());
+    /// The sides of the conflicts that `fact` is in: one line for each party that has any.
+    fn disputes(&self, fact: &lifeworld_core::Fact) -> Result<Vec<String>> {
+        let (own, mut lines) = (statement_of(fact), Vec::new());
         let turned = self.setup.ontology.inverse(&own.1).map(|it| (&own.2, it, &own.0));
         for (subject, predicate, object) in [(&own.0, &own.1, &own.2)].into_iter().chain(turned) {
-            let mut all = Vec::new();
+            let mut members = Vec::new();
             for rival in self.setup.ontology.rival_group(predicate) {
-                all.extend(self.conflict_members(Some(subject), Some(&rival))?);
+                members.extend(self.conflict_members(Some(subject), Some(&rival))?);
             }
-            all.retain(|it| it.valid_from <= self.now && self.now < it.valid_to);
-            let met = all.iter().filter(|it| it.predicate == *predicate && it.object == *object);
+            let is_open = |it: &ConflictMember| it.valid_from <= self.now && self.now < it.valid_to;
+            members.retain(|it| is_open(it) && !self.is_mirror_image(it));
+            let met =
+                members.iter().filter(|it| it.predicate == *predicate && it.object == *object);
             let groups = BTreeSet::from_iter(met.map(|it| it.group().finish()));
-            members.extend(all.into_iter().filter(|it| groups.contains(&it.group().finish())));
+            let sides =
+                members.iter().filter(|it| groups.contains(&it.group().finish())).map(|it| {
+                    crate::Statement::new(&*it.subject, &*it.predicate, &*it.object)
+                        .negated(it.negated)
+                        .to_string()
+                });
+            let sides = Vec::from_iter(BTreeSet::from_iter(sides));
+            lines.extend((!sides.is_empty()).then(|| sides.join(", or ")));
         }
-        self.drop_mirror_images(&mut members);
-        let sides = members.iter().map(|it| {
-            crate::Statement::new(&*it.subject, &*it.predicate, &*it.object)
-                .negated(it.negated)
-                .to_string()
-        });
-        Ok(Vec::from_iter(BTreeSet::from_iter(sides)).join(", or "))
+        Ok(lines)
     }
 
     /// It depends on the ontology and the role's consents alone, and not on what is stored.

@@ -26,7 +26,7 @@ pub struct EraseWorlds {
     pub worlds: PathBuf,
     /// A folder of history to clean, beside those that the worlds are known to have written.
     pub snapshots: Option<PathBuf>,
-    /// Folders of history that are gone for good, and need not be looked for again.
+    /// Paths that a history has left for good, where it need not be looked for again.
     #[serde(default)]
     pub forget: Vec<PathBuf>,
 }

@@ -13,6 +13,7 @@ use siphasher::sip::SipHasher24;
 
 use super::Batch;
 use super::histories::Histories;
+use super::keys::bare_number;
 use super::route::{escape, unescape};
 use crate::{Error, ErrorKind, Result};
 
@@ -101,13 +102,14 @@ impl ErasedNames {
         self.digests.contains(&self.digest(name))
     }
 
-    /// Whether a name with a plus sign or leading zeros before `number` was erased.
-    pub fn has_padded(&self, number: &str) -> bool {
-        self.padded.values().any(|it| *it == self.digest(number))
+    /// Whether a name was erased that is `number` in some spelling.
+    pub fn has_number(&self, number: &str) -> bool {
+        let digest = self.digest(number);
+        self.digests.contains(&digest) || self.padded.values().any(|it| *it == digest)
     }
 
     pub fn add(&mut self, name: &str) {
-        let (own, bare) = (self.digest(name), self.digest(spelling::bare_id(name)));
+        let (own, bare) = (self.digest(name), self.digest(&bare_number(name)));
         self.digests.insert(own);
         self.padded.extend((own != bare).then_some((own, bare)));
     }

@@ -24,25 +24,37 @@ impl WorldKeys {
         fractional.map(Name::trusted).filter(|it| self.0.contains(it)).unwrap_or(whole)
     }
 
-    /// The new worlds among `names` that may be others without their zeros or their plus sign, or
-    /// may be new people. Nothing in a row tells which.
+    /// The new worlds among `names` that may be others respelt, or may be new people. Nothing in a
+    /// row tells which.
     pub fn ambiguous<'a>(
         &self,
         names: impl Iterator<Item = &'a Name>,
         erased: &ErasedNames,
     ) -> BTreeMap<Name, Error> {
-        let padded = BTreeMap::from_iter(self.0.iter().map(|it| (spelling::bare_id(it), it)));
+        let numbers = BTreeMap::from_iter(self.0.iter().map(|it| (bare_number(it), it)));
         let doubt = |name: &Name| {
-            let other = match padded.get(name.as_str()) {
+            // Saving takes zeros and signs away, and never adds them.
+            let number =
+                Some(bare_number(name)).filter(|_| spelling::bare_id(name) == name.as_str())?;
+            let other = match numbers.get(&number) {
                 Some(other) => format!("the world {:?}", other.as_str()),
-                None => erased.has_padded(name).then(|| "an erased world".to_owned())?,
+                None => erased.has_number(&number).then(|| "an erased world".to_owned())?,
             };
             let message = format!(
-                "its key may be that of {other}, saved without its leading zeros or its plus sign; \
-                 correct the file or, if this is someone else, create their world with `lifeworld init`"
+                "its key may be that of {other}, saved as a number; correct the file or, if this is \
+                 someone else, create their world with `lifeworld init`"
             );
             Some((name.clone(), Error::input(message)))
         };
         names.filter(|name| !self.0.contains(*name)).filter_map(doubt).collect()
     }
+}
+
+/// The digits of a key that is a number, without padding or separators of thousands.
+pub(super) fn bare_number(key: &str) -> String {
+    let groups = Vec::from_iter(key.split([',', '.', ' ', '\u{a0}', '\u{202f}']));
+    let is_grouped = (1..=3).contains(&groups[0].len())
+        && groups[1..].iter().all(|it| it.len() == 3)
+        && groups.concat().bytes().all(|it| it.is_ascii_digit());
+    spelling::bare_id(&if is_grouped { groups.concat() } else { key.to_owned() }).to_owned()
 }

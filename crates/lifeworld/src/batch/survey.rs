@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use lifeworld_kernel::view;
 use lifeworld_storage::snapshot::Manifest;
 
-use super::folder::{ErasedNames, WorldsFolder};
+use super::folder::{ErasedNames, WorldsFolder, world_names};
 use super::histories::{Histories, Holding};
+use super::keys::WorldKeys;
 use super::{EraseWorlds, ErasedWorlds};
 use crate::history::{Found, find, resolved};
 use crate::{Error, Result, Unreached, World};
@@ -44,7 +45,9 @@ impl Survey {
         }
         let (reply, removals, unreached) = Default::default();
         let mut survey = Self { reply, removals, unreached, erased: folder.erased()?, histories };
-        let names = request.names.iter().map(|name| Ok(view::name("world", name)?.to_string()));
+        let keys = WorldKeys(world_names(&folder.path)?.into());
+        let meant = |name: &String| Ok(keys.world(&view::name("world", name)?).to_string());
+        let names = request.names.iter().map(meant);
         let progress = folder.progress();
         for name in names.collect::<Result<BTreeSet<_>>>()? {
             let is_known = folder.file(&name).exists()
@@ -66,7 +69,7 @@ impl Survey {
             survey.reply.worlds.push(name);
         }
         for path in &survey.histories.displaced {
-            let reason = "an earlier history at this path was moved or deleted";
+            let reason = "the history there is clean, but an earlier history at this path was moved or deleted";
             survey.reply.unreached.push(Unreached::new(path, reason));
         }
         // Later erasures must find a moved or copied history without being told again.

@@ -206,7 +206,7 @@ impl View<'_> {
     ) -> Result<()> {
         let ontology = &self.setup.ontology;
         let Some(subject) = subject else {
-            self.drop_mirror_images(members);
+            members.retain(|it| !self.is_mirror_image(it));
             return Ok(());
         };
         for predicate in ontology.predicates.keys().filter(|it| ontology.needs_other_side(it)) {

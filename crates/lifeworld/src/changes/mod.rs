@@ -169,9 +169,12 @@ pub(crate) impl Keys<'_> {
     /// `same_as` claims give no facts, so they are logged as they were written.
     fn merge_changes(&self, subject: Option<&Name>) -> Result<Vec<Logged>> {
         let mut log = Vec::new();
-        for RecordedClaim { claim, recorded, retraction, .. } in
-            self.view.claims(ClaimFilter::SameAs)?
-        {
+        let mut links = self.view.claims(ClaimFilter::SameAs)?;
+        // One that a user's rule retracts joins nothing.
+        let standing = links.iter().filter(|it| it.retraction.is_none());
+        let by_rule = self.pack.retracted_by_rules(standing, &self.context())?;
+        links.retain(|it| !by_rule.contains(&it.id));
+        for RecordedClaim { claim, recorded, retraction, .. } in links {
             if subject.is_some_and(|it| {
                 ![&claim.subject, &claim.object].iter().any(|name| self.name(name) == self.name(it))
             }) {

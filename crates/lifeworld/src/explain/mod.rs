@@ -75,7 +75,8 @@ pub struct FactExplanation {
     pub summary: String,
     pub fact: Fact,
     pub rivals: Vec<Rival>,
-    /// Who said what where the fact meets a rival, the heaviest first.
+    /// Who said what where the fact meets a rival, the heaviest first. Of a relation, the rivals on
+    /// the other party's side follow.
     #[serde(default)]
     pub tally: Vec<Vote>,
     /// The last observed first, and 200 at most.
@@ -275,12 +276,15 @@ fn rivals(keys: &Keys, fact: &lifeworld_core::Fact, at: Time) -> Result<(Vec<Riv
     let (mut rivals, mut tally) = rivals_in_key(keys, fact, at)?;
     if let Some((subject, predicate, object, _)) = keys.view.other_side(&statement_of(fact)) {
         let turned = lifeworld_core::Fact { subject, predicate, object, ..fact.clone() };
-        let (mut theirs, their_tally) = rivals_in_key(keys, &turned, at)?;
+        let (mut theirs, mut their_tally) = rivals_in_key(keys, &turned, at)?;
         // What denies or excludes the statement itself was met on its own side too.
         theirs.retain(|it| *turned.object != *it.statement.object && !rivals.contains(it));
-        if !theirs.is_empty() && their_tally.len() > tally.len() {
-            tally = their_tally;
-        }
+        let has_own = !tally.is_empty();
+        their_tally.retain(|it| {
+            let is_rival = *turned.object != *it.statement.object;
+            !theirs.is_empty() && (is_rival || !has_own) && !tally.contains(it)
+        });
+        tally.append(&mut their_tally);
         rivals.extend(theirs);
         rivals.order_by_key(|it| std::cmp::Reverse(it.since));
         rivals.truncate(MOST_LISTED);

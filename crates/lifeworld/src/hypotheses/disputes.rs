@@ -31,10 +31,10 @@ fn side(member: &ConflictMember) -> Statement {
     (member.subject.clone(), member.predicate.clone(), member.object.clone(), member.negated)
 }
 
-fn by_key(keys: &Keys, mut members: Vec<ConflictMember>) -> BTreeMap<Key, Vec<ConflictMember>> {
-    keys.view.drop_mirror_images(&mut members);
+fn by_key(keys: &Keys, members: Vec<ConflictMember>) -> BTreeMap<Key, Vec<ConflictMember>> {
     let mut grouped = BTreeMap::<_, Vec<_>>::new();
-    for member in members.into_iter().filter(|member| member.high_impact) {
+    for member in members.into_iter().filter(|it| it.high_impact && !keys.view.is_mirror_image(it))
+    {
         grouped.entry(keys.of(&member.subject, &member.predicate)).or_default().push(member);
     }
     grouped
@@ -56,7 +56,11 @@ fn load_ruled(keys: &Keys, run: &mut Run) -> Result<()> {
         |RecordedClaim { claim, retraction, .. }| {
             let confirmed = claim.confirmed.then_some(claim.observed_at);
             let times = confirmed.into_iter().chain(retraction.map(|it| it.recorded.at));
-            rulings.entry(keys.of(&claim.subject, &claim.predicate)).or_default().extend(times);
+            let turned =
+                keys.ontology.inverse(&claim.predicate).map(|it| keys.of(&claim.object, it));
+            for key in turned.into_iter().chain([keys.of(&claim.subject, &claim.predicate)]) {
+                rulings.entry(key).or_default().extend(times.clone());
+            }
             Ok(())
         },
     )?;
@@ -84,9 +88,13 @@ fn load_ruled(keys: &Keys, run: &mut Run) -> Result<()> {
             if earlier.is_empty() {
                 break;
             }
-            for (key, mut members) in
-                by_key(keys, keys.judge(earlier.values().flat_map(|(_, claims)| claims))?.conflicts)
-            {
+            // Keys that share claims are each taken back to a time of their own.
+            let (tied, free): (Vec<_>, Vec<_>) = earlier.iter().partition(|it| keys.is_tied(it.0));
+            let mut conflicts = keys.judge(free.iter().flat_map(|it| &it.1.1))?.conflicts;
+            for (_, (_, claims)) in tied {
+                conflicts.extend(keys.judge(claims)?.conflicts);
+            }
+            for (key, mut members) in by_key(keys, conflicts) {
                 let Some((ruling, claims)) = earlier.get(&key) else { continue };
                 members.retain(|member| *ruling < member.valid_to);
                 load(keys, run, &members, claims, (*ruling, *ruling), |statement, at| {
