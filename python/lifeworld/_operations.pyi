@@ -288,6 +288,7 @@ class ErasedWorlds(TypedDict):
     snapshots: int
     backups: list[str]
     unreached: list[Unreached]
+    warnings: list[str]
 
 class Erasure(TypedDict):
     names: list[str]
@@ -2796,14 +2797,22 @@ class Operations:
             profile: Report the time and the tuples of each rule.
         """
     def erase_worlds(
-        self, names: Sequence[_Text], worlds: _Text, snapshots: _Text | None = None
+        self,
+        names: Sequence[_Text],
+        worlds: _Text,
+        snapshots: _Text | None = None,
+        *,
+        forget: Sequence[_Text] | None = None,
     ) -> ErasedWorlds:
         """Permanently erase worlds: their files, and their rows in every snapshot.
 
         Args:
             names: The worlds to erase.
             worlds: The folder of world files.
-            snapshots: The folder of history, if there is one.
+            snapshots: A folder of history to clean, beside those that the worlds are known to
+                have written.
+            forget: Paths that a history has left for good, where it need not be looked for
+                again.
         """
     def readmit(self, name: _Text, worlds: _Text, *, erasure: int | None = None) -> Readmitted:
         """Let later batches bring back an erased world, or the rows that were erased from it.
