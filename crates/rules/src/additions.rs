@@ -13,6 +13,9 @@ const DECLARED: [&str; 2] = ["sensitive", "inverse"];
 
 /// Whether the rule retracts a claim for what that claim alone says.
 pub(crate) fn retracts_one_claim(program: &Program, rule: &Rule) -> bool {
+    if program.library_relation("retracted") != Some(rule.head.relation) {
+        return false;
+    }
     let (mut is_alone, mut is_bound) = (true, false);
     visit_atoms(&rule.body, &mut |atom, how| {
         let is_own =
@@ -20,7 +23,7 @@ pub(crate) fn retracts_one_claim(program: &Program, rule: &Rule) -> bool {
         is_alone &= is_own || !follows_from_claims(program, atom.relation);
         is_bound |= is_own && how == Use::Positive;
     });
-    program.library_relation("retracted") == Some(rule.head.relation) && is_alone && is_bound
+    is_alone && is_bound
 }
 
 /// Whether users' rules only set terms and retract single claims, as the owner could have done by
@@ -39,7 +42,10 @@ pub(crate) fn leave_judging_alone(
     };
     let mut added = program.rules.iter().filter(|it| !is_stock(it.span.file));
     let mut pruning = program.subsumptions.iter().filter(|it| !is_stock(it.span.file));
-    let is_computed = |id: RelationId| matches!(&program.relations[id].kind, RelationKind::Computed(it) if !is_stock(it.span.file));
+    let is_computed = |id: RelationId| match &program.relations[id].kind {
+        RelationKind::Computed(operator) => !is_stock(operator.span.file),
+        _ => false,
+    };
     added.all(|it| !bears(it.head.relation) || sets_terms(it) || retracts_one_claim(program, it))
         && !pruning.any(|it| bears(it.dominated.relation))
         && !(0..needed.len()).any(|id| bears(id) && is_computed(id))

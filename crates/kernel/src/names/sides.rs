@@ -15,14 +15,17 @@ use crate::keys::{Judge, Key, Keys, Statement};
 use crate::view::View;
 
 impl View<'_> {
+    /// The same statement from its object's end, if its predicate has an inverse.
+    pub fn turned(&self, (subject, predicate, object, negated): &Statement) -> Option<Statement> {
+        let inverse = self.setup.ontology.inverse(predicate)?;
+        Some((object.clone(), inverse.clone(), subject.clone(), *negated))
+    }
+
     /// An affirmed statement as the other party's key has it, if it may have rivals there.
-    pub fn other_side(
-        &self,
-        (subject, predicate, object, negated): &Statement,
-    ) -> Option<Statement> {
-        let ontology = &self.setup.ontology;
-        let inverse = ontology.inverse(predicate).filter(|_| ontology.needs_other_side(predicate));
-        Some((object.clone(), inverse.filter(|_| !negated)?.clone(), subject.clone(), false))
+    pub fn other_side(&self, statement: &Statement) -> Option<Statement> {
+        let (_, predicate, _, negated) = statement;
+        self.turned(statement)
+            .filter(|_| !negated && self.setup.ontology.needs_other_side(predicate))
     }
 
     /// A denial or an exclusion of a relation is a dispute in both parties' keys. This is true of the
@@ -78,14 +81,14 @@ impl Keys<'_> {
         let mut sides = BTreeMap::<_, BTreeSet<Key>>::new();
         for run in by_predicate(&claims) {
             for it in run.iter().filter(|it| !it.claim.is_lent()) {
-                let Some(other) = self.other_side(it) else { break };
+                let Some(other) = self.lender(it) else { break };
                 let borrower = (self.name(&it.claim.subject), it.claim.predicate.clone());
                 sides.entry(borrower).or_default().insert(other);
             }
         }
         for ((subject, predicate), near) in sides {
             let mut lent = self.own_claims_of(&near)?;
-            let mut far = BTreeSet::from_iter(lent.iter().filter_map(|it| self.other_side(it)));
+            let mut far = BTreeSet::from_iter(lent.iter().filter_map(|it| self.lender(it)));
             far.retain(|it| !near.contains(it));
             far.remove(&self.of(&subject, &predicate));
             lent.append(&mut self.own_claims_of(&far)?);
@@ -96,7 +99,7 @@ impl Keys<'_> {
     }
 
     /// The key that is needed to judge a reading, besides its own.
-    fn other_side(&self, RecordedClaim { claim, .. }: &RecordedClaim) -> Option<Key> {
+    fn lender(&self, RecordedClaim { claim, .. }: &RecordedClaim) -> Option<Key> {
         let inverse = self.ontology.inverse(&claim.predicate)?;
         self.ontology.needs_other_side(&claim.predicate).then(|| self.of(&claim.object, inverse))
     }
@@ -110,7 +113,7 @@ impl Keys<'_> {
     }
 
     /// Each subject and predicate under which a statement counts: its own, and that of its other end.
-    pub(crate) fn ends<'n>(
+    pub fn ends<'n>(
         &'n self,
         subject: &'n Name,
         predicate: &'n Name,

@@ -207,12 +207,13 @@ impl View<'_> {
             let lines = match (hit.result.kind, &hit.fact) {
                 (_, Some(fact)) if fact.contested && fact.covers(self.now) => {
                     for dispute in self.disputes(fact)? {
-                        match disputes.insert(dispute.clone()) {
-                            true if place < vital_count => {
-                                known.vital.push(format!("In dispute: {dispute}").into());
-                            }
-                            true => known.disputes.push(dispute.into()),
-                            false => {}
+                        if !disputes.insert(dispute.clone()) {
+                            continue;
+                        }
+                        if place < vital_count {
+                            known.vital.push(format!("In dispute: {dispute}").into());
+                        } else {
+                            known.disputes.push(dispute.into());
                         }
                     }
                     continue;
@@ -299,8 +300,8 @@ impl View<'_> {
     /// The sides of the conflicts that `fact` is in: one line for each party that has any.
     fn disputes(&self, fact: &lifeworld_core::Fact) -> Result<Vec<String>> {
         let (own, mut lines) = (statement_of(fact), Vec::new());
-        let turned = self.setup.ontology.inverse(&own.1).map(|it| (&own.2, it, &own.0));
-        for (subject, predicate, object) in [(&own.0, &own.1, &own.2)].into_iter().chain(turned) {
+        let turned = self.turned(&own);
+        for (subject, predicate, object, _) in [&own].into_iter().chain(&turned) {
             let mut members = Vec::new();
             for rival in self.setup.ontology.rival_group(predicate) {
                 members.extend(self.conflict_members(Some(subject), Some(&rival))?);

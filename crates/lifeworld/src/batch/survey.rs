@@ -26,8 +26,9 @@ pub(super) struct Survey {
 impl Survey {
     pub fn new(request: &EraseWorlds, folder: &WorldsFolder) -> Result<Self> {
         // A slip in its name must not leave the real history behind.
+        let latest = request.snapshots.as_deref().map(Manifest::latest).transpose()?.flatten();
         if let Some(named) = &request.snapshots
-            && Manifest::latest(named)?.is_none()
+            && latest.is_none()
         {
             let advice = "correct its name, or leave it out if these worlds have no history";
             let named = named.display();
@@ -75,7 +76,7 @@ impl Survey {
         // Later erasures must find a moved or copied history without being told again.
         if let Some(named) = request.snapshots.as_deref().map(resolved)
             && survey.removals.get(&named).is_some_and(|names| !names.is_empty())
-            && Manifest::latest(&named)?.is_some_and(|it| it.batch)
+            && latest.is_some_and(|it| it.batch)
         {
             survey.histories.note(&named, &folder.path, None);
         }
@@ -141,7 +142,9 @@ impl Survey {
                 Ok(Holding::Own(names)) => held.push((history.clone(), names)),
                 Ok(Holding::Renamed(now)) => return Err(renamed(now)),
                 // Beside a folder of worlds that was moved, there may be another's history.
-                Ok(Holding::Nothing | Holding::Others(_)) if has_snapshots(&noted) => {
+                Ok(Holding::Nothing | Holding::Others(_))
+                    if *history != noted && has_snapshots(&noted) =>
+                {
                     if let Holding::Own(names) = holding(&noted)? {
                         held.push((noted, names));
                     }

@@ -205,9 +205,7 @@ fn end(
     let keys = Keys::new(&view)?;
     let stated = BTreeSet::from_iter(denials.values().map(|denial| {
         let own = keys.statement(denial);
-        let turned =
-            ontology.inverse(&own.1).map(|it| (own.2.clone(), it.clone(), own.0.clone(), true));
-        turned.into_iter().fold(own, Ord::min)
+        view.turned(&own).into_iter().fold(own, Ord::min)
     }));
     Ok(writer.add_claims(denials.values())?.min(stated.len()))
 }

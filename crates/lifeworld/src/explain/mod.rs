@@ -170,12 +170,11 @@ impl World {
         let fact = view.with_evidence(std::slice::from_ref(&found), at)?.remove(0);
         let explanation = explanation(&view, fact, &stored, rivals(&keys, &found, at)?)?;
 
-        let statement = Statement::new(&*found.subject, &*found.predicate, &*found.object)
-            .negated(found.negated);
-        let turned = keys.ontology.inverse(&found.predicate).map(|inverse| {
-            Statement::new(&*found.object, &**inverse, &*found.subject).negated(found.negated)
-        });
-        let is_about = |it: &Statement| *it == statement || Some(it) == turned.as_ref();
+        let own = statement_of(&found);
+        let ends = view.turned(&own).into_iter().chain([own]);
+        let ends =
+            Vec::from_iter(ends.map(|it| Statement::new(&*it.0, &*it.1, &*it.2).negated(it.3)));
+        let is_about = |it: &Statement| ends.contains(it);
         let cited = BTreeSet::from_iter(stored.iter().filter_map(|it| it.claim.event.as_ref()));
         let mut hypotheses = view.hypotheses()?;
         hypotheses.retain(|it| {

@@ -56,10 +56,8 @@ fn load_ruled(keys: &Keys, run: &mut Run) -> Result<()> {
         |RecordedClaim { claim, retraction, .. }| {
             let confirmed = claim.confirmed.then_some(claim.observed_at);
             let times = confirmed.into_iter().chain(retraction.map(|it| it.recorded.at));
-            let turned =
-                keys.ontology.inverse(&claim.predicate).map(|it| keys.of(&claim.object, it));
-            for key in turned.into_iter().chain([keys.of(&claim.subject, &claim.predicate)]) {
-                rulings.entry(key).or_default().extend(times.clone());
+            for (subject, predicate) in keys.ends(&claim.subject, &claim.predicate, &claim.object) {
+                rulings.entry(keys.of(subject, predicate)).or_default().extend(times.clone());
             }
             Ok(())
         },

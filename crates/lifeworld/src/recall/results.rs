@@ -356,13 +356,8 @@ pub fn best(ranking: &mut Ranking, question: &Question, limit: usize) -> Result<
                     continue;
                 }
                 // Said from its other end, it is the same fact.
-                if let Some(inverse) = view.setup.ontology.inverse(&statement.1) {
-                    claims.remove(&(
-                        statement.2.clone(),
-                        inverse.clone(),
-                        statement.0.clone(),
-                        statement.3,
-                    ));
+                if let Some(turned) = view.turned(&statement) {
+                    claims.remove(&turned);
                 }
                 let spans = latest_spans(view, &statement, since)?.into_iter().rev();
                 let spans = spans.filter(|it| overlaps(during, it.valid_from, it.valid_to));
