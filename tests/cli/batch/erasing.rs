@@ -240,3 +240,19 @@ fn a_key_that_was_respelt_makes_no_second_world() {
     ["7", "44"].iter().for_each(|it| drop(folder.ok(&format!("init -w worlds/{it}.db"))));
     folder.ok(&format!("batch inbox {FOLDERS}"));
 }
+
+#[test]
+fn a_retry_finds_the_snapshot_that_was_damaged_where_no_keeper_is_noted() {
+    let folder = two_people();
+    night(&folder, "06-02");
+    // As in a history that the last release wrote.
+    fs::remove_file(folder.path("history/keepers.json")).unwrap();
+    let damaged = "history/facts/snapshot=1/part-0.parquet";
+    folder.write(damaged, "junk");
+    let erase = "batch --erase-world zelda --worlds worlds --yes";
+    folder.refused(erase);
+    fs::remove_file(folder.path(damaged)).unwrap();
+    assert!(folder.refused(erase).contains("rows may remain"));
+    folder.ok(&format!("{erase} --snapshots history"));
+    assert!(!has_trace(&folder.path("history"), "zelda"));
+}

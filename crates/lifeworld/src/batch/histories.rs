@@ -137,7 +137,7 @@ impl Holding {
             Some(Found::Orphaned { .. }) => return Ok(Self::Unsure),
             _ => {}
         }
-        if !Manifest::latest(history)?.is_some_and(|it| it.worlds.contains_key(name)) {
+        if !is_listed(history, name)? {
             return Ok(Self::Nothing);
         }
         let places = keepers.places(history, name, &files[0]);
@@ -147,4 +147,14 @@ impl Holding {
         let other = places.iter().find(|it| it.is_file()).or(places.last());
         Ok(other.cloned().map_or(Self::Unsure, Self::Others))
     }
+}
+
+/// An erasure that met damage leaves the name in that snapshot alone, which need not be the last.
+fn is_listed(history: &Path, name: &str) -> Result<bool> {
+    for number in Manifest::numbers(history)?.into_iter().rev() {
+        if Manifest::read(history, number)?.worlds.contains_key(name) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
